@@ -1,0 +1,6 @@
+//! Compiles field ownership rules into ValidatingAdmissionPolicies, and replays requests through them.
+//!
+//! `docs/architecture.md` describes the layers; a module uses only those below it.
+
+pub mod diagnostic;
+pub mod request;
