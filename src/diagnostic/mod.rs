@@ -1,5 +1,6 @@
 //! Problems in a user's input: what is wrong, where, and what to do.
 
+mod narrow;
 mod render;
 mod source;
 

@@ -42,18 +42,6 @@ impl Span {
         self.source.text.get(self.range.clone()).unwrap_or_default()
     }
 
-    /// The part of this span that spells `part` of `value`, a scalar read from it.
-    /// Where escapes or folding hide that part, the whole span.
-    pub fn narrow(&self, value: &str, part: Range<usize>) -> Self {
-        match self.text().find(value) {
-            Some(offset) => {
-                let start = self.range.start + offset;
-                Self::new(&self.source, start + part.start..start + part.end)
-            }
-            None => self.clone(),
-        }
-    }
-
     /// The line of the file on which the span starts, from 1.
     pub fn line(&self) -> usize {
         self.source.first_line + memchr::memchr_iter(b'\n', self.before().as_bytes()).count()

@@ -1,0 +1,21 @@
+//! YAML and JSON, read as kubectl reads them and written so that it reads them back.
+//!
+//! Reading builds plain values. Where each came from is worked out only when a [`Place`] is asked.
+
+mod decode;
+mod documents;
+mod node;
+mod place;
+mod reader;
+mod scalar;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod write;
+
+pub use decode::{decode, describe};
+pub use documents::{Document, documents, last_boundary};
+pub use node::{Content, Key, Node, strict_tree};
+pub use place::Place;
+pub use reader::MAX_DEPTH;
+pub use write::to_string;
