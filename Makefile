@@ -1,0 +1,49 @@
+# docs/development.md describes each target.
+
+CARGO ?= cargo
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+
+OLDEST := 1.30.3
+NEWEST := 1.34.3
+TOOLS := $(CURDIR)/.tools
+
+# Servers that the user has come first. Conda installs the others; without it, their tests are skipped.
+ifneq ($(CONDA),)
+ifeq ($(KUBEBUILDER_ASSETS)$(shell command -v etcd >/dev/null && command -v kube-apiserver),)
+export KUBEBUILDER_ASSETS := $(TOOLS)/kubernetes-$(NEWEST)/bin
+NEWEST_SERVER := .tools/kubernetes-$(NEWEST)/installed
+endif
+ifeq ($(FIELDFENCE_OLDEST_ASSETS),)
+export FIELDFENCE_OLDEST_ASSETS := $(TOOLS)/kubernetes-$(OLDEST)/bin
+OLDEST_SERVER := .tools/kubernetes-$(OLDEST)/installed
+endif
+ifeq ($(shell command -v jq >/dev/null && command -v kyverno),)
+PEERS := .tools/peers/installed
+endif
+endif
+
+# Installs the conda-forge packages $(1) in the target's folder, clearing away any broken attempt.
+install = rm -rf "$(@D)" && "$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/$(@D)" \
+	--override-channels --channel conda-forge $(1) && touch "$@"
+
+.PHONY: build test lint bench
+
+build:
+	$(CARGO) run --locked --release --quiet -- build
+
+test: $(NEWEST_SERVER) $(OLDEST_SERVER)
+	$(CARGO) test --locked --no-fail-fast
+
+lint:
+	$(CARGO) fmt --check
+	$(CARGO) check --locked --all-targets
+	$(CARGO) clippy --locked --all-targets -- --deny warnings
+
+bench: $(NEWEST_SERVER) $(PEERS)
+	PATH="$(TOOLS)/peers/bin:$$PATH" $(CARGO) bench --locked --bench peers -- $(ONLY)
+
+.tools/kubernetes-%/installed:
+	$(call install,kubernetes-server=$* kubernetes-client=$* etcd)
+
+.tools/peers/installed:
+	$(call install,kyverno-cli=1.17.1 jq)

@@ -1,0 +1,180 @@
+//! A private folder and the processes that run in it, none of which outlives its owner.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use futures_util::future::select_all;
+use itertools::Itertools;
+use tempfile::TempDir;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::cannot;
+use crate::diagnostic::Diagnostic;
+
+/// What every sandbox holds is kept here, by folder, so that a signal can clear it away.
+static LIVE: Mutex<BTreeMap<PathBuf, Contents>> = Mutex::new(BTreeMap::new());
+
+struct Contents {
+    processes: Vec<(String, Child)>,
+    _folder: TempDir,
+}
+
+impl Drop for Contents {
+    fn drop(&mut self) {
+        // Nothing in the folder is worth a graceful shutdown. Either call fails only if the process is gone.
+        for (_, process) in self.processes.iter_mut().rev() {
+            let _ = process.kill();
+            let _ = process.wait();
+        }
+    }
+}
+
+/// Its processes are killed and its folder removed when it is dropped, and on SIGINT, SIGTERM,
+/// SIGHUP or SIGQUIT, which then end the program.
+pub struct Sandbox {
+    folder: PathBuf,
+}
+
+impl Sandbox {
+    pub fn new() -> Result<Self, Diagnostic> {
+        static WATCHING: OnceLock<Result<(), Diagnostic>> = OnceLock::new();
+        WATCHING
+            .get_or_init(|| clear_on_signal().map_err(|error| cannot("watch for signals", &error)))
+            .clone()?;
+
+        let mut live = live();
+        let temporary = tempfile::Builder::new()
+            .prefix("fieldfence-")
+            .permissions(fs::Permissions::from_mode(0o700))
+            .tempdir()
+            .map_err(|error| cannot("make a temporary folder", &error))?;
+        let folder = temporary.path().to_owned();
+        let contents = Contents {
+            processes: Vec::new(),
+            _folder: temporary,
+        };
+        live.insert(folder.clone(), contents);
+        Ok(Self { folder })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> Result<(), Diagnostic> {
+        // A file made while a signal empties the folder would keep it from being removed.
+        let _live = live();
+        fs::write(self.folder.join(name), text)
+            .map_err(|error| cannot(&format!("write `{name}` in a temporary folder"), &error))
+    }
+
+    /// Runs `command` in the folder, with its output in `NAME.log`.
+    pub fn spawn(&self, name: &str, command: &mut Command) -> Result<(), Diagnostic> {
+        let mut live = live();
+        let process = File::create(self.log(name))
+            .and_then(|log| {
+                command.stdout(log.try_clone()?).stderr(log);
+                command
+                    .current_dir(&self.folder)
+                    .stdin(Stdio::null())
+                    .spawn()
+            })
+            .map_err(|error| cannot(&format!("run `{name}`"), &error))?;
+        if let Some(contents) = live.get_mut(&self.folder) {
+            contents.processes.push((name.to_owned(), process));
+        }
+        Ok(())
+    }
+
+    /// Fails, with the end of its log as the help, if a process has ended.
+    pub fn check_running(&self) -> Result<(), Diagnostic> {
+        let mut live = live();
+        let contents = live.get_mut(&self.folder).into_iter();
+        for (name, process) in contents.flat_map(|contents| &mut contents.processes) {
+            if let Ok(Some(status)) = process.try_wait() {
+                let log = fs::read_to_string(self.log(name)).unwrap_or_default();
+                let last_lines = log.lines().tail(5).join("\n");
+                return Err(Diagnostic::new(format!("`{name}` stopped ({status})"))
+                    .help(format!("its log ends:\n{last_lines}")));
+            }
+        }
+        Ok(())
+    }
+
+    fn log(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("{name}.log"))
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        live().remove(&self.folder);
+    }
+}
+
+fn live() -> MutexGuard<'static, BTreeMap<PathBuf, Contents>> {
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn clear_on_signal() -> std::io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_io()
+        .build()?;
+    let kinds = [
+        SignalKind::interrupt(),
+        SignalKind::terminate(),
+        SignalKind::hangup(),
+        SignalKind::quit(),
+    ];
+    let arrivals = kinds.into_iter().map(|kind| {
+        let _entered = runtime.enter();
+        let mut listener = signal(kind)?;
+        Ok(Box::pin(async move {
+            listener.recv().await;
+            kind.as_raw_value()
+        }))
+    });
+    let arrivals = arrivals.collect::<std::io::Result<Vec<_>>>()?;
+    std::thread::Builder::new().spawn(move || {
+        let (number, ..) = runtime.block_on(select_all(arrivals));
+        // The lock is held to the end, so that no other thread starts anything or reports the loss.
+        let mut live = live();
+        live.clear();
+        std::process::exit(128 + number);
+    })?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::wait_for;
+
+    #[test]
+    fn a_panic_leaves_no_folder_behind() {
+        let sandbox = Sandbox::new().unwrap();
+        let folder = sandbox.folder().to_owned();
+        sandbox
+            .spawn("sleep", Command::new("sleep").arg("600"))
+            .unwrap();
+        let owner = std::thread::spawn(move || panic!("in {}", sandbox.folder().display()));
+        assert!(owner.join().is_err());
+        assert!(!folder.exists());
+    }
+
+    #[test]
+    fn a_process_that_ends_is_reported_with_its_log() {
+        let sandbox = Sandbox::new().unwrap();
+        let script = ["-c", "echo unknown flag >&2; exit 3"];
+        sandbox
+            .spawn("etcd", Command::new("sh").args(script))
+            .unwrap();
+        let problem = wait_for("the end", || Ok(sandbox.check_running().err())).unwrap();
+        assert_eq!(problem.message, "`etcd` stopped (exit status: 3)");
+        assert_eq!(problem.help.unwrap(), "its log ends:\nunknown flag");
+    }
+}

@@ -1,0 +1,11 @@
+//! Every integration test, in one binary so that the library is linked once.
+
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a test helper fails its test by panicking"
+)]
+
+mod server;
+pub mod support;

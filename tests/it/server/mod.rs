@@ -1,0 +1,3 @@
+//! Tests against real API servers.
+
+mod cluster;

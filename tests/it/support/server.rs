@@ -1,0 +1,240 @@
+//! Real API servers for tests. Each test gets an empty one of its own.
+
+use std::io::Write;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use fieldfence::cluster::{Binaries, Call, Client, Server, wait_for};
+use fieldfence::diagnostic::Diagnostic;
+use fieldfence::request::User;
+use serde_json::{Value, json};
+
+/// The ends of the range of Kubernetes releases that fieldfence supports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Release {
+    /// From `FIELDFENCE_OLDEST_ASSETS`.
+    Oldest,
+    /// From `KUBEBUILDER_ASSETS` or `PATH`.
+    Newest,
+}
+
+impl Release {
+    pub const BOTH: [Self; 2] = [Self::Newest, Self::Oldest];
+
+    /// The programs, once it is this test's turn to run a server. A test holds one at a time.
+    pub fn assets(self) -> Option<Assets> {
+        let binaries = match (self, std::env::var_os("FIELDFENCE_OLDEST_ASSETS")) {
+            (Self::Newest, _) => Binaries::find(),
+            (Self::Oldest, Some(folder)) => Binaries::in_folder(Path::new(&folder)),
+            (Self::Oldest, None) => Err(Diagnostic::new("FIELDFENCE_OLDEST_ASSETS is not set")),
+        };
+        let binaries = binaries.map_err(|problem| skip(&problem.message)).ok()?;
+        Some(Assets {
+            binaries,
+            _turn: Turn::take(),
+        })
+    }
+
+    pub fn start(self) -> Option<TestServer> {
+        self.start_with(&[], &[])
+    }
+
+    /// With extra flags, and the files (name, text) that they name.
+    pub fn start_with(self, flags: &[&str], files: &[(&str, &str)]) -> Option<TestServer> {
+        let assets = self.assets()?;
+        let kubectl = assets.program("kubectl")?;
+        let server = Server::start(&assets.binaries, flags, files).unwrap();
+        Some(TestServer {
+            server,
+            kubectl,
+            assets,
+        })
+    }
+}
+
+/// Runs `test` on the newest server, then on the oldest.
+pub fn on_each_release(mut test: impl FnMut(&TestServer)) {
+    for release in Release::BOTH {
+        if let Some(server) = release.start() {
+            println!("on the {release:?} release");
+            test(&server);
+        }
+    }
+}
+
+/// The folder of other projects' CRDs beside the checkout, if it is there.
+pub fn upstream_crds() -> Option<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/crds");
+    folder.is_dir().then_some(folder)
+}
+
+/// A cluster admin of this name: RBAC lets them do anything, so only policies refuse them.
+pub fn admin(name: &str) -> User {
+    User {
+        username: name.to_owned(),
+        groups: vec!["system:masters".to_owned()],
+        ..User::default()
+    }
+}
+
+/// One release's programs, and the right to run a server with them.
+pub struct Assets {
+    binaries: Binaries,
+    _turn: Turn,
+}
+
+impl Assets {
+    /// What to set `KUBEBUILDER_ASSETS` to, for a command that starts its own server.
+    pub fn folder(&self) -> &Path {
+        self.binaries.kube_apiserver.parent().unwrap()
+    }
+
+    fn program(&self, name: &str) -> Option<PathBuf> {
+        let found = which::which(self.folder().join(name)).or_else(|_| which::which(name));
+        found
+            .map_err(|_| skip(&format!("there is no `{name}`")))
+            .ok()
+    }
+}
+
+/// Whom the controllers act as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Credentials {
+    /// Each as its own account in `kube-system`.
+    PerController,
+    /// All as `system:kube-controller-manager`.
+    Shared,
+}
+
+/// A running server. It derefs to its admin's client.
+pub struct TestServer {
+    pub server: Server,
+    kubectl: PathBuf,
+    assets: Assets,
+}
+
+impl Deref for TestServer {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        self.server.client()
+    }
+}
+
+impl TestServer {
+    /// Runs kubectl as the admin (`--as` names another), with `input` on its standard input.
+    /// Gives its standard output, or its standard error if it fails.
+    pub fn kubectl(&self, arguments: &[&str], input: &str) -> Result<String, String> {
+        let mut file = tempfile::NamedTempFile::new_in(self.server.folder()).unwrap();
+        file.write_all(input.as_bytes()).unwrap();
+        let mut command = self.kubectl_command();
+        let output = command
+            .args(arguments)
+            .stdin(file.reopen().unwrap())
+            .output()
+            .unwrap();
+        match output.status.success() {
+            true => Ok(String::from_utf8(output.stdout).unwrap()),
+            false => Err(String::from_utf8(output.stderr).unwrap()),
+        }
+    }
+
+    /// A kubectl that knows this server alone, and keeps its cache in the server's folder.
+    pub fn kubectl_command(&self) -> Command {
+        let mut command = Command::new(&self.kubectl);
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("HOME", self.server.folder())
+            .env("KUBECONFIG", self.server.kubeconfig())
+            .stdin(Stdio::null());
+        command
+    }
+
+    /// Applies YAML with kubectl, and returns when its CRDs are served and its policies in force.
+    pub fn install(&self, manifests: &str) {
+        let applied = self
+            .kubectl(&["apply", "--output=name", "--filename=-"], manifests)
+            .unwrap();
+        for line in applied.lines() {
+            if let Some(name) = line.strip_prefix("customresourcedefinition.apiextensions.k8s.io/")
+            {
+                self.wait_for_crd(name).unwrap();
+            }
+        }
+        if applied.contains("validatingadmissionpolicy") {
+            self.wait_for_policies().unwrap();
+        }
+    }
+
+    /// Starts a kube-controller-manager, which stops with the server, and returns when it is at work.
+    #[must_use = "`None` means that the program is missing, and the test should end"]
+    pub fn start_controllers(&self, credentials: Credentials) -> Option<()> {
+        const NAME: &str = "kube-controller-manager";
+        let mut command = Command::new(self.assets.program(NAME)?);
+        let kubeconfig = std::fs::read(self.server.kubeconfig()).unwrap();
+        let mut kubeconfig: Value = serde_json::from_slice(&kubeconfig).unwrap();
+        let user = &mut kubeconfig["users"][0]["user"];
+        user["as"] = json!("system:kube-controller-manager");
+        user["as-groups"] = json!(["system:masters"]);
+        std::fs::write(self.server.folder().join(NAME), kubeconfig.to_string()).unwrap();
+
+        let per_controller = credentials == Credentials::PerController;
+        command.env_clear().args([
+            &format!("--kubeconfig={NAME}"),
+            &format!("--use-service-account-credentials={per_controller}"),
+            "--service-account-private-key-file=apiserver.key",
+            "--root-ca-file=apiserver.crt",
+            "--flex-volume-plugin-dir=volume-plugins",
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--kube-api-qps=500",
+            "--kube-api-burst=500",
+        ]);
+        self.server.spawn(NAME, &mut command).unwrap();
+        let account = Call::get("/api/v1/namespaces/default/serviceaccounts/default");
+        self.eventually("the controllers to start", || {
+            self.send(&account).unwrap().is_success()
+        });
+        Some(())
+    }
+
+    /// Waits until `holds`, and fails the test if it never does.
+    pub fn eventually(&self, what: &str, mut holds: impl FnMut() -> bool) {
+        let check = || self.server.check_running().map(|()| holds().then_some(()));
+        wait_for(what, check).unwrap();
+    }
+}
+
+fn skip(reason: &str) {
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    let advice = "`make test` installs the Kubernetes programs with micromamba, mamba or conda";
+    let in_ci = std::env::var("CI").is_ok_and(|value| value == "true");
+    assert!(!in_ci, "{reason}, and CI may skip nothing; {advice}");
+    // Unlike `eprintln!`, this is shown for a test that passes.
+    let line = format!("SKIPPED {test}: {reason}; {advice}\n");
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
+}
+
+/// One of the few places for a server: each takes half a gigabyte, and a core while it starts.
+struct Turn;
+
+static TURNS_LEFT: Mutex<usize> = Mutex::new(3);
+static TURN_ENDED: Condvar = Condvar::new();
+
+impl Turn {
+    fn take() -> Self {
+        let left = TURNS_LEFT.lock().unwrap();
+        *TURN_ENDED.wait_while(left, |left| *left == 0).unwrap() -= 1;
+        Self
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        *TURNS_LEFT.lock().unwrap_or_else(PoisonError::into_inner) += 1;
+        TURN_ENDED.notify_one();
+    }
+}
