@@ -2,7 +2,12 @@
 //!
 //! `docs/architecture.md` describes the layers; a module uses only those below it.
 
+pub mod cli;
 pub mod cluster;
+pub mod command;
 pub mod diagnostic;
+pub mod files;
+pub mod fixture;
 pub mod request;
+pub mod terminal;
 pub mod yaml;

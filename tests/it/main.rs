@@ -7,5 +7,6 @@
     reason = "a test helper fails its test by panicking"
 )]
 
+mod command_line;
 mod server;
 pub mod support;

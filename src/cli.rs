@@ -1,0 +1,58 @@
+//! The command line: which command to run, and how the process ends.
+
+use clap::{Parser, Subcommand};
+
+use crate::{
+    command::{self, Exit},
+    diagnostic::{Diagnostic, Diagnostics},
+    terminal,
+};
+
+/// Enough for the deepest value and expression that the limits admit. Untouched pages cost nothing.
+const STACK_BYTES: usize = 32 << 20;
+
+/// Compiles field ownership rules into ValidatingAdmissionPolicies, and replays requests through them.
+#[derive(Parser)]
+#[command(version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+With no paths, commands use rules/, cel-tests/ and generated-policies/. `-` is standard input.
+
+Exit codes:
+  0  all is well
+  1  a finding: a failed case, stale output, a hole, a denial or a difference
+  2  the command could not run";
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(command::completions::Completions),
+}
+
+impl Command {
+    fn run(self) -> Result<Exit, Diagnostics> {
+        match self {
+            Self::Completions(command) => command.run(),
+        }
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> Exit {
+    let Cli { command } = Cli::parse();
+    let result = match rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .build_global()
+    {
+        // The main thread's stack is whatever the system gave, so the command runs in the pool.
+        Ok(()) => rayon::scope(|_| command.run()),
+        Err(error) => Err(Diagnostic::new(format!("cannot start threads: {error}")).into()),
+    };
+    result.unwrap_or_else(|problems| {
+        terminal::report(&problems);
+        Exit::CouldNotRun
+    })
+}

@@ -1,0 +1,24 @@
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+
+use super::Exit;
+use crate::{cli::Cli, diagnostic::Diagnostics, terminal};
+
+/// Print a script that completes fieldfence's commands in a shell
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  source <(fieldfence completions bash)
+  fieldfence completions fish > ~/.config/fish/completions/fieldfence.fish")]
+pub struct Completions {
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(self) -> Result<Exit, Diagnostics> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "fieldfence", &mut script);
+        terminal::print(&String::from_utf8_lossy(&script))?;
+        Ok(Exit::Success)
+    }
+}
