@@ -1,3 +1,4 @@
 //! Tests against real API servers.
 
 mod cluster;
+mod yaml;

@@ -91,7 +91,7 @@ impl Assets {
         self.binaries.kube_apiserver.parent().unwrap()
     }
 
-    fn program(&self, name: &str) -> Option<PathBuf> {
+    pub fn program(&self, name: &str) -> Option<PathBuf> {
         let found = which::which(self.folder().join(name)).or_else(|_| which::which(name));
         found
             .map_err(|_| skip(&format!("there is no `{name}`")))
