@@ -1,0 +1,36 @@
+//! `make bench`: measures commands beside their peers, in one run, and prints the ratios.
+//!
+//! Arguments keep only the topics whose names contain one of them.
+
+mod measure;
+mod start_up;
+mod table;
+
+use table::Table;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// A topic makes its inputs in the empty folder that it is given, and adds rows to the table.
+type Topic = fn(&std::path::Path, &mut Table) -> Outcome;
+
+const TOPICS: &[(&str, Topic)] = &[("start-up", start_up::run)];
+
+fn main() -> Outcome {
+    // Cargo adds `--bench`.
+    let is_filter = |argument: &String| !argument.starts_with('-');
+    let filters: Vec<String> = std::env::args().skip(1).filter(is_filter).collect();
+    let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|one| name.contains(one));
+    let wanted: Vec<_> = TOPICS.iter().filter(|(name, _)| is_wanted(name)).collect();
+    if wanted.is_empty() {
+        let names: Vec<_> = TOPICS.iter().map(|(name, _)| name).collect();
+        return Err(format!("no such topic; there are {}", itertools::join(names, ", ")).into());
+    }
+
+    let mut table = Table::default();
+    for (name, topic) in wanted {
+        eprintln!("measuring {name}");
+        topic(tempfile::tempdir()?.path(), &mut table)?;
+    }
+    print!("{table}");
+    Ok(())
+}
