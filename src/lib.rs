@@ -8,6 +8,7 @@ pub mod command;
 pub mod diagnostic;
 pub mod files;
 pub mod fixture;
+pub mod path;
 pub mod request;
 pub mod terminal;
 pub mod yaml;
