@@ -9,6 +9,7 @@ pub mod diagnostic;
 pub mod files;
 pub mod fixture;
 pub mod path;
+pub mod quantity;
 pub mod request;
 pub mod terminal;
 pub mod yaml;
