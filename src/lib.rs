@@ -11,5 +11,6 @@ pub mod fixture;
 pub mod path;
 pub mod quantity;
 pub mod request;
+pub mod schema;
 pub mod terminal;
 pub mod yaml;

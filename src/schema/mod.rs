@@ -1,0 +1,23 @@
+//! What the API server knows about resources: their versions, schemas, defaults and subresources.
+//!
+//! Built-in resources come from a snapshot of a real server, custom ones from their CRDs.
+
+mod catalog;
+mod crd;
+mod door;
+mod fill;
+mod node;
+mod problem;
+mod quirks;
+mod read;
+mod resource;
+mod snapshot;
+mod writes;
+
+pub use catalog::Catalog;
+pub use door::{Carries, Door};
+pub use fill::{Added, Fill};
+pub use node::{Bounds, ListType, Schema, Type};
+pub use problem::{Problem, Step};
+pub use resource::{Conversion, Resource, Version};
+pub use writes::Writes;
