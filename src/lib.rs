@@ -10,6 +10,7 @@ pub mod files;
 pub mod fixture;
 pub mod path;
 pub mod quantity;
+pub mod redact;
 pub mod request;
 pub mod schema;
 pub mod terminal;

@@ -39,6 +39,13 @@ pub fn documents(source: &Arc<Source>) -> Result<Vec<Document>, Diagnostics> {
     problems.or(found)
 }
 
+/// One JSON value, with its numbers as the server reads them.
+pub fn from_json(text: &str) -> Option<Value> {
+    let mut value = serde_json::from_str(text).ok()?;
+    make_whole_numbers_integers(&mut value);
+    Some(value)
+}
+
 /// The last offset at which a stream can be cut so that both parts hold whole documents.
 ///
 /// `text` must start with a document, and may end anywhere.

@@ -14,8 +14,9 @@ mod tree;
 mod write;
 
 pub use decode::{decode, describe};
-pub use documents::{Document, documents, last_boundary};
+pub use documents::{Document, documents, from_json, last_boundary};
 pub use node::{Content, Key, Node, strict_tree};
 pub use place::Place;
 pub use reader::MAX_DEPTH;
+pub use scalar::number;
 pub use write::to_string;
