@@ -8,6 +8,7 @@ pub mod command;
 pub mod diagnostic;
 pub mod files;
 pub mod fixture;
+pub mod object;
 pub mod path;
 pub mod quantity;
 pub mod redact;

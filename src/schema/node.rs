@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, sync::OnceLock};
+use std::{collections::BTreeMap, fmt, sync::OnceLock};
 
 use serde_json::Value;
 
@@ -23,6 +23,8 @@ pub struct Schema {
     pub omits_empty: bool,
     /// Whether admission never sees the field: a Secret's `stringData`.
     pub write_only: bool,
+    /// Whether the server drops the field, because its feature is off by default.
+    pub disabled: bool,
     /// The values allowed. Empty if any is.
     pub choices: Vec<Value>,
     pub pattern: Option<String>,
@@ -38,7 +40,6 @@ pub struct Schema {
     pub added: Option<Added>,
     /// The Go type of a built-in object: `core.v1.PodSpec`.
     pub definition: Option<String>,
-    /// Where a built-in schema stands: `Pod.spec.containers[].image`.
     pub(super) place: Option<String>,
     pub(super) later: Option<Fill>,
     /// A CRD's default. On items and map values it is no fill, since they are never missing.
@@ -62,6 +63,23 @@ pub enum Type {
     Quantity,
     #[default]
     Any,
+}
+
+/// With its article: `a list`.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Object => "a map",
+            Self::Array => "a list",
+            Self::String => "a string",
+            Self::Integer => "an integer",
+            Self::Number => "a number",
+            Self::Boolean => "a boolean",
+            Self::IntOrString => "an integer or a string",
+            Self::Quantity => "a quantity",
+            Self::Any => "any value",
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -131,6 +149,41 @@ impl Schema {
     /// Whether values pass through a Go type. True of a custom resource's `metadata` too.
     pub fn is_builtin(&self) -> bool {
         self.place.is_some()
+    }
+
+    /// Where a built-in schema stands: `Pod.spec.containers[].image`. Empty for a CRD's.
+    pub fn place(&self) -> &str {
+        self.place.as_deref().unwrap_or_default()
+    }
+
+    /// Whether a null can be sent as a list's item: it is allowed, or has a default to replace it.
+    pub fn accepts_null(&self) -> bool {
+        self.nullable || self.instead_of_null.is_some()
+    }
+
+    /// Whether this is a quantity in a list of resources, which the server rounds up to `1m`.
+    pub fn rounds_to_milli(&self) -> bool {
+        self.place.as_deref().is_some_and(quirks::rounds_to_milli)
+    }
+
+    /// Calls `visit` on the value and on all below it that has a schema, parents first.
+    pub fn visit_mut(&self, value: &mut Value, visit: &mut impl FnMut(&mut Value, &Schema)) {
+        visit(value, self);
+        match (value, self.items()) {
+            (Value::Array(items), Some(schema)) => {
+                items
+                    .iter_mut()
+                    .for_each(|item| schema.visit_mut(item, visit));
+            }
+            (Value::Object(map), _) => {
+                for (name, value) in map {
+                    if let Some(schema) = self.child(name) {
+                        schema.visit_mut(value, visit);
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Applies a CRD's defaults, and drops the nulls that its schema does not allow.

@@ -21,6 +21,41 @@ pub fn adjust(definition: &str, name: &str, property: &mut Schema) {
         property.added = *added;
     }
     property.write_only = place == "Secret.stringData";
+    property.omits_empty |= (parent, name) == ("ServicePort", "targetPort");
+    property.disabled = DISABLED.contains(&(parent, name));
+}
+
+/// Fields behind a feature gate that 1.34 has off.
+const DISABLED: &[(&str, &str)] = &[
+    ("CSIDriverSpec", "nodeAllocatableUpdatePeriodSeconds"),
+    ("Container", "restartPolicyRules"),
+    ("DeploymentStatus", "terminatingReplicas"),
+    ("Device", "allowMultipleAllocations"),
+    ("Device", "bindingConditions"),
+    ("Device", "bindingFailureConditions"),
+    ("Device", "bindsToNode"),
+    ("Device", "consumesCounters"),
+    ("Device", "taints"),
+    ("DeviceClassSpec", "extendedResourceName"),
+    ("DeviceSubRequest", "capacity"),
+    ("DeviceSubRequest", "tolerations"),
+    ("ExactDeviceRequest", "capacity"),
+    ("ExactDeviceRequest", "tolerations"),
+    ("HPAScalingRules", "tolerance"),
+    ("Lifecycle", "stopSignal"),
+    ("PodSpec", "hostnameOverride"),
+    ("ReplicaSetStatus", "terminatingReplicas"),
+    ("ResourceSliceSpec", "sharedCounters"),
+    ("RollingUpdateStatefulSetStrategy", "maxUnavailable"),
+    ("VolumeProjection", "clusterTrustBundle"),
+    ("VolumeProjection", "podCertificate"),
+];
+
+/// The values of a map of quantities, in the groups that default them.
+pub fn rounds_to_milli(place: &str) -> bool {
+    place.ends_with("[]")
+        && !place.starts_with("RuntimeClass")
+        && !place.starts_with("ResourceClaim")
 }
 
 pub fn is_foreseeable(place: &str) -> bool {

@@ -26,21 +26,23 @@ impl Writes {
     }
 
     /// Whether the request can change the field at `path`, or anything below it.
-    pub fn reaches(&self, path: &[&str]) -> bool {
+    pub fn reaches(&self, path: &[impl AsRef<str>]) -> bool {
         let excluded = |part: &Vec<String>| part.len() <= path.len() && meet(part, path);
         self.only.iter().any(|part| meet(part, path)) && !self.except.iter().any(excluded)
     }
 
     /// Whether the request can change the field at `path`, and all below it.
-    pub fn covers(&self, path: &[&str]) -> bool {
+    pub fn covers(&self, path: &[impl AsRef<str>]) -> bool {
         let included = |part: &Vec<String>| part.len() <= path.len() && meet(part, path);
         self.only.iter().any(included) && !self.except.iter().any(|part| meet(part, path))
     }
 }
 
 /// Whether one path starts with the other.
-fn meet(part: &[String], path: &[&str]) -> bool {
-    part.iter().zip(path).all(|(one, other)| one == other)
+fn meet(part: &[String], path: &[impl AsRef<str>]) -> bool {
+    part.iter()
+        .zip(path)
+        .all(|(one, other)| one == other.as_ref())
 }
 
 fn split(paths: &[&str]) -> Vec<Vec<String>> {

@@ -1,0 +1,125 @@
+//! The defaults and conversions of built-in types that no table can state.
+
+use base64::Engine;
+use serde_json::{Value, json};
+
+use super::{
+    json::{Object, add_member, entries, field, fill, fill_entries, items, map_at, set},
+    pod,
+    scalar::BASE64,
+    service,
+};
+use crate::schema::Schema;
+
+pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
+
+/// Runs once the properties of `map` are decoded, and before those that it lacks are defaulted.
+pub fn apply(map: &mut Object, schema: &Schema) {
+    match schema.definition.as_deref().unwrap_or_default() {
+        "apiextensions.v1.CustomResourceDefinition" => stored_versions(map),
+        "apiextensions.v1.CustomResourceDefinitionSpec" => custom_names(map_at(map, "names")),
+        "apps.v1.DaemonSet" => {
+            let annotations = map_at(map_at(map, "metadata"), "annotations");
+            fill(annotations, TEMPLATE_GENERATION, "0");
+        }
+        "apps.v1.StatefulSetUpdateStrategy" if !map.contains_key("type") => {
+            fill(map, "rollingUpdate", json!({"partition": 0}));
+        }
+        "batch.v1.Job" => inherit_labels(map),
+        "batch.v1.JobSpec" if schema.place() == "Job.spec" && !map.contains_key("parallelism") => {
+            fill(map, "completions", 1);
+        }
+        "core.v1.LimitRangeItem" if field(map, "type") == "Container" => {
+            for (to, from) in [
+                ("default", "max"),
+                ("defaultRequest", "default"),
+                ("defaultRequest", "min"),
+            ] {
+                fill_entries(map, to, &field(map, from).clone());
+            }
+        }
+        "core.v1.Namespace" => label_namespace(map),
+        "core.v1.NodeSpec" => pair(map, "podCIDR", "podCIDRs", None),
+        "core.v1.Pod" => pod::default(map),
+        "core.v1.PodSpec" => fill(
+            map,
+            "serviceAccountName",
+            field(map, "serviceAccount").clone(),
+        ),
+        "core.v1.PodStatus" => pair(map, "podIP", "podIPs", Some("ip")),
+        "core.v1.ReplicationController" => {
+            inherit_labels(map);
+            if let Some(Value::Object(spec)) = map.get_mut("spec") {
+                let labels = field(spec, "template")["metadata"]["labels"].clone();
+                fill(spec, "selector", labels);
+            }
+        }
+        "core.v1.Secret" => encode_string_data(map),
+        "core.v1.Service" => service::default(map),
+        "core.v1.Volume" if map.keys().all(|key| key == "name") => set(map, "emptyDir", json!({})),
+        _ => {}
+    }
+}
+
+pub fn label_namespace(namespace: &mut Object) {
+    let metadata = map_at(namespace, "metadata");
+    if let Some(name) = metadata.get("name").cloned() {
+        set(
+            map_at(metadata, "labels"),
+            "kubernetes.io/metadata.name",
+            name,
+        );
+    }
+}
+
+/// An object with no labels takes its template's.
+fn inherit_labels(object: &mut Object) {
+    let labels = field(object, "spec")["template"]["metadata"]["labels"].clone();
+    fill(map_at(object, "metadata"), "labels", labels);
+}
+
+fn encode_string_data(secret: &mut Object) {
+    let plain = secret.remove("stringData").unwrap_or_default();
+    for (key, text) in entries(&plain) {
+        let encoded = BASE64.encode(text.as_str().unwrap_or_default());
+        set(map_at(secret, "data"), key, encoded);
+    }
+}
+
+/// An older single field, and the list that succeeded it. Where they differ, the single one wins.
+fn pair(map: &mut Object, single: &str, list: &str, item_key: Option<&str>) {
+    let head = &field(map, list)[0];
+    let head = item_key.map_or(head, |key| &head[key]).clone();
+    match map.get(single).cloned() {
+        Some(value) if value != head => {
+            let item = item_key.map_or(value.clone(), |key| json!({key: value}));
+            set(map, list, vec![item]);
+        }
+        _ => fill(map, single, head),
+    }
+}
+
+fn custom_names(names: &mut Object) {
+    if let Some(kind) = field(names, "kind").as_str().map(str::to_owned) {
+        fill(names, "singular", kind.to_lowercase());
+        fill(names, "listKind", kind + "List");
+    }
+}
+
+fn stored_versions(crd: &mut Object) {
+    if items(&field(crd, "status")["storedVersions"]).is_empty() {
+        note_storage_version(crd);
+    }
+}
+
+/// Adds a CRD's storage version to those that its status lists.
+pub fn note_storage_version(crd: &mut Object) {
+    let mut versions = items(&field(crd, "spec")["versions"]).iter();
+    if let Some(storage) = versions.find(|version| version["storage"] == true) {
+        let name = storage["name"].clone();
+        let status = map_at(crd, "status");
+        fill(status, "acceptedNames", json!({"kind": "", "plural": ""}));
+        status.entry("conditions").or_insert(Value::Null);
+        add_member(status, "storedVersions", name);
+    }
+}
