@@ -2,7 +2,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::{Door, Schema, Writes, door::Doors, read};
+use super::{Door, Schema, Writes, door::Doors, read, snapshot};
 use crate::request::GroupVersionKind;
 
 /// A built-in or custom resource, with at least one version.
@@ -115,6 +115,16 @@ impl Version {
                 read::custom(&crd["spec"]["versions"][index]["schema"]["openAPIV3Schema"])
             }
         })
+    }
+
+    /// A small object that a server accepts, with no namespace. `None` for a custom kind, and for one
+    /// that is not stored, such as a review.
+    pub fn example(&self) -> Option<Value> {
+        let api_version = self.api_version();
+        let mut examples = snapshot::examples().iter();
+        let found = examples
+            .find(|one| one["kind"] == *self.kind.kind && one["apiVersion"] == *api_version);
+        found.cloned()
     }
 
     pub fn door(&self, subresource: &str) -> Option<&Door> {

@@ -1,4 +1,4 @@
-//! The discovery and schemas of a real server, as `make snapshot` wrote them.
+//! The discovery and schemas of a real server, as `make snapshot` wrote them, and objects that it accepts.
 
 #![expect(
     clippy::expect_used,
@@ -10,7 +10,11 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-use super::{Conversion, Resource, Version, door, resource::Origin};
+use super::{
+    Conversion, Resource, Version, door,
+    resource::{self, Origin},
+};
+use crate::{diagnostic::Source, yaml};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -38,7 +42,7 @@ pub fn resources() -> impl Iterator<Item = Resource> {
         serde_json::from_str(include_str!("snapshot/resources.json")).expect("valid resources");
     discovered.into_iter().map(|found| {
         let versions = found.versions.into_iter().map(|version| {
-            let kind = super::resource::kind(&found.group, &version.name, &found.kind);
+            let kind = resource::kind(&found.group, &version.name, &found.kind);
             let doors = door::builtin(&found.plural, &kind, &version.subresources);
             Version::new(kind, true, doors, Origin::Builtin(version.definition))
         });
@@ -65,4 +69,13 @@ pub fn definition(name: &str) -> Value {
     });
     let text = DEFINITIONS.get(name).map_or("null", |raw| raw.get());
     serde_json::from_str(text).expect("a valid definition")
+}
+
+pub fn examples() -> &'static [Value] {
+    static EXAMPLES: LazyLock<Vec<Value>> = LazyLock::new(|| {
+        let source = Source::new("examples.yaml", include_str!("examples.yaml"));
+        let documents = yaml::documents(&source).expect("valid examples");
+        documents.into_iter().map(|one| one.value).collect()
+    });
+    &EXAMPLES
 }
