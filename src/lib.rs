@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` describes the layers; a module uses only those below it.
 
+pub mod cel;
 pub mod cli;
 pub mod cluster;
 pub mod command;

@@ -1,0 +1,142 @@
+//! The top-level names, and the fields of those that have a type.
+
+use foldhash::HashMap;
+
+use crate::cel::input::Input;
+use crate::cel::library::{authorizer, network};
+use crate::cel::syntax::Kind;
+use crate::cel::types::Type;
+use crate::cel::value::Value;
+use crate::cel::version::KubernetesVersion;
+
+const VARIABLES: &str = "kubernetes.variables";
+const REQUEST: &str = "kubernetes.AdmissionRequest";
+const KIND: &str = "kubernetes.GroupVersionKind";
+const RESOURCE: &str = "kubernetes.GroupVersionResource";
+const USER: &str = "kubernetes.UserInfo";
+const NAMESPACE: &str = "kubernetes.Namespace";
+const METADATA: &str = "kubernetes.NamespaceMetadata";
+const SPEC: &str = "kubernetes.NamespaceSpec";
+const STATUS: &str = "kubernetes.NamespaceStatus";
+const CONDITION: &str = "kubernetes.NamespaceCondition";
+
+#[derive(Clone, Debug)]
+pub struct Declarations {
+    pub version: KubernetesVersion,
+    pub params: bool,
+    pub authorizer: bool,
+    pub variables: HashMap<String, Type>,
+}
+
+impl Declarations {
+    pub fn inputs(&self) -> impl Iterator<Item = Input> {
+        Input::ALL.into_iter().filter(|input| match input {
+            Input::Params => self.params,
+            Input::Authorizer | Input::RequestResource => self.authorizer,
+            _ => true,
+        })
+    }
+
+    pub fn look_up(&self, name: &str) -> Option<(Kind, Type)> {
+        if let Some(input) = self.inputs().find(|input| input.name() == name) {
+            return Some((Kind::Input(input), input_type(input)));
+        }
+        let named = self.named_type(name)?;
+        Some((Kind::Literal(Value::Type(named.name())), Type::of(named)))
+    }
+
+    fn named_type(&self, name: &str) -> Option<Type> {
+        let has_network = self.version.minor() >= network::SINCE;
+        Some(match name {
+            "null_type" => Type::Null,
+            "bool" => Type::Bool,
+            "int" => Type::Int,
+            "uint" => Type::Uint,
+            "double" => Type::Double,
+            "string" => Type::String,
+            "bytes" => Type::Bytes,
+            "list" => Type::list(Type::Dyn),
+            "map" => Type::map(Type::Dyn, Type::Dyn),
+            "optional_type" => Type::optional(Type::Dyn),
+            "type" => Type::of(Type::Dyn),
+            "google.protobuf.Duration" => Type::Duration,
+            "google.protobuf.Timestamp" => Type::Timestamp,
+            "net.IP" if has_network => network::IP,
+            "net.CIDR" if has_network => network::CIDR,
+            _ => return None,
+        })
+    }
+
+    pub fn field(&self, object: &str, field: &str) -> Option<Type> {
+        if object == VARIABLES {
+            return self.variables.get(field).cloned();
+        }
+        let mut groups = fields(object).into_iter();
+        groups.find_map(|(names, type_)| names.contains(&field).then_some(type_))
+    }
+
+    pub fn field_names(&self, object: &str) -> Vec<&str> {
+        if object == VARIABLES {
+            return self.variables.keys().map(String::as_str).collect();
+        }
+        let groups = fields(object).into_iter();
+        groups.flat_map(|(names, _)| names).copied().collect()
+    }
+}
+
+fn input_type(input: Input) -> Type {
+    match input {
+        Input::Object | Input::OldObject | Input::Params => Type::Dyn,
+        Input::Request => Type::Named(REQUEST),
+        Input::NamespaceObject => Type::Named(NAMESPACE),
+        Input::Authorizer => authorizer::AUTHORIZER,
+        Input::RequestResource => authorizer::RESOURCE_CHECK,
+        Input::Variables => Type::Named(VARIABLES),
+    }
+}
+
+/// As the server declares them, slips included: a Namespace has `UID`, and a request no `uid`.
+fn fields(object: &str) -> Vec<(&'static [&'static str], Type)> {
+    use Type::{Bool, Dyn, Int, Named, String, Timestamp};
+    match object {
+        REQUEST => vec![
+            (&["kind", "requestKind"], Named(KIND)),
+            (&["resource", "requestResource"], Named(RESOURCE)),
+            (&["subResource", "requestSubResource"], String),
+            (&["name", "namespace", "operation"], String),
+            (&["userInfo"], Named(USER)),
+            (&["dryRun"], Bool),
+            (&["options"], Dyn),
+        ],
+        KIND => vec![(&["group", "version", "kind"], String)],
+        RESOURCE => vec![(&["group", "version", "resource"], String)],
+        USER => vec![
+            (&["username", "uid"], String),
+            (&["groups"], Type::list(String)),
+            (&["extra"], Type::map(String, Type::list(String))),
+        ],
+        NAMESPACE => vec![
+            (&["metadata"], Named(METADATA)),
+            (&["spec"], Named(SPEC)),
+            (&["status"], Named(STATUS)),
+        ],
+        METADATA => vec![
+            (&["name", "generateName", "namespace"], String),
+            (&["UID", "resourceVersion"], String),
+            (&["labels", "annotations"], Type::map(String, String)),
+            (&["creationTimestamp", "deletionTimestamp"], Timestamp),
+            (&["generation", "deletionGracePeriodSeconds"], Int),
+            (&["finalizers"], Type::list(String)),
+        ],
+        SPEC => vec![(&["finalizers"], Type::list(String))],
+        STATUS => vec![
+            (&["phase"], String),
+            (&["conditions"], Type::list(Named(CONDITION))),
+        ],
+        CONDITION => vec![
+            (&["type", "status", "reason", "message"], String),
+            (&["lastTransitionTime"], Timestamp),
+        ],
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,86 @@
+//! The types of macros, and of the names that they bind.
+
+use super::Checker;
+use crate::cel::syntax::{Local, Loop, Macro, Node, Problem, operators};
+use crate::cel::types::Type;
+
+impl Checker<'_> {
+    pub(super) fn loop_(&mut self, loop_: &mut Loop) -> Type {
+        self.node(&mut loop_.range);
+        let (key, item) = self.bound_types(loop_);
+        let (depth, outer_locals) = (self.depth, self.locals.len());
+        if let Some(name) = &loop_.key {
+            let local = Local {
+                depth,
+                is_key: true,
+            };
+            self.locals.push((name.clone(), local, key.clone()));
+        }
+        let local = Local {
+            depth,
+            is_key: false,
+        };
+        self.locals.push((loop_.name.clone(), local, item));
+        self.depth += 1;
+        if let Some(filter) = &mut loop_.filter {
+            self.node(filter);
+            self.require(filter, &Type::Bool);
+        }
+        self.node(&mut loop_.body);
+        self.depth = depth;
+        self.locals.truncate(outer_locals);
+        self.result(loop_.macro_, key, &loop_.body)
+    }
+
+    /// The types of the key, and of the last or only name.
+    fn bound_types(&mut self, loop_: &Loop) -> (Type, Type) {
+        let range = self.unifier.resolve(&loop_.range.type_);
+        if let Macro::OptMap | Macro::OptFlatMap = loop_.macro_ {
+            let (_, value) = self.apply(loop_.range.id, "value", true, &[range]);
+            return (Type::Dyn, value);
+        }
+        match &range {
+            Type::List(item) => (Type::Int, (**item).clone()),
+            Type::Map(key, value) if loop_.key.is_some() => ((**key).clone(), (**value).clone()),
+            Type::Map(key, _) => (Type::Dyn, (**key).clone()),
+            Type::Dyn | Type::Error | Type::Parameter(_) => {
+                self.unifier.unify(&Type::Dyn, &range);
+                (Type::Dyn, Type::Dyn)
+            }
+            _ => {
+                let message = format!(
+                    "expression of type '{range}' cannot be range of a comprehension \
+                     (must be list, map, or dynamic)"
+                );
+                (
+                    self.report(Problem::at(loop_.range.id, message)),
+                    Type::Error,
+                )
+            }
+        }
+    }
+
+    fn result(&mut self, macro_: Macro, key: Type, body: &Node) -> Type {
+        let item = self.unifier.resolve(&body.type_);
+        match macro_ {
+            Macro::All | Macro::Exists => {
+                self.require(body, &Type::Bool);
+                Type::Bool
+            }
+            Macro::ExistsOne => Type::Bool,
+            Macro::List => Type::list(item),
+            Macro::TransformMap => Type::map(key, item),
+            Macro::TransformMapEntry => {
+                let map = Type::map(self.unifier.fresh(), self.unifier.fresh());
+                self.require(body, &map);
+                self.unifier.resolve(&map)
+            }
+            Macro::OptMap => Type::optional(item),
+            Macro::OptFlatMap => {
+                let branches = [Type::Bool, item, Type::optional(self.unifier.fresh())];
+                let (_, either) = self.apply(body.id, operators::CONDITIONAL, false, &branches);
+                either
+            }
+        }
+    }
+}

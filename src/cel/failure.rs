@@ -1,0 +1,40 @@
+//! Why an expression has no value.
+
+/// Never to be confused with `false`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The server fails too, with these words after `resulted in error: `.
+    Error(String),
+    /// What the server would answer cannot be known, for this reason.
+    Unsupported(String),
+}
+
+impl Failure {
+    pub(super) fn no_such_overload() -> Self {
+        "no such overload".into()
+    }
+
+    pub(super) fn unsupported(cause: &str) -> Self {
+        Self::Unsupported(cause.to_owned())
+    }
+
+    pub(super) fn random_order() -> Self {
+        Self::unsupported("the result depends on the order of a map's keys, which is random")
+    }
+
+    pub(super) fn is_unsupported(&self) -> bool {
+        matches!(self, Self::Unsupported(_))
+    }
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Error(message)
+    }
+}
+
+impl From<&str> for Failure {
+    fn from(message: &str) -> Self {
+        Self::Error(message.to_owned())
+    }
+}

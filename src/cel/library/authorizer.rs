@@ -1,0 +1,215 @@
+//! `authorizer.group('apps').resource('deployments').check('get').allowed()`.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::arguments::argument;
+use super::overload::Run;
+use super::{Arguments, Library, Outcome, cost, named_formats};
+use crate::cel::authorizer::{Access, Authorizer, ResourceAccess};
+use crate::cel::failure::Failure;
+use crate::cel::types::Type::{self, Bool};
+use crate::cel::value::Value;
+use crate::request::{Request, User};
+
+pub const AUTHORIZER: Type = Type::Named("kubernetes.authorization.Authorizer");
+const PATH_CHECK: Type = Type::Named("kubernetes.authorization.PathCheck");
+const GROUP_CHECK: Type = Type::Named("kubernetes.authorization.GroupCheck");
+pub const RESOURCE_CHECK: Type = Type::Named("kubernetes.authorization.ResourceCheck");
+pub const DECISION: Type = Type::Named("kubernetes.authorization.Decision");
+const TEXT: Type = Type::String;
+
+/// Two checks fit in one expression.
+const CHECK_COST: u64 = 350_000;
+
+/// What is to be asked of the authorizer, as far as the expression has said.
+#[derive(Clone)]
+pub struct Question<'a> {
+    authorizer: &'a dyn Authorizer,
+    requester: &'a User,
+    /// Asked about in the requester's place.
+    account: Option<User>,
+    access: Option<Access>,
+}
+
+impl<'a> Question<'a> {
+    pub fn about_user(authorizer: &'a dyn Authorizer, request: &'a Request) -> Self {
+        Self {
+            authorizer,
+            requester: &request.user,
+            account: None,
+            access: None,
+        }
+    }
+
+    pub fn about_resource(authorizer: &'a dyn Authorizer, request: &'a Request) -> Self {
+        let access = ResourceAccess {
+            group: request.resource.group.clone(),
+            resource: request.resource.resource.clone(),
+            subresource: request.subresource.clone().unwrap_or_default(),
+            namespace: request.namespace.clone().unwrap_or_default(),
+            name: request.name.clone().unwrap_or_default(),
+        };
+        Self {
+            access: Some(Access::Resource(access)),
+            ..Self::about_user(authorizer, request)
+        }
+    }
+
+    pub fn type_(&self) -> Type {
+        match &self.access {
+            None => AUTHORIZER,
+            Some(Access::Path(_)) => PATH_CHECK,
+            Some(Access::Resource(access)) if access.resource.is_empty() => GROUP_CHECK,
+            Some(Access::Resource(_)) => RESOURCE_CHECK,
+        }
+    }
+
+    pub fn go_type_name(&self) -> &'static str {
+        match &self.access {
+            None => "library.authorizerVal",
+            Some(Access::Path(_)) => "library.pathCheckVal",
+            Some(Access::Resource(access)) if access.resource.is_empty() => "library.groupCheckVal",
+            Some(Access::Resource(_)) => "library.resourceCheckVal",
+        }
+    }
+}
+
+impl<'a> From<Question<'a>> for Value<'a> {
+    fn from(question: Question<'a>) -> Self {
+        Self::Question(Arc::new(question))
+    }
+}
+
+impl fmt::Debug for Question<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.access.fmt(formatter)
+    }
+}
+
+pub(super) fn declare(library: &mut Library) {
+    library.method(
+        "serviceAccount",
+        [AUTHORIZER, TEXT, TEXT],
+        AUTHORIZER,
+        service_account,
+    );
+    library.method("path", [AUTHORIZER, TEXT], PATH_CHECK, |both| {
+        require_text(both, "path")?;
+        ask(both, Access::Path(both.text(1)?.to_owned()))
+    });
+    library.method("group", [AUTHORIZER, TEXT], GROUP_CHECK, |both| {
+        narrow(both, |access| &mut access.group)
+    });
+    library.method("resource", [GROUP_CHECK, TEXT], RESOURCE_CHECK, |both| {
+        require_text(both, "resource")?;
+        narrow(both, |access| &mut access.resource)
+    });
+    let details: [(_, Run); 3] = [
+        ("subresource", |both| {
+            narrow(both, |access| &mut access.subresource)
+        }),
+        ("namespace", |both| {
+            narrow(both, |access| &mut access.namespace)
+        }),
+        ("name", |both| narrow(both, |access| &mut access.name)),
+    ];
+    for (name, run) in details {
+        library.method(name, [RESOURCE_CHECK, TEXT], RESOURCE_CHECK, run);
+    }
+    for receiver in [PATH_CHECK, RESOURCE_CHECK] {
+        library
+            .method("check", [receiver, TEXT], DECISION, check)
+            .strictly_costs(|_, _| CHECK_COST);
+    }
+    library.method("allowed", [DECISION], Bool, |one| {
+        Ok(argument!(one, 0, Decision)?.allowed.into())
+    });
+    library.method("reason", [DECISION], TEXT, |one| {
+        Ok(argument!(one, 0, Decision)?.reason.as_str().into())
+    });
+    library.method("errored", [DECISION], Bool, |one| {
+        Ok(argument!(one, 0, Decision)?.error.is_some().into())
+    });
+    library.method("error", [DECISION], TEXT, |one| {
+        Ok(argument!(one, 0, Decision)?
+            .error
+            .as_deref()
+            .unwrap_or("")
+            .into())
+    });
+
+    // RBAC pays no heed to selectors.
+    library.since(32);
+    for name in ["fieldSelector", "labelSelector"] {
+        library
+            .method(name, [RESOURCE_CHECK, TEXT], RESOURCE_CHECK, |both| {
+                Ok(both[0].clone())
+            })
+            .strictly_costs(|both, _| selector_cost(cost::size(&both[1])));
+    }
+}
+
+/// The server reckons on a list, and a struct for every second character.
+fn selector_cost(size: u64) -> u64 {
+    10 + cost::scan(size) + size.div_ceil(2) * 50
+}
+
+fn require_text(both: Arguments, what: &str) -> Result<(), Failure> {
+    match both.text(1)?.trim() {
+        "" => Err(format!("{what} must not be empty").into()),
+        _ => Ok(()),
+    }
+}
+
+fn ask<'a>(receiver: Arguments<'_, 'a>, access: Access) -> Outcome<'a> {
+    let mut question = Question::clone(argument!(receiver, 0, Question)?);
+    question.access = Some(access);
+    Ok(question.into())
+}
+
+fn narrow<'a>(
+    both: Arguments<'_, 'a>,
+    field: fn(&mut ResourceAccess) -> &mut String,
+) -> Outcome<'a> {
+    let mut access = match &argument!(both, 0, Question)?.access {
+        Some(Access::Resource(access)) => access.clone(),
+        _ => ResourceAccess::default(),
+    };
+    *field(&mut access) = both.text(1)?.to_owned();
+    ask(both, Access::Resource(access))
+}
+
+fn service_account<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
+    let (namespace, name) = (arguments.text(1)?, arguments.text(2)?);
+    if !named_formats::subdomain(name).is_empty() {
+        return Err("Invalid service account name".into());
+    }
+    if !named_formats::label(namespace).is_empty() {
+        return Err("Invalid service account namespace".into());
+    }
+    let mut question = Question::clone(argument!(arguments, 0, Question)?);
+    // The server does not add `system:authenticated` here.
+    question.account = Some(User {
+        username: format!("system:serviceaccount:{namespace}:{name}"),
+        groups: vec![
+            "system:serviceaccounts".to_owned(),
+            format!("system:serviceaccounts:{namespace}"),
+        ],
+        ..User::default()
+    });
+    Ok(question.into())
+}
+
+fn check<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+    let question = argument!(both, 0, Question)?;
+    let user = question.account.as_ref().unwrap_or(question.requester);
+    let access = question
+        .access
+        .as_ref()
+        .ok_or_else(Failure::no_such_overload)?;
+    let decision = question.authorizer.authorize(user, both.text(1)?, access);
+    Ok(Value::Decision(Arc::new(
+        decision.map_err(Failure::Unsupported)?,
+    )))
+}

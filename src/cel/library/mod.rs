@@ -1,0 +1,111 @@
+//! Every operator and function: its types, what it gives, what it costs, and since when.
+//!
+//! To add one, declare it in the `declare` function of the file for its subject.
+
+mod arguments;
+pub mod authorizer;
+pub mod conversions;
+pub mod cost;
+pub mod format;
+mod lists;
+pub mod named_formats;
+pub mod network;
+mod operators;
+mod optionals;
+mod overload;
+pub mod quantity;
+mod regex;
+pub mod semver;
+mod strings;
+mod time;
+pub mod url;
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+pub use arguments::Arguments;
+pub use overload::Overload;
+
+use super::failure::Failure;
+use super::types::Type;
+use super::value::Value;
+use overload::Run;
+
+pub const TYPE_PARAMETERS: usize = 2;
+const A: Type = Type::Parameter(0);
+const B: Type = Type::Parameter(1);
+
+type Outcome<'a> = Result<Value<'a>, Failure>;
+
+static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+    let subjects = [
+        operators::declare,
+        conversions::declare,
+        optionals::declare,
+        time::declare,
+        lists::declare,
+        strings::declare,
+        format::declare,
+        regex::declare,
+        url::declare,
+        authorizer::declare,
+        quantity::declare,
+        network::declare,
+        named_formats::declare,
+        semver::declare,
+    ];
+    let mut library = Library::default();
+    for declare in subjects {
+        library.since(0);
+        declare(&mut library);
+    }
+    library
+});
+
+/// Of every version, in the order in which the server tries them.
+pub fn overloads(name: &str) -> &'static [Overload] {
+    LIBRARY.functions.get(name).map_or(&[], Vec::as_slice)
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    LIBRARY.functions.keys().copied()
+}
+
+#[derive(Default)]
+struct Library {
+    functions: HashMap<&'static str, Vec<Overload>>,
+    since: u8,
+}
+
+impl Library {
+    /// What follows is accepted in new policies from Kubernetes 1.`minor`, one release after it
+    /// first shipped.
+    fn since(&mut self, minor: u8) {
+        self.since = minor;
+    }
+
+    fn function(
+        &mut self,
+        name: &'static str,
+        parameters: impl Into<Vec<Type>>,
+        result: Type,
+        run: Run,
+    ) -> &mut Overload {
+        let overload = Overload::new(name, parameters.into(), result, run, self.since);
+        self.functions.entry(name).or_default().push_mut(overload)
+    }
+
+    /// The first parameter is the receiver.
+    fn method(
+        &mut self,
+        name: &'static str,
+        parameters: impl Into<Vec<Type>>,
+        result: Type,
+        run: Run,
+    ) -> &mut Overload {
+        let overload = self.function(name, parameters, result, run);
+        overload.is_method = true;
+        overload
+    }
+}

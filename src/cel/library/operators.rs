@@ -1,0 +1,291 @@
+//! Arithmetic, comparison, `in` and `size`.
+
+use std::cmp::Ordering;
+
+use super::cost::{self, Cost};
+use super::overload::Run;
+use super::{A, Arguments, B, Library, Outcome};
+use crate::cel::failure::Failure;
+use crate::cel::syntax::operators::*;
+use crate::cel::types::Type::{self, Bool, Bytes, Double, Duration, Int, String, Timestamp, Uint};
+use crate::cel::value::{Text, Value, check_length};
+
+/// From this release, comparing optionals costs as much as comparing what they hold.
+const OPTIONALS_HAVE_SIZE_SINCE: u8 = 34;
+const NUMBERS: [Type; 3] = [Int, Uint, Double];
+
+pub(super) fn declare(library: &mut Library) {
+    declare_planned(library);
+    declare_arithmetic(library);
+    declare_comparisons(library);
+    library.function(LOGICAL_NOT, [Bool], Bool, not).unguarded();
+    library
+        .function(IN, [A, Type::list(A)], Bool, is_in)
+        .unguarded()
+        .costs(|arguments, _| cost::size(&arguments[1]));
+    library
+        .function(IN, [A, Type::map(A, B)], Bool, is_in)
+        .unguarded();
+    for sized in [String, Bytes, Type::list(A), Type::map(A, B)] {
+        library
+            .function("size", [sized.clone()], Int, size)
+            .unguarded();
+        library.method("size", [sized], Int, size).unguarded();
+    }
+}
+
+/// Only the checker needs these: they become branches and paths, not calls.
+fn declare_planned(library: &mut Library) {
+    let never: Run = |_| Err(Failure::no_such_overload());
+    library.function(CONDITIONAL, [Bool, A, A], A, never);
+    for (container, key, value) in [(Type::list(A), Int, A), (Type::map(A, B), A, B)] {
+        let plain = [container.clone(), key.clone()];
+        library.function(INDEX, plain.clone(), value.clone(), never);
+        library.function(OPT_INDEX, plain, Type::optional(value.clone()), never);
+        for name in [INDEX, OPT_INDEX] {
+            let parameters = [Type::optional(container.clone()), key.clone()];
+            library.function(name, parameters, Type::optional(value.clone()), never);
+        }
+    }
+}
+
+fn declare_arithmetic(library: &mut Library) {
+    let operations: [(_, Run, &[Type]); 5] = [
+        (ADD, add, &[Int, Uint, Double, Duration, Type::list(A)]),
+        (SUBSTRACT, subtract, &[Int, Uint, Double, Duration]),
+        (MULTIPLY, multiply, &NUMBERS),
+        (DIVIDE, divide, &NUMBERS),
+        (MODULO, remainder, &[Int, Uint]),
+    ];
+    for (name, run, types) in operations {
+        for type_ in types {
+            let parameters = [type_.clone(), type_.clone()];
+            library
+                .function(name, parameters, type_.clone(), run)
+                .unguarded();
+        }
+    }
+    for type_ in [String, Bytes] {
+        library
+            .function(ADD, [type_.clone(), type_.clone()], type_, add)
+            .unguarded()
+            .costs(|both, _| cost::scan(cost::size(&both[0]) + cost::size(&both[1])));
+    }
+    library
+        .function(ADD, [Timestamp, Duration], Timestamp, add)
+        .unguarded();
+    library
+        .function(ADD, [Duration, Timestamp], Timestamp, add)
+        .unguarded();
+    library
+        .function(SUBSTRACT, [Timestamp, Duration], Timestamp, subtract)
+        .unguarded();
+    library
+        .function(SUBSTRACT, [Timestamp, Timestamp], Duration, subtract)
+        .unguarded();
+    for type_ in [Int, Double] {
+        library
+            .function(NEGATE, [type_.clone()], type_, negate)
+            .unguarded();
+    }
+}
+
+fn declare_comparisons(library: &mut Library) {
+    let shorter: Cost = |both, _| cost::scan_shorter(&both[0], &both[1]);
+    let shorter_within: Cost =
+        |both, _| cost::scan_shorter(innermost(&both[0]), innermost(&both[1]));
+    let equalities: [(_, Run); 2] = [
+        (EQUALS, |both| Ok(both[0].equals(&both[1])?.into())),
+        (NOT_EQUALS, |both| {
+            Ok((!both[0].surely_equals(&both[1])?).into())
+        }),
+    ];
+    for (name, run) in equalities {
+        let overload = library.function(name, [A, A], Bool, run).unguarded();
+        overload.costs(shorter).before(OPTIONALS_HAVE_SIZE_SINCE);
+        let overload = library.function(name, [A, A], Bool, run).unguarded();
+        overload
+            .costs(shorter_within)
+            .since(OPTIONALS_HAVE_SIZE_SINCE);
+    }
+    let relations: [(_, Run); 4] = [
+        (LESS, |both| Ok(order(LESS, both)?.is_lt().into())),
+        (LESS_EQUALS, |both| {
+            Ok(order(LESS_EQUALS, both)?.is_le().into())
+        }),
+        (GREATER, |both| Ok(order(GREATER, both)?.is_gt().into())),
+        (GREATER_EQUALS, |both| {
+            Ok(order(GREATER_EQUALS, both)?.is_ge().into())
+        }),
+    ];
+    for (name, run) in relations {
+        for (left, right) in itertools::iproduct!(NUMBERS, NUMBERS) {
+            library.function(name, [left, right], Bool, run).unguarded();
+        }
+        for type_ in [Bool, String, Bytes, Timestamp, Duration] {
+            let cost = if matches!(type_, String | Bytes) {
+                shorter
+            } else {
+                cost::one
+            };
+            library
+                .function(name, [type_.clone(), type_], Bool, run)
+                .unguarded()
+                .costs(cost);
+        }
+    }
+}
+
+fn innermost<'s, 'a>(value: &'s Value<'a>) -> &'s Value<'a> {
+    match value {
+        Value::Optional(Some(inner)) => innermost(inner),
+        other => other,
+    }
+}
+
+/// The server names the operator only if the left operand has no use for it, and no methods.
+pub fn no_overload(name: &str, left: &Value, left_is_fit: bool) -> Failure {
+    match left {
+        Value::String(_) | Value::Duration(_) | Value::Timestamp(_) => Failure::no_such_overload(),
+        _ if left_is_fit => Failure::no_such_overload(),
+        _ => format!("no such overload: {name}").into(),
+    }
+}
+
+fn int(result: Option<i64>) -> Result<i64, Failure> {
+    result.ok_or_else(|| "integer overflow".into())
+}
+
+fn uint<'a>(result: Option<u64>) -> Outcome<'a> {
+    result
+        .map(Value::Uint)
+        .ok_or_else(|| "unsigned integer overflow".into())
+}
+
+fn is_number(value: &Value) -> bool {
+    value.as_double().is_some()
+}
+
+pub fn add<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+    Ok(match (&both[0], &both[1]) {
+        (Value::Int(left), Value::Int(right)) => int(left.checked_add(*right))?.into(),
+        (Value::Uint(left), Value::Uint(right)) => uint(left.checked_add(*right))?,
+        (Value::Double(left), Value::Double(right)) => Value::Double(left + right),
+        (Value::String(left), Value::String(right)) => {
+            check_length(left.len() + right.len(), Text::LONGEST)?;
+            [&**left, &**right].concat().into()
+        }
+        (Value::Bytes(left), Value::Bytes(right)) => {
+            check_length(left.len() + right.len(), Text::LONGEST)?;
+            Value::Bytes([&**left, &**right].concat().into())
+        }
+        (Value::List(left), Value::List(right)) => Value::List(left.concatenate(right)?),
+        (Value::Duration(left), Value::Duration(right)) => {
+            Value::Duration(int(left.checked_add(*right))?)
+        }
+        (Value::Timestamp(time), Value::Duration(duration))
+        | (Value::Duration(duration), Value::Timestamp(time)) => {
+            Value::Timestamp(time.plus(*duration)?)
+        }
+        (left, _) => {
+            let is_fit = is_number(left) || matches!(left, Value::Bytes(_) | Value::List(_));
+            return Err(no_overload(ADD, left, is_fit));
+        }
+    })
+}
+
+fn subtract<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+    Ok(match (&both[0], &both[1]) {
+        (Value::Int(left), Value::Int(right)) => int(left.checked_sub(*right))?.into(),
+        (Value::Uint(left), Value::Uint(right)) => uint(left.checked_sub(*right))?,
+        (Value::Double(left), Value::Double(right)) => Value::Double(left - right),
+        (Value::Duration(left), Value::Duration(right)) => {
+            Value::Duration(int(left.checked_sub(*right))?)
+        }
+        (Value::Timestamp(time), Value::Duration(duration)) => {
+            Value::Timestamp(time.plus(int(duration.checked_neg())?)?)
+        }
+        (Value::Timestamp(left), Value::Timestamp(right)) => {
+            Value::Duration(int((left.utc - right.utc).num_nanoseconds())?)
+        }
+        (left, _) => return Err(no_overload(SUBSTRACT, left, is_number(left))),
+    })
+}
+
+fn multiply<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+    match (&both[0], &both[1]) {
+        (Value::Int(left), Value::Int(right)) => Ok(int(left.checked_mul(*right))?.into()),
+        (Value::Uint(left), Value::Uint(right)) => uint(left.checked_mul(*right)),
+        (Value::Double(left), Value::Double(right)) => Ok(Value::Double(left * right)),
+        (left, _) => Err(no_overload(MULTIPLY, left, is_number(left))),
+    }
+}
+
+fn divide<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+    match (&both[0], &both[1]) {
+        (Value::Int(_), Value::Int(0)) | (Value::Uint(_), Value::Uint(0)) => {
+            Err("division by zero".into())
+        }
+        (Value::Int(left), Value::Int(right)) => Ok(int(left.checked_div(*right))?.into()),
+        (Value::Uint(left), Value::Uint(right)) => uint(left.checked_div(*right)),
+        (Value::Double(left), Value::Double(right)) => Ok(Value::Double(left / right)),
+        (left, _) => Err(no_overload(DIVIDE, left, is_number(left))),
+    }
+}
+
+fn remainder<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+    match (&both[0], &both[1]) {
+        (Value::Int(_), Value::Int(0)) | (Value::Uint(_), Value::Uint(0)) => {
+            Err("modulus by zero".into())
+        }
+        (Value::Int(left), Value::Int(right)) => Ok(int(left.checked_rem(*right))?.into()),
+        (Value::Uint(left), Value::Uint(right)) => uint(left.checked_rem(*right)),
+        (left, _) => Err(no_overload(
+            MODULO,
+            left,
+            matches!(left, Value::Int(_) | Value::Uint(_)),
+        )),
+    }
+}
+
+fn negate<'a>(operand: Arguments<'_, 'a>) -> Outcome<'a> {
+    match &operand[0] {
+        Value::Int(number) => Ok(int(number.checked_neg())?.into()),
+        Value::Double(number) => Ok(Value::Double(-number)),
+        Value::Duration(duration) => Ok(Value::Duration(int(duration.checked_neg())?)),
+        other => Err(no_overload(NEGATE, other, matches!(other, Value::Bool(_)))),
+    }
+}
+
+fn not<'a>(operand: Arguments<'_, 'a>) -> Outcome<'a> {
+    match operand[0] {
+        Value::Bool(truth) => Ok((!truth).into()),
+        _ => Err(Failure::no_such_overload()),
+    }
+}
+
+fn order(name: &str, both: Arguments) -> Result<Ordering, Failure> {
+    let (left, right) = (&both[0], &both[1]);
+    let is_nan = |value: &Value| value.as_double().is_some_and(f64::is_nan);
+    left.order(right).ok_or_else(|| {
+        if is_nan(left) || (is_number(left) && is_nan(right)) {
+            return "NaN values cannot be ordered".into();
+        }
+        no_overload(name, left, left.is_ordered())
+    })
+}
+
+fn is_in<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+    match &both[1] {
+        Value::List(list) => Ok(list.contains(&both[0])?.into()),
+        Value::Map(map) => Ok(map.get(&both[0]).is_some().into()),
+        _ => Err(Failure::no_such_overload()),
+    }
+}
+
+fn size<'a>(sized: Arguments<'_, 'a>) -> Outcome<'a> {
+    match sized[0].size() {
+        Some(size) => Ok(Value::Int(size as i64)),
+        None => Err(no_overload("size", &sized[0], false)),
+    }
+}

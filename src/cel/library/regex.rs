@@ -1,0 +1,67 @@
+//! `matches`, `find` and `findAll`.
+
+use std::sync::Arc;
+
+use super::cost::{self, Cost};
+use super::{Arguments, Library, Outcome, operators, strings};
+use crate::cel::failure::Failure;
+use crate::cel::go::regexp::Pattern;
+use crate::cel::types::Type::{self, Bool, Int, String};
+use crate::cel::value::Value;
+
+pub(super) fn declare(library: &mut Library) {
+    let search: Cost = |all, _| cost::search(&all[0], cost::size(&all[1]));
+    library
+        .function("matches", [String, String], Bool, matches)
+        .unguarded();
+    library
+        .method("matches", [String, String], Bool, matches)
+        .unguarded()
+        .costs(search);
+    library
+        .method("find", [String, String], String, find)
+        .unguarded()
+        .strictly_costs(search);
+    for parameters in [&[String, String][..], &[String, String, Int]] {
+        let overload = library.method("findAll", parameters, Type::list(String), find_all);
+        overload.unguarded().strictly_costs(search);
+    }
+}
+
+fn matches<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+    let (text, pattern) = match (&both[0], &both[1]) {
+        (_, Value::Pattern(pattern)) => (both.text(0)?, pattern.clone()),
+        (Value::String(text), _) => (&**text, Pattern::cached(both.text(1)?)?),
+        (other, _) => return Err(operators::no_overload("matches", other, false)),
+    };
+    Ok(pattern.regex()?.is_match(text).into())
+}
+
+/// The server checks the arguments' types only if the pattern is not a constant.
+fn pattern(name: &str, arguments: Arguments) -> Result<Arc<Pattern>, Failure> {
+    match arguments.0 {
+        [_, Value::Pattern(pattern), ..] => Ok(pattern.clone()),
+        [Value::String(_), Value::String(source)]
+        | [Value::String(_), Value::String(source), Value::Int(_)] => {
+            Pattern::cached(source).map_err(|cause| format!("Illegal regex: {cause}").into())
+        }
+        _ => Err(arguments.misfit(name)),
+    }
+}
+
+fn find<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+    let pattern = pattern("find", both)?;
+    let text = both.text(0)?;
+    Ok(pattern
+        .regex()?
+        .find(text)
+        .map_or("", |found| found.as_str())
+        .into())
+}
+
+fn find_all<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
+    let pattern = pattern("findAll", arguments)?;
+    let (text, limit) = (arguments.text(0)?, strings::limit(arguments, 2)?);
+    let found = pattern.regex()?.find_iter(text).take(limit);
+    Ok(found.map(|found| found.as_str()).collect())
+}

@@ -1,0 +1,226 @@
+//! Functions on strings. Positions count characters, not bytes.
+
+use super::overload::Run;
+use super::{Arguments, Library, Outcome, cost};
+use crate::cel::failure::Failure;
+use crate::cel::types::Type::{self, Bool, Int};
+use crate::cel::value::{Text, Value, check_length};
+
+const TEXT: Type = Type::String;
+/// Before this release, searching from past the end was an error.
+const LENIENT_SEARCH_SINCE: u8 = 34;
+
+pub(super) fn declare(library: &mut Library) {
+    library
+        .method("contains", [TEXT, TEXT], Bool, |both| {
+            Ok(both.text(0)?.contains(both.text(1)?).into())
+        })
+        .unguarded()
+        .costs(|both, _| cost::scan(cost::size(&both[0])) * cost::scan(cost::size(&both[1])));
+    library
+        .method("startsWith", [TEXT, TEXT], Bool, |both| {
+            Ok(both.text(0)?.starts_with(both.text(1)?).into())
+        })
+        .unguarded()
+        .costs(cost::scan_first);
+    library
+        .method("endsWith", [TEXT, TEXT], Bool, |both| {
+            Ok(both.text(0)?.ends_with(both.text(1)?).into())
+        })
+        .unguarded()
+        .costs(cost::scan_first);
+    library.method("charAt", [TEXT, Int], TEXT, char_at);
+    library
+        .function("strings.quote", [TEXT], TEXT, quote)
+        .costs(cost::scan_first);
+
+    let rewrites: [(_, &[Type], Run); 5] = [
+        ("lowerAscii", &[TEXT], |text| {
+            Ok(text.text(0)?.to_ascii_lowercase().into())
+        }),
+        ("upperAscii", &[TEXT], |text| {
+            Ok(text.text(0)?.to_ascii_uppercase().into())
+        }),
+        ("trim", &[TEXT], |text| Ok(text.text(0)?.trim().into())),
+        ("substring", &[TEXT, Int], substring),
+        ("substring", &[TEXT, Int, Int], substring),
+    ];
+    for (name, parameters, run) in rewrites {
+        library
+            .method(name, parameters, TEXT, run)
+            .strictly_costs(cost::scan_first);
+    }
+    for parameters in [&[TEXT, TEXT, TEXT][..], &[TEXT, TEXT, TEXT, Int]] {
+        library
+            .method("replace", parameters, TEXT, replace)
+            .strictly_costs(cost::scan_first_twice);
+    }
+    for parameters in [&[TEXT, TEXT][..], &[TEXT, TEXT, Int]] {
+        let overload = library.method("split", parameters, Type::list(TEXT), split);
+        overload.strictly_costs(cost::scan_first_twice);
+        declare_searches(library, parameters);
+    }
+    for parameters in [&[Type::list(TEXT)][..], &[Type::list(TEXT), TEXT]] {
+        let overload = library.method("join", parameters, TEXT, join);
+        overload.strictly_costs(|_, joined| cost::scan(2 * joined.map_or(1, cost::size)));
+    }
+}
+
+fn declare_searches(library: &mut Library, parameters: &[Type]) {
+    let searches: [(_, Run, Run); 2] = [
+        (
+            "indexOf",
+            |all| index_of(all, false),
+            |all| index_of(all, true),
+        ),
+        (
+            "lastIndexOf",
+            |all| last_index_of(all, false),
+            |all| last_index_of(all, true),
+        ),
+    ];
+    for (name, strict, lenient) in searches {
+        let overload = library.method(name, parameters, Int, strict);
+        overload
+            .strictly_costs(cost::traverse_first)
+            .before(LENIENT_SEARCH_SINCE);
+        let overload = library.method(name, parameters, Int, lenient);
+        overload
+            .strictly_costs(cost::traverse_first)
+            .since(LENIENT_SEARCH_SINCE);
+    }
+}
+
+fn out_of_range(index: i64) -> Failure {
+    format!("index out of range: {index}").into()
+}
+
+/// The byte at which a character starts. The end counts as one.
+fn offset(text: &str, index: i64) -> Result<usize, Failure> {
+    let mut offsets = text
+        .char_indices()
+        .map(|(offset, _)| offset)
+        .chain([text.len()]);
+    let found = usize::try_from(index)
+        .ok()
+        .and_then(|index| offsets.nth(index));
+    found.ok_or_else(|| out_of_range(index))
+}
+
+fn index<'a>(text: &str, offset: Option<usize>) -> Outcome<'a> {
+    Ok(offset
+        .map_or(-1, |offset| text[..offset].chars().count() as i64)
+        .into())
+}
+
+fn char_at<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
+    let text = arguments.text(0)?;
+    let start = offset(text, arguments.int(1)?)?;
+    Ok(text[start..text.ceil_char_boundary(start + 1)].into())
+}
+
+fn substring<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
+    let (text, start) = (arguments.text(0)?, arguments.int(1)?);
+    Ok(match arguments.int_if_given(2)? {
+        None => text[offset(text, start)?..].into(),
+        Some(end) if start <= end => text[offset(text, start)?..offset(text, end)?].into(),
+        Some(end) => {
+            return Err(format!("invalid substring range. start: {start}, end: {end}").into());
+        }
+    })
+}
+
+/// The byte at which a search starts, or `None` if it starts too late to find anything.
+fn search_start(text: &str, from: i64, is_lenient: bool) -> Result<Option<usize>, Failure> {
+    match offset(text, from) {
+        Ok(start) if start < text.len() => Ok(Some(start)),
+        _ if is_lenient && from >= 0 => Ok(None),
+        _ => Err(out_of_range(from)),
+    }
+}
+
+fn index_of<'a>(arguments: Arguments, is_lenient: bool) -> Outcome<'a> {
+    let (text, wanted) = (arguments.text(0)?, arguments.text(1)?);
+    let from = arguments.int_if_given(2)?.unwrap_or(0);
+    if wanted.is_empty() {
+        return Ok(from.into());
+    }
+    let start = search_start(text, from, is_lenient)?;
+    index(
+        text,
+        start.and_then(|start| Some(start + text[start..].find(wanted)?)),
+    )
+}
+
+fn last_index_of<'a>(arguments: Arguments, is_lenient: bool) -> Outcome<'a> {
+    let (text, wanted) = (arguments.text(0)?, arguments.text(1)?);
+    match arguments.int_if_given(2)? {
+        None if text.is_empty() && !wanted.is_empty() && !is_lenient => Err(out_of_range(-1)),
+        None => index(text, text.rfind(wanted)),
+        Some(from) if wanted.is_empty() => Ok(from.into()),
+        Some(from) => {
+            let start = search_start(text, from, is_lenient)?;
+            let end = start.map(|start| text.floor_char_boundary(start + wanted.len()));
+            index(text, end.and_then(|end| text[..end].rfind(wanted)))
+        }
+    }
+}
+
+/// A negative limit, or none, allows any number.
+pub fn limit(arguments: Arguments, position: usize) -> Result<usize, Failure> {
+    let limit = arguments.int_if_given(position)?;
+    Ok(limit
+        .and_then(|limit| limit.try_into().ok())
+        .unwrap_or(usize::MAX))
+}
+
+fn replace<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
+    let (text, old, new) = (arguments.text(0)?, arguments.text(1)?, arguments.text(2)?);
+    let count = text.matches(old).take(limit(arguments, 3)?).count();
+    check_length(text.len() + count * new.len(), Text::LONGEST)?;
+    Ok(text.replacen(old, new, count).into())
+}
+
+fn split<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
+    let (text, separator, limit) = (arguments.text(0)?, arguments.text(1)?, limit(arguments, 2)?);
+    if !separator.is_empty() {
+        return Ok(text.splitn(limit, separator).collect());
+    }
+    let starts: Vec<_> = text
+        .char_indices()
+        .map(|(start, _)| start)
+        .take(limit)
+        .collect();
+    let ends = starts.iter().skip(1).copied().chain([text.len()]);
+    Ok(starts
+        .iter()
+        .zip(ends)
+        .map(|(start, end)| &text[*start..end])
+        .collect())
+}
+
+/// A shuffled list is joined in one of the orders that the server might have.
+fn join<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
+    let separator = arguments.text(1).unwrap_or("");
+    let mut joined = String::new();
+    for (index, item) in arguments.list(0)?.iter().enumerate() {
+        let Value::String(text) = item else {
+            return Err(format!("join: invalid input: {item}").into());
+        };
+        joined.extend([if index == 0 { "" } else { separator }, &text]);
+        check_length(joined.len(), Text::LONGEST)?;
+    }
+    Ok(joined.into())
+}
+
+fn quote<'a>(text: Arguments<'_, 'a>) -> Outcome<'a> {
+    let mut quoted = String::from('"');
+    for character in text.text(0)?.chars() {
+        match crate::cel::go::strconv::short_escape(character) {
+            Some(letter) => quoted.extend(['\\', letter]),
+            None => quoted.push(character),
+        }
+    }
+    quoted.push('"');
+    Ok(quoted.into())
+}

@@ -1,0 +1,30 @@
+//! Kubernetes' CEL, on the parser and interpreter of the `cel` crate, which no other module names.
+//!
+//! An [`Environment`] takes an expression through `syntax`, `check` and `run::lower` to a
+//! [`Program`], which an [`Activation`] evaluates. The crate decides what runs next: branches,
+//! loops, scopes and the absorbing of errors. What an operator or a function gives, what it costs
+//! and how it words a failure is in `library`, and in `go` where the server leaves it to Go.
+
+mod activation;
+mod authorizer;
+mod check;
+mod environment;
+mod failure;
+mod go;
+mod input;
+mod library;
+mod program;
+mod run;
+mod syntax;
+mod types;
+mod value;
+mod version;
+
+pub use activation::{Activation, Evaluation, Output, Variables};
+pub use authorizer::{Access, Authorizer, Decision, ResourceAccess};
+pub use environment::{CompileError, Environment, Expect};
+pub use failure::Failure;
+pub use input::{Input, Inputs};
+pub use program::Program;
+pub use run::COST_LIMIT;
+pub use version::KubernetesVersion;

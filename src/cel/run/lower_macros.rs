@@ -1,0 +1,110 @@
+//! Lowering macros, to the shapes in which the crate absorbs errors and appends in place.
+
+use cel::IdedExpr;
+
+use super::build::{self, ACCUMULATOR, HELD};
+use super::call::Call;
+use super::loops::Collection;
+use super::lower::Lowering;
+use super::step::Step;
+use crate::cel::library::{self, cost};
+use crate::cel::syntax::{Loop, Macro, Problem, operators};
+
+impl Lowering {
+    pub fn macro_(&mut self, loop_: &Loop) -> Result<IdedExpr, Problem> {
+        let range = self.expression(&loop_.range)?;
+        let local = build::local(self.depth);
+        self.depth += 1;
+        let lowered = match loop_.macro_ {
+            Macro::All => self.quantify(loop_, range, local, false),
+            Macro::Exists => self.quantify(loop_, range, local, true),
+            Macro::ExistsOne => self.collect(loop_, range, local, Collection::One),
+            Macro::List => self.collect(loop_, range, local, Collection::List),
+            Macro::TransformMap => self.collect(loop_, range, local, Collection::Map),
+            Macro::TransformMapEntry => self.collect(loop_, range, local, Collection::Entries),
+            Macro::OptMap | Macro::OptFlatMap => self.map_optional(loop_, range, &local),
+        };
+        self.depth -= 1;
+        lowered
+    }
+
+    fn items(&mut self, loop_: &Loop, range: IdedExpr) -> IdedExpr {
+        let two_names = loop_.key.is_some();
+        self.step(Step::Items { two_names }, [range])
+    }
+
+    fn quantify(
+        &mut self,
+        loop_: &Loop,
+        range: IdedExpr,
+        local: String,
+        decisive: bool,
+    ) -> Result<IdedExpr, Problem> {
+        let items = self.items(loop_, range);
+        let undecided = self.step(Step::Undecided { decisive }, [build::name(ACCUMULATOR)]);
+        let operator = if decisive {
+            operators::LOGICAL_OR
+        } else {
+            operators::LOGICAL_AND
+        };
+        let step = build::call(
+            operator,
+            [build::name(ACCUMULATOR), self.truth(&loop_.body)?],
+        );
+        let fold = build::fold(items, local, build::boolean(!decisive), undecided, step);
+        Ok(self.absorbing(fold, 1))
+    }
+
+    fn collect(
+        &mut self,
+        loop_: &Loop,
+        range: IdedExpr,
+        local: String,
+        collection: Collection,
+    ) -> Result<IdedExpr, Problem> {
+        let items = self.items(loop_, range);
+        let body = self.node(&loop_.body)?;
+        let cost = collection.cost_of_item(body.constant().is_some());
+        let body = self.materialize(body);
+        let item = self.step(Step::Yield { cost }, [build::name(&local), body]);
+        let appended = [build::name(ACCUMULATOR), build::list(vec![item])];
+        let mut step = build::call(operators::ADD, appended);
+        if let Some(filter) = &loop_.filter {
+            // The server goes on after a filter has failed, and reports the last failure.
+            let caught = build::call(operators::NOT_STRICTLY_FALSE, [self.truth(filter)?]);
+            let mark = self.step(Step::Mark, []);
+            let passed = self.step(Step::Filter, [mark, caught]);
+            step = build::conditional(passed, step, build::name(ACCUMULATOR));
+        }
+        let fold = build::fold(
+            items,
+            local,
+            build::list(Vec::new()),
+            build::boolean(true),
+            step,
+        );
+        let mark = self.step(Step::Mark, []);
+        Ok(self.step(Step::Collect(collection), [mark, fold]))
+    }
+
+    fn map_optional(
+        &mut self,
+        loop_: &Loop,
+        receiver: IdedExpr,
+        local: &str,
+    ) -> Result<IdedExpr, Problem> {
+        let spent = self.step(Step::Spent, []);
+        let receiver = self.step(Step::Receiver, [spent, receiver]);
+        let mut body = self.expression(&loop_.body)?;
+        if loop_.macro_ == Macro::OptMap {
+            let wrap = Call {
+                overloads: library::overloads("optional.of").iter().collect(),
+                cost: cost::one,
+                constants: vec![None],
+            };
+            body = self.step(Step::Call(wrap), [body]);
+        }
+        let value = self.step(Step::Unwrap, [build::name(HELD)]);
+        Ok(self.if_none(receiver, build::name(HELD), build::bind(local, value, body)))
+    }
+}

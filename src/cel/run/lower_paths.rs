@@ -1,0 +1,181 @@
+//! Lowering names, selects and indexes.
+
+use cel::IdedExpr;
+
+use super::build;
+use super::lower::{Lowered, Lowering};
+use super::path::{Path, Qualifier, check_key};
+use super::step::Step;
+use crate::cel::input::Input;
+use crate::cel::syntax::{Kind, Node, Problem, Selection, operators};
+use crate::cel::types::Type;
+
+/// A path that may still grow.
+struct Open {
+    path: Path,
+    root: Option<IdedExpr>,
+    /// Whether it gives an optional of its own making.
+    is_optional: bool,
+}
+
+impl Open {
+    fn new(input: Option<Input>, root: Option<IdedExpr>, is_optional: bool, cost: u64) -> Self {
+        let path = Path {
+            input,
+            opens_root: true,
+            qualifiers: Vec::new(),
+            cost,
+        };
+        Self {
+            path,
+            root,
+            is_optional,
+        }
+    }
+
+    /// Goes on from the value of an earlier part of the same path.
+    fn resume(earlier: IdedExpr, is_optional: bool) -> Self {
+        let mut open = Self::new(None, Some(earlier), is_optional, 0);
+        open.path.opens_root = is_optional;
+        open
+    }
+
+    fn then(mut self, qualifier: Qualifier, selection: Selection) -> Self {
+        self.path.qualifiers.push((qualifier, selection));
+        self.is_optional |= selection == Selection::Optional;
+        self
+    }
+}
+
+impl Lowering {
+    pub fn is_path(node: &Node) -> bool {
+        match &node.kind {
+            Kind::Name(_) | Kind::Input(_) | Kind::Local(_) | Kind::Select { .. } => true,
+            _ => index(node).is_some(),
+        }
+    }
+
+    /// The server charges 1 for the root, unless the path is a branch, an index, or under `has`.
+    pub fn path(&mut self, node: &Node, root_costs: bool) -> Result<IdedExpr, Problem> {
+        let open = self.open(node, u64::from(root_costs && !is_test(node)))?;
+        Ok(self.close(open, None))
+    }
+
+    fn close(&mut self, open: Open, index: Option<IdedExpr>) -> IdedExpr {
+        let is_idle = open.path.qualifiers.is_empty() && open.path.cost == 0;
+        match open.root {
+            Some(root) if is_idle => root,
+            root => self.step(Step::Path(open.path), root.into_iter().chain(index)),
+        }
+    }
+
+    fn open(&mut self, node: &Node, cost: u64) -> Result<Open, Problem> {
+        let is_optional = matches!(node.type_, Type::Optional(_));
+        let rooted = |root, cost| Open::new(None, Some(root), is_optional, cost);
+        if let Some((operand, key, selection)) = index(node) {
+            let open = self.open(operand, cost)?;
+            return self.index(open, key, selection);
+        }
+        Ok(match &node.kind {
+            Kind::Input(input) => {
+                self.read(*input);
+                Open::new(Some(*input), None, false, cost)
+            }
+            Kind::Local(local) => {
+                let item = build::name(&build::local(local.depth));
+                match local.is_key {
+                    true => rooted(self.step(Step::Key, [item]), cost),
+                    false => rooted(item, cost),
+                }
+            }
+            Kind::Select {
+                operand,
+                field,
+                selection,
+            } => {
+                if let Kind::Input(Input::Variables) = operand.kind {
+                    self.read(Input::Variables);
+                    let mut open = Open::resume(build::variable(field), false);
+                    open.path.cost = cost;
+                    return Ok(open.then(Qualifier::Variable, *selection));
+                }
+                let field = Qualifier::Constant(field.as_str().into());
+                self.open(operand, cost)?.then(field, *selection)
+            }
+            Kind::Call(call) if call.name == operators::CONDITIONAL => {
+                rooted(self.expression(node)?, 0)
+            }
+            _ => rooted(self.expression(node)?, cost),
+        })
+    }
+
+    fn read(&mut self, input: Input) {
+        if !self.inputs.contains(&input) {
+            self.inputs.push(input);
+        }
+    }
+
+    fn index(&mut self, open: Open, key: &Node, selection: Selection) -> Result<Open, Problem> {
+        let lowered = match Self::is_path(key) {
+            true => Lowered::Expression(self.path(key, false)?),
+            false => self.node(key)?,
+        };
+        let index = match lowered {
+            Lowered::Expression(index) => index,
+            Lowered::Constant(constant) => {
+                check_key(&constant, false).map_err(|cause| Problem::at(key.id, cause))?;
+                return Ok(open.then(Qualifier::Constant(constant), selection));
+            }
+        };
+        // The index is evaluated only once the path has come this far.
+        let was_optional = open.is_optional;
+        let opens_root = was_optional || (open.path.opens_root && open.path.qualifiers.is_empty());
+        let so_far = self.close(open, None);
+        let from_json = is_read_from_json(key);
+        let indexed = |lowering: &mut Self, root| {
+            let open = Open::resume(root, opens_root);
+            let open = open.then(Qualifier::Evaluated { from_json }, selection);
+            lowering.close(open, Some(index))
+        };
+        let indexed = if was_optional && !matches!(key.kind, Kind::Local(_)) {
+            let present = indexed(self, build::name(build::HELD));
+            self.if_none(so_far, build::name(build::HELD), present)
+        } else {
+            indexed(self, so_far)
+        };
+        Ok(Open::resume(
+            indexed,
+            was_optional || selection == Selection::Optional,
+        ))
+    }
+}
+
+/// The parts of `operand[key]` or `operand[?key]`.
+fn index(node: &Node) -> Option<(&Node, &Node, Selection)> {
+    let Kind::Call(call) = &node.kind else {
+        return None;
+    };
+    match (call.name.as_str(), call.arguments.as_slice()) {
+        (operators::INDEX, [operand, key]) => Some((operand, key, Selection::Required)),
+        (operators::OPT_INDEX, [operand, key]) => Some((operand, key, Selection::Optional)),
+        _ => None,
+    }
+}
+
+fn is_test(node: &Node) -> bool {
+    matches!(
+        node.kind,
+        Kind::Select {
+            selection: Selection::Presence,
+            ..
+        }
+    )
+}
+
+fn is_read_from_json(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Input(input) => *input != Input::Variables,
+        Kind::Select { operand, .. } => is_read_from_json(operand),
+        _ => index(node).is_some_and(|(operand, ..)| is_read_from_json(operand)),
+    }
+}

@@ -1,0 +1,119 @@
+//! A run of selects and indexes, followed in one go as the server does.
+
+use super::carried::Frame;
+use crate::cel::failure::Failure;
+use crate::cel::input::Input;
+use crate::cel::syntax::Selection;
+use crate::cel::value::Value;
+
+#[derive(Debug)]
+pub struct Path {
+    /// `None` if the root is the step's first argument.
+    pub input: Option<Input>,
+    /// Whether an optional root is looked into. The server looks into no optional further on,
+    /// which is why one that is kept in a variable seems to have no fields.
+    pub opens_root: bool,
+    pub qualifiers: Vec<(Qualifier, Selection)>,
+    /// Besides 1 for each qualifier that applies.
+    pub cost: u64,
+}
+
+#[derive(Debug)]
+pub enum Qualifier {
+    Constant(Value<'static>),
+    /// The step's last argument.
+    Evaluated {
+        /// The server has not yet made a CEL value of it, and names another type if it is unfit.
+        from_json: bool,
+    },
+    /// The name after `variables`, whose value the root already is.
+    Variable,
+}
+
+impl Path {
+    pub fn follow<'v>(
+        &'v self,
+        frame: &Frame<'v>,
+        mut arguments: impl Iterator<Item = Result<Value<'v>, Failure>>,
+    ) -> Result<Value<'v>, Failure> {
+        let mut argument = || arguments.next().ok_or_else(Failure::no_such_overload)?;
+        let is_test = matches!(self.qualifiers.last(), Some((_, Selection::Presence)));
+        let absent = || {
+            if is_test {
+                Value::Bool(false)
+            } else {
+                Value::Optional(None)
+            }
+        };
+        frame.meter.charge(self.cost);
+        let root = match self.input {
+            Some(input) => frame.inputs.get(input)?,
+            None => argument()?,
+        };
+        let (mut value, mut is_optional) = match root {
+            Value::Optional(None) if self.opens_root => return Ok(absent()),
+            Value::Optional(Some(inner)) if self.opens_root => ((*inner).clone(), true),
+            root => (root, false),
+        };
+        for (qualifier, selection) in &self.qualifiers {
+            is_optional |= *selection == Selection::Optional;
+            // Once the path is optional, the server charges only for what it finds.
+            frame.meter.charge(u64::from(!is_optional));
+            let evaluated;
+            let key = match qualifier {
+                Qualifier::Constant(key) => key,
+                Qualifier::Evaluated { from_json } => {
+                    evaluated = argument()?;
+                    check_key(&evaluated, *from_json)?;
+                    &evaluated
+                }
+                Qualifier::Variable => {
+                    frame.meter.charge(u64::from(is_optional));
+                    continue;
+                }
+            };
+            value = match look_up(&value, key)? {
+                Some(found) => found,
+                None if is_optional || *selection == Selection::Presence => return Ok(absent()),
+                None if matches!(value, Value::List(_)) => {
+                    return Err(format!("index out of bounds: {key}").into());
+                }
+                None => return Err(format!("no such key: {key}").into()),
+            };
+            frame.meter.charge(u64::from(is_optional));
+        }
+        Ok(match value {
+            _ if is_test => Value::Bool(true),
+            value if is_optional => Value::optional(Some(value)),
+            value => value,
+        })
+    }
+}
+
+pub fn check_key(key: &Value, from_json: bool) -> Result<(), String> {
+    let go_type = match key {
+        Value::String(_) | Value::Int(_) | Value::Uint(_) | Value::Double(_) | Value::Bool(_) => {
+            return Ok(());
+        }
+        Value::Null if from_json => "<nil>",
+        Value::List(_) if from_json => "[]interface {}",
+        Value::Map(_) if from_json => "map[string]interface {}",
+        other => other.go_type_name(),
+    };
+    Err(format!("invalid qualifier type: {go_type}"))
+}
+
+/// Null and scalars have no keys, but only a list minds being asked.
+fn look_up<'v>(value: &Value<'v>, key: &Value<'v>) -> Result<Option<Value<'v>>, Failure> {
+    match value {
+        Value::Map(map) => Ok(map.get(key)),
+        Value::List(list) => match key.as_integer().map(i64::try_from) {
+            Some(Ok(index)) => usize::try_from(index).map_or(Ok(None), |index| list.get(index)),
+            _ if key.as_double().is_some() => {
+                Err(format!("unsupported index value {key} in list").into())
+            }
+            _ => Err(format!("unsupported index type '{}' in list", key.type_name()).into()),
+        },
+        _ => Ok(None),
+    }
+}

@@ -1,0 +1,12 @@
+//! From text to a tree, with the crate's parser.
+
+mod limits;
+mod parse;
+mod problem;
+mod tree;
+
+pub use cel::common::ast::operators;
+pub use limits::check_limits;
+pub use parse::parse;
+pub use problem::{Problem, locate};
+pub use tree::{Call, Entry, Kind, Local, Loop, Macro, Node, Selection};

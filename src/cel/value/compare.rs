@@ -1,0 +1,164 @@
+//! Equality and order.
+
+use std::cmp::Ordering;
+
+use serde_json::Value as Json;
+
+use super::{List, Map, Value};
+use crate::cel::failure::Failure;
+
+impl Value<'_> {
+    /// `==`. Kubernetes' own types fail on a right side of another type, unless it is null.
+    pub fn equals(&self, other: &Self) -> Result<bool, Failure> {
+        match (self, other) {
+            (_, Self::Null) => Ok(matches!(self, Self::Null)),
+            _ => self.equals_value(other),
+        }
+    }
+
+    /// As `!=`, `in` and `indexOf` see it: what cannot be compared is different.
+    pub fn surely_equals(&self, other: &Self) -> Result<bool, Failure> {
+        or_if_incomparable(self.equals(other), false)
+    }
+
+    fn equals_value(&self, other: &Self) -> Result<bool, Failure> {
+        Ok(match (self, other) {
+            (Self::String(left), Self::String(right)) => left == right,
+            (Self::Null, Self::Null) | (Self::Optional(None), Self::Optional(None)) => true,
+            (Self::Optional(Some(left)), Self::Optional(Some(right))) => {
+                left.equals_value(right)?
+            }
+            (Self::List(left), Self::List(right)) => lists_equal(left, right)?,
+            (Self::Map(left), Self::Map(right)) => maps_equal(left, right)?,
+            (Self::Type(left), Self::Type(right)) => left == right,
+            // The server does not recognise the result of `add` or `sub` on the right.
+            (Self::Quantity(left), Self::Quantity(right)) if !right.is_computed => {
+                left.compare(right).is_eq()
+            }
+            (Self::Url(left), Self::Url(right)) => left.to_string() == right.to_string(),
+            (Self::Ip(left), Self::Ip(right)) => left == right,
+            (Self::Cidr(left), Self::Cidr(right)) => left == right,
+            (Self::Semver(left), Self::Semver(right)) => left == right,
+            (Self::Format(left), Self::Format(right)) => left.name == right.name,
+            _ if self.is_from_kubernetes() => return Err(Failure::no_such_overload()),
+            _ => self.order(other) == Some(Ordering::Equal),
+        })
+    }
+
+    pub fn is_from_kubernetes(&self) -> bool {
+        matches!(
+            self,
+            Self::Quantity(_) | Self::Url(_) | Self::Ip(_) | Self::Cidr(_) | Self::Semver(_)
+        ) || matches!(
+            self,
+            Self::Format(_) | Self::Question(_) | Self::Decision(_)
+        )
+    }
+
+    /// Whether values of its type have an order.
+    pub fn is_ordered(&self) -> bool {
+        matches!(
+            self,
+            Self::Bool(_)
+                | Self::String(_)
+                | Self::Bytes(_)
+                | Self::Duration(_)
+                | Self::Timestamp(_)
+        ) || self.as_double().is_some()
+    }
+
+    /// `None` for values of different types, other than numbers, and for NaN.
+    pub fn order(&self, other: &Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Int(_) | Self::Uint(_), Self::Int(_) | Self::Uint(_)) => {
+                Some(self.as_integer().cmp(&other.as_integer()))
+            }
+            (Self::Bool(left), Self::Bool(right)) => Some(left.cmp(right)),
+            (Self::String(left), Self::String(right)) => Some(left.cmp(right)),
+            (Self::Bytes(left), Self::Bytes(right)) => Some(left.cmp(right)),
+            (Self::Duration(left), Self::Duration(right)) => Some(left.cmp(right)),
+            (Self::Timestamp(left), Self::Timestamp(right)) => Some(left.utc.cmp(&right.utc)),
+            _ => self.as_double()?.partial_cmp(&other.as_double()?),
+        }
+    }
+
+    /// A number of any type, rounded.
+    pub fn as_double(&self) -> Option<f64> {
+        match self {
+            Self::Int(number) => Some(*number as f64),
+            Self::Uint(number) => Some(*number as f64),
+            Self::Double(number) => Some(*number),
+            _ => None,
+        }
+    }
+}
+
+fn or_if_incomparable(equal: Result<bool, Failure>, answer: bool) -> Result<bool, Failure> {
+    match equal {
+        Err(Failure::Error(_)) => Ok(answer),
+        known_or_unsupported => known_or_unsupported,
+    }
+}
+
+/// Inside lists and maps, the server passes over what cannot be compared.
+fn all_equal<'a>(pairs: impl Iterator<Item = (Value<'a>, Value<'a>)>) -> Result<bool, Failure> {
+    for (left, right) in pairs {
+        if !or_if_incomparable(left.equals(&right), true)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn lists_equal<'a>(left: &List<'a>, right: &List<'a>) -> Result<bool, Failure> {
+    if left.len() != right.len() {
+        return Ok(false);
+    }
+    if !left.is_shuffled() && !right.is_shuffled() {
+        return all_equal(left.iter().zip(right.iter()));
+    }
+    // No order makes up for a missing item.
+    for item in left.iter() {
+        if !right.contains(&item)? {
+            return Ok(false);
+        }
+    }
+    Err(Failure::random_order())
+}
+
+fn maps_equal<'a>(left: &Map<'a>, right: &Map<'a>) -> Result<bool, Failure> {
+    if let (Map::Json(left), Map::Json(right)) = (left, right) {
+        return Ok(objects_equal(left, right));
+    }
+    if left.len() != right.len() || left.iter().any(|(key, _)| right.get(&key).is_none()) {
+        return Ok(false);
+    }
+    all_equal(
+        left.iter()
+            .filter_map(|(key, value)| Some((value, right.get(&key)?))),
+    )
+}
+
+/// Most of an ownership check is spent here. Both maps are sorted.
+fn objects_equal(
+    left: &serde_json::Map<String, Json>,
+    right: &serde_json::Map<String, Json>,
+) -> bool {
+    let mut pairs = left.iter().zip(right);
+    left.len() == right.len()
+        && pairs.all(|(left, right)| left.0 == right.0 && json_equal(left.1, right.1))
+}
+
+fn json_equal(left: &Json, right: &Json) -> bool {
+    match (left, right) {
+        (Json::Object(left), Json::Object(right)) => objects_equal(left, right),
+        (Json::Array(left), Json::Array(right)) => {
+            let mut pairs = left.iter().zip(right);
+            left.len() == right.len() && pairs.all(|(left, right)| json_equal(left, right))
+        }
+        (Json::Number(_), Json::Number(_)) => {
+            Value::from(left).order(&right.into()) == Some(Ordering::Equal)
+        }
+        _ => left == right,
+    }
+}

@@ -1,0 +1,91 @@
+//! Lists, and whether their order can be known.
+
+use std::sync::Arc;
+
+use itertools::Either;
+use serde_json::Value as Json;
+
+use super::{Value, check_length};
+use crate::cel::failure::Failure;
+
+#[derive(Clone, Debug)]
+pub enum List<'a> {
+    Json(&'a [Json]),
+    Built {
+        items: Arc<[Value<'a>]>,
+        /// It came from a loop over a map, so the server has it in a random order.
+        shuffled: bool,
+    },
+}
+
+impl<'a> List<'a> {
+    const LONGEST: usize = 4_000_000;
+
+    pub fn new(items: Vec<Value<'a>>, shuffled: bool) -> Self {
+        let differ = |pair: &[Value]| pair[0].equals(&pair[1]) != Ok(true);
+        Self::Built {
+            shuffled: shuffled && items.windows(2).any(differ),
+            items: items.into(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Json(items) => items.len(),
+            Self::Built { items, .. } => items.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn is_shuffled(&self) -> bool {
+        matches!(self, Self::Built { shuffled: true, .. })
+    }
+
+    /// For uses in which the order shows.
+    pub fn ordered(&self) -> Result<&Self, Failure> {
+        match self.is_shuffled() {
+            true => Err(Failure::random_order()),
+            false => Ok(self),
+        }
+    }
+
+    pub fn get(&self, index: usize) -> Result<Option<Value<'a>>, Failure> {
+        if index >= self.len() {
+            return Ok(None);
+        }
+        Ok(match self.ordered()? {
+            Self::Json(items) => items.get(index).map(Value::from),
+            Self::Built { items, .. } => items.get(index).cloned(),
+        })
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value<'a>> + ExactSizeIterator {
+        match self {
+            Self::Json(items) => Either::Left(items.iter().map(Value::from)),
+            Self::Built { items, .. } => Either::Right(items.iter().cloned()),
+        }
+    }
+
+    pub fn contains(&self, wanted: &Value<'a>) -> Result<bool, Failure> {
+        for item in self.iter() {
+            if wanted.surely_equals(&item)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn concatenate(&self, other: &Self) -> Result<Self, Failure> {
+        if self.is_empty() || other.is_empty() {
+            return Ok(if self.is_empty() { other } else { self }.clone());
+        }
+        check_length(self.len() + other.len(), Self::LONGEST)?;
+        Ok(Self::Built {
+            items: self.iter().chain(other.iter()).collect(),
+            shuffled: self.is_shuffled() || other.is_shuffled(),
+        })
+    }
+}

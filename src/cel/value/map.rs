@@ -1,0 +1,106 @@
+//! Maps, which here run in the order of their keys.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use itertools::Either;
+use serde_json::Value as Json;
+
+use super::{Text, Value};
+use crate::cel::failure::Failure;
+
+#[derive(Clone, Debug)]
+pub enum Map<'a> {
+    Json(&'a serde_json::Map<String, Json>),
+    Built(Arc<BTreeMap<Key<'a>, Value<'a>>>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key<'a> {
+    Bool(bool),
+    Int(i64),
+    Uint(u64),
+    String(Text<'a>),
+}
+
+impl<'a> Map<'a> {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Json(entries) => entries.len(),
+            Self::Built(entries) => entries.len(),
+        }
+    }
+
+    pub fn get(&self, key: &Value<'a>) -> Option<Value<'a>> {
+        match (self, key) {
+            (Self::Json(entries), Value::String(key)) => entries.get(&**key).map(Value::from),
+            (Self::Json(_), _) => None,
+            (Self::Built(entries), _) => Self::find(entries, key).cloned(),
+        }
+    }
+
+    /// A number also finds an equal key of another numeric type.
+    pub fn find<'m>(
+        entries: &'m BTreeMap<Key<'a>, Value<'a>>,
+        key: &Value<'a>,
+    ) -> Option<&'m Value<'a>> {
+        let exact = Key::new(key).and_then(|key| entries.get(&key));
+        exact.or_else(|| {
+            let number = key.as_integer()?;
+            let keys = [
+                number.try_into().map(Key::Int),
+                number.try_into().map(Key::Uint),
+            ];
+            keys.iter().flatten().find_map(|key| entries.get(key))
+        })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
+        match self {
+            Self::Json(entries) => Either::Left(
+                entries
+                    .iter()
+                    .map(|(key, value)| (Value::String(Text::Borrowed(key)), value.into())),
+            ),
+            Self::Built(entries) => Either::Right(
+                entries
+                    .iter()
+                    .map(|(key, value)| (key.to_value(), value.clone())),
+            ),
+        }
+    }
+}
+
+impl<'a> From<BTreeMap<Key<'a>, Value<'a>>> for Value<'a> {
+    fn from(entries: BTreeMap<Key<'a>, Value<'a>>) -> Self {
+        Self::Map(Map::Built(Arc::new(entries)))
+    }
+}
+
+impl<'a> Key<'a> {
+    fn new(value: &Value<'a>) -> Option<Self> {
+        match value {
+            Value::Bool(truth) => Some(Self::Bool(*truth)),
+            Value::Int(number) => Some(Self::Int(*number)),
+            Value::Uint(number) => Some(Self::Uint(*number)),
+            Value::String(text) => Some(Self::String(text.clone())),
+            _ => None,
+        }
+    }
+
+    /// The server takes other keys too, and compares most of them by their address in memory.
+    pub fn from_value(value: &Value<'a>) -> Result<Self, Failure> {
+        Self::new(value).ok_or_else(|| {
+            Failure::Unsupported(format!("a map has a key of type {}", value.type_name()))
+        })
+    }
+
+    fn to_value(&self) -> Value<'a> {
+        match self {
+            Self::Bool(truth) => Value::Bool(*truth),
+            Self::Int(number) => Value::Int(*number),
+            Self::Uint(number) => Value::Uint(*number),
+            Self::String(text) => Value::String(text.clone()),
+        }
+    }
+}
