@@ -29,12 +29,14 @@ Exit codes:
 
 #[derive(Subcommand)]
 enum Command {
+    Test(command::test::Test),
     Completions(command::completions::Completions),
 }
 
 impl Command {
     fn run(self) -> Result<Exit, Diagnostics> {
         match self {
+            Self::Test(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` describes the layers; a module uses only those below it.
 
+pub mod admission;
 pub mod cel;
 pub mod cli;
 pub mod cluster;
@@ -13,6 +14,8 @@ pub mod object;
 pub mod path;
 pub mod quantity;
 pub mod redact;
+pub mod replay;
+pub mod report;
 pub mod request;
 pub mod schema;
 pub mod terminal;

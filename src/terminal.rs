@@ -9,6 +9,8 @@ use std::{
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
+const MOST_SHOWN: usize = 200;
+
 /// Prints data, byte for byte.
 pub fn print(text: &str) -> Result<(), Diagnostic> {
     write(io::stdout().lock(), text)
@@ -27,12 +29,19 @@ pub fn remark(line: impl Display) {
 
 /// Prints problems on standard error.
 pub fn report(problems: &Diagnostics) {
-    const MOST_SHOWN: usize = 200;
     for problem in problems.0.iter().take(MOST_SHOWN) {
         remark(format_args!("{}\n", problem.styled()));
     }
     if problems.0.len() > MOST_SHOWN {
         remark(format_args!("and {} more", problems.0.len() - MOST_SHOWN));
+    }
+}
+
+/// Lets go of the text that the latest problems quote, if [`report`] will only count them.
+pub fn forget_unshown(problems: &mut Diagnostics) {
+    let unshown = problems.0.iter_mut().skip(MOST_SHOWN).rev();
+    for problem in unshown.take_while(|problem| !problem.message.is_empty()) {
+        *problem = Diagnostic::new("");
     }
 }
 

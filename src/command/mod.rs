@@ -3,6 +3,8 @@
 //! `run` gives an [`Exit`], or problems, which are printed and end the process with code 2.
 
 pub mod completions;
+pub mod pairing;
+pub mod test;
 
 use std::process::ExitCode;
 

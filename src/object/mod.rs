@@ -23,8 +23,10 @@ pub use patch::{PatchType, patch};
 pub use update::update;
 
 use crate::{
+    diagnostic::Diagnostics,
     request::User,
     schema::{Problem, Resource, Version},
+    yaml::Place,
 };
 
 /// Stands in for the server's clock.
@@ -51,3 +53,8 @@ impl Context<'_> {
 
 /// Every problem that was found in an object or a patch.
 pub type Checked<T = ()> = Result<T, Vec<Problem>>;
+
+/// The result, with its problems underlined in the value that was written at `place`.
+pub fn located<T>(checked: Checked<T>, place: &Place) -> Result<T, Diagnostics> {
+    checked.map_err(|problems| Diagnostics(problems.iter().map(|one| one.at(place)).collect()))
+}

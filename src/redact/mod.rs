@@ -70,6 +70,11 @@ impl Redactor {
 }
 
 impl Secrets {
+    /// Forgets the texts that turn out to be no secret.
+    pub fn retain(&mut self, is_secret: impl Fn(&str) -> bool) {
+        self.0.retain(|text, _| is_secret(text));
+    }
+
     /// A message with `[redacted]` for each secret. A short one counts only as a whole word.
     pub fn scrub<'a>(&self, message: &'a str) -> Cow<'a, str> {
         self.replace(message, 1, |_| "[redacted]")

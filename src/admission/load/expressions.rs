@@ -1,0 +1,83 @@
+//! Compiles one policy's expressions, and remembers where each was written.
+
+use super::checks::Checks;
+use crate::{
+    admission::policy::{Expression, Role, Site},
+    cel::{Environment, Expect, Input},
+    diagnostic::Diagnostic,
+    yaml::Place,
+};
+
+#[derive(Default)]
+pub struct Expressions {
+    pub sites: Vec<Site>,
+    pub reads_request: bool,
+    pub reads_namespace: bool,
+}
+
+impl Expressions {
+    /// `None` only after noting a problem.
+    pub fn compile(
+        &mut self,
+        site: Site,
+        environment: &Environment,
+        checks: &mut Checks,
+    ) -> Option<Expression> {
+        if site.expression.trim().is_empty() {
+            checks.refuse(
+                site.place
+                    .key_problem(format!("the {site} has no expression")),
+            );
+            return None;
+        }
+        let expect = match site.role {
+            Role::MatchCondition | Role::Validation => Expect::Bool,
+            Role::Variable => Expect::Any,
+            Role::MessageExpression => Expect::String,
+            Role::AuditAnnotation => Expect::StringOrNull,
+        };
+        let program = match environment.compile(&site.expression, expect) {
+            Ok(program) => program,
+            Err(errors) => {
+                for error in errors {
+                    let problem = Diagnostic::new(error.message);
+                    checks.refuse(Diagnostic {
+                        help: error.help,
+                        ..problem.at(&site.place.span_within(error.range))
+                    });
+                }
+                return None;
+            }
+        };
+        self.reads_request |= program.reads(Input::Request);
+        self.reads_namespace |=
+            program.reads(Input::NamespaceObject) && site.role != Role::MatchCondition;
+        self.sites.push(site);
+        Some(Expression {
+            program,
+            site: self.sites.len() - 1,
+        })
+    }
+}
+
+impl Site {
+    pub(super) fn new(role: Role, index: usize, expression: String, item: &Place) -> Self {
+        let key = match role {
+            Role::MessageExpression => "messageExpression",
+            Role::AuditAnnotation => "valueExpression",
+            _ => "expression",
+        };
+        Self {
+            role,
+            index,
+            name: None,
+            expression,
+            place: item.key(key),
+        }
+    }
+
+    pub(super) fn named(mut self, name: &str) -> Self {
+        self.name = Some(name.to_owned());
+        self
+    }
+}

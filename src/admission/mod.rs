@@ -1,0 +1,29 @@
+//! What the API server does with ValidatingAdmissionPolicies. It knows nothing of rules.
+//!
+//! [`Policies::load`] refuses what the server would refuse. [`derive`] turns what a client sends
+//! into what admission sees, and [`Policies::admit`] decides on that, in a [`World`] of given objects.
+
+mod attributes;
+mod coverage;
+mod decision;
+mod derive;
+mod dispatcher;
+mod explanation;
+mod load;
+mod matcher;
+mod params;
+mod policy;
+mod rbac;
+mod selector;
+mod validator;
+mod world;
+
+pub use attributes::Attempt;
+pub use coverage::{Coverage, PolicyCoverage, PolicyTally, SiteCoverage, Tally};
+pub use decision::{Action, Cause, Decision, Failure, Reason, Unsupported};
+pub use derive::{DEFAULT_USER, Underived, UnknownKind, derive, requester};
+pub use dispatcher::FAILURE_ANNOTATION;
+pub use explanation::Explanation;
+pub use policy::{Policies, Role, Site};
+pub use validator::BINDING_BUDGET;
+pub use world::World;

@@ -1,0 +1,60 @@
+//! `authorizer`, answered as a server with RBAC would.
+
+mod grants;
+
+use std::{io::Read, sync::LazyLock};
+
+use flate2::read::GzDecoder;
+pub(super) use grants::Grants;
+use grants::Layers;
+
+use crate::{
+    cel::{Access, Authorizer, Decision, KubernetesVersion},
+    diagnostic::Diagnostics,
+    request::User,
+    yaml::Place,
+};
+
+/// The roles and bindings that a server starts with, as `make snapshot` reads them off one.
+static OLDEST: LazyLock<Grants> = LazyLock::new(|| unpack(include_bytes!("oldest.json.gz")));
+static NEWEST: LazyLock<Grants> = LazyLock::new(|| unpack(include_bytes!("newest.json.gz")));
+
+pub(super) struct Rbac<'a> {
+    pub given: &'a Grants,
+    pub version: KubernetesVersion,
+}
+
+impl Authorizer for Rbac<'_> {
+    fn authorize(&self, user: &User, verb: &str, access: &Access) -> Result<Decision, String> {
+        let is_in = |group: &str| user.groups.iter().any(|one| one == group);
+        if is_in("system:masters") {
+            return Ok(Decision {
+                allowed: true,
+                ..Decision::default()
+            });
+        }
+        let ask = |built_in: &Grants| Layers([self.given, built_in]).decide(user, verb, access);
+        let decision = match self.version {
+            KubernetesVersion::NEWEST => ask(&NEWEST),
+            KubernetesVersion::OLDEST => ask(&OLDEST),
+            between => Some(ask(&NEWEST))
+                .filter(|newest| *newest == ask(&OLDEST))
+                .ok_or_else(|| format!("the answer depends on the built-in roles of {between}"))?,
+        };
+        if !decision.allowed && is_in("system:nodes") && user.username.starts_with("system:node:") {
+            return Err("what a node may do depends on the Pods that are bound to it".to_owned());
+        }
+        Ok(decision)
+    }
+}
+
+/// A test proves that the data is whole.
+fn unpack(packed: &[u8]) -> Grants {
+    let mut text = String::new();
+    let _ = GzDecoder::new(packed).read_to_string(&mut text);
+    let (place, mut grants) = (Place::generated("built-in roles"), Grants::default());
+    for object in serde_json::from_str::<Vec<_>>(&text).unwrap_or_default() {
+        let _: Result<(), Diagnostics> = grants.add(&object, &place);
+    }
+    grants
+}

@@ -1,0 +1,180 @@
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
+
+use clap::Args;
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::{Exit, pairing::Pairing};
+use crate::{
+    cel::KubernetesVersion,
+    diagnostic::{Diagnostic, Diagnostics, printable},
+    files::{self, FixtureFiles, Piece},
+    fixture::Fixture,
+    replay::{Batch, Replay, Replayed, Stream},
+    report::{CaseReport, Covered, Format},
+    terminal,
+};
+
+/// Replay fixtures, manifests or AdmissionReviews through policies, with no cluster
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  fieldfence test
+  fieldfence test cases.yaml --policies policy.yaml --coverage
+  helm template ./chart | fieldfence test --policies policies/ -
+  kubectl get deployments -A -o yaml | fieldfence test --format json -")]
+pub struct Test {
+    /// Files or folders of fixtures, manifests or reviews [default: cel-tests]
+    fixtures: Vec<PathBuf>,
+    #[command(flatten)]
+    pairing: Pairing,
+    /// The release whose CEL libraries and built-in roles to use
+    #[arg(long, value_name = "VERSION", default_value_t)]
+    kubernetes_version: KubernetesVersion,
+    /// List the expressions that never ran, refused or passed, and the peak cost
+    #[arg(long)]
+    coverage: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// List the cases that passed too
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+/// The sets of policies met so far, by bundle. One that could not be loaded is `None`.
+struct Suites<'a> {
+    test: &'a Test,
+    loaded: IndexMap<Option<String>, Option<(Arc<Replay>, Stream)>>,
+}
+
+/// Cases and the suite that they belong to, by its position; or why some could not be read.
+type Job = Result<(usize, Arc<Replay>, Batch), Diagnostics>;
+
+impl Test {
+    pub fn run(self) -> Result<Exit, Diagnostics> {
+        let paths = files::or_default(&self.fixtures, files::FIXTURES)?;
+        self.refuse_shared_input(&paths)?;
+        let mut suites = Suites {
+            test: &self,
+            loaded: IndexMap::new(),
+        };
+        let mut problems = Diagnostics::default();
+        if !self.pairing.policies.is_empty() {
+            problems.keep(suites.load(None));
+        }
+        let Some(files) = problems
+            .keep(FixtureFiles::open(&paths))
+            .filter(|_| problems.is_empty())
+        else {
+            return Err(problems);
+        };
+
+        let jobs = files::map_in_order(files.pieces(), Piece::read).flat_map(|read| match read {
+            Ok(fixtures) => fixtures
+                .into_iter()
+                .flat_map(|one| suites.jobs(one))
+                .collect(),
+            Err(problems) => vec![Err(problems)],
+        });
+        let replay = |job: Job| job.map(|(suite, replay, batch)| (suite, batch.replay(&replay)));
+        let mut report = CaseReport::new(self.format, self.verbose);
+        let mut totals = IndexMap::<usize, Replayed>::new();
+        let mut assumed = BTreeSet::new();
+        for done in files::map_in_order(jobs, replay) {
+            if let Some((suite, mut replayed)) = problems.keep(done) {
+                report.add(&replayed.results)?;
+                assumed.extend(
+                    replayed
+                        .results
+                        .drain(..)
+                        .filter_map(|one| one.assumed_namespace),
+                );
+                problems.keep::<()>(Err(std::mem::take(&mut replayed.problems)));
+                totals.entry(suite).or_default().append(replayed);
+            }
+            terminal::forget_unshown(&mut problems);
+        }
+
+        let summary = report.finish(&suites.coverage(&totals))?;
+        remark_on_namespaces(&assumed);
+        if summary.cases == 0 && problems.is_empty() {
+            let problem = Diagnostic::new("there are no cases to replay");
+            problems.push(problem.help("give a fixture file with `cases`, or manifests"));
+        }
+        problems.or(Exit::finding_if(summary.failed > 0))
+    }
+
+    fn refuse_shared_input(&self, fixtures: &[PathBuf]) -> Result<(), Diagnostic> {
+        let lists = [fixtures, &self.pairing.policies, &self.pairing.crds];
+        let piped = |paths: &&&[PathBuf]| paths.iter().any(|path| files::is_standard_input(path));
+        match lists.iter().filter(piped).count() {
+            0 | 1 => Ok(()),
+            _ => Err(Diagnostic::new("standard input can be read only once").help("use `-` once")),
+        }
+    }
+}
+
+impl Suites<'_> {
+    fn load(&mut self, bundle: Option<String>) -> Result<(), Diagnostics> {
+        self.loaded.insert(bundle.clone(), None);
+        let (objects, catalog) = self.test.pairing.read(bundle.as_deref())?;
+        let replay = Replay::new(&objects, catalog, self.test.kubernetes_version)?;
+        for idle in replay.policies.idle() {
+            terminal::remark(format_args!("warning: {idle}, so it does nothing"));
+        }
+        let stream = Stream::new(&replay);
+        let replay = Arc::new(replay.with_coverage(self.test.coverage));
+        self.loaded.insert(bundle, Some((replay, stream)));
+        Ok(())
+    }
+
+    fn jobs(&mut self, fixture: Fixture) -> Vec<Job> {
+        if fixture.cases.is_empty() {
+            return Vec::new();
+        }
+        let bundle = self.test.pairing.bundle_of(&fixture);
+        if !self.loaded.contains_key(&bundle)
+            && let Err(problems) = self.load(bundle.clone())
+        {
+            return vec![Err(problems)];
+        }
+        let Some((suite, _, Some((replay, stream)))) = self.loaded.get_full_mut(&bundle) else {
+            return Vec::new();
+        };
+        if fixture.is_plain && !replay.policies.any_bound() {
+            let problem = Diagnostic::new("no policy has a binding, so every manifest would pass");
+            let help = "add a ValidatingAdmissionPolicyBinding with `validationActions: [Deny]`";
+            return vec![Err(problem.help(help).into())];
+        }
+        let job = |batch| Ok((suite, Arc::clone(replay), batch));
+        stream
+            .batches(replay, fixture)
+            .into_iter()
+            .map(job)
+            .collect()
+    }
+
+    fn coverage(&self, totals: &IndexMap<usize, Replayed>) -> Vec<Covered> {
+        let covered = totals.iter().filter_map(|(suite, total)| {
+            let (replay, _) = self.loaded.get_index(*suite)?.1.as_ref()?;
+            Some(Covered::all(total.coverage.as_ref()?, &replay.policies))
+        });
+        covered.concat()
+    }
+}
+
+fn remark_on_namespaces(assumed: &BTreeSet<String>) {
+    const MOST_NAMED: usize = 5;
+    if assumed.is_empty() {
+        return;
+    }
+    let named = assumed
+        .iter()
+        .take(MOST_NAMED)
+        .map(|name| format!("`{}`", printable(name)));
+    let more = (assumed.len() > MOST_NAMED).then(|| format!("{} more", assumed.len() - MOST_NAMED));
+    terminal::remark(format_args!(
+        "note: policies read namespaces that are not given, and found no label but the name: {}",
+        named.chain(more).join(", ")
+    ));
+}

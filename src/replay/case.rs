@@ -1,0 +1,209 @@
+//! One case through the policies, judged against what it expects.
+
+use std::cell::LazyCell;
+
+use itertools::Itertools;
+
+use super::{
+    CaseResult, Details, Outcome, Replay,
+    changes::{Masked, changes},
+};
+use crate::{
+    admission::{
+        self, Attempt, Coverage, Decision, Explanation, Underived, UnknownKind, Unsupported, World,
+    },
+    diagnostic::Diagnostics,
+    fixture::{Action, Case, ClientRequest},
+    redact::{Redactor, Secrets},
+    request::{Request, User, Verdict},
+};
+
+impl Replay {
+    /// Fails if the case is one that kubectl or the server would not take, such as a misspelt field.
+    pub fn case(
+        &self,
+        case: &Case,
+        world: &World,
+        coverage: Option<&mut Coverage>,
+    ) -> Result<CaseResult, Diagnostics> {
+        let client = match &case.action {
+            Action::Client(client) => client,
+            Action::Review(review) => {
+                return Ok(self.admit(
+                    case,
+                    &review.request,
+                    review.as_ref().into(),
+                    world,
+                    coverage,
+                ));
+            }
+        };
+        let catalog = world.catalog();
+        match admission::derive(client, catalog, world.version()) {
+            Ok(request) => Ok(self.admit(case, &request, (&request).into(), world, coverage)),
+            Err(Underived::UnknownKind(unknown))
+                if !self.policies.could_match_unknown(&unknown, catalog) =>
+            {
+                let explain = || self.policies.explain_unknown(&unknown, catalog);
+                Ok(unsent(case, client, Ok(Decision::default()), explain))
+            }
+            Err(
+                Underived::UnknownKind(UnknownKind { cause, .. }) | Underived::Unsupported(cause),
+            ) => Ok(unsent(case, client, Err(cause), Vec::new)),
+            Err(Underived::Invalid(problems)) => Err(problems),
+        }
+    }
+
+    fn admit(
+        &self,
+        case: &Case,
+        request: &Request,
+        attempt: Attempt,
+        world: &World,
+        coverage: Option<&mut Coverage>,
+    ) -> CaseResult {
+        let answer = self.policies.admit(attempt, world, coverage);
+        let assumed = answer
+            .as_ref()
+            .is_ok_and(|decision| decision.assumed_namespace);
+        let mut result = judge(case, answer);
+        result.assumed_namespace = assumed.then(|| request.namespace.clone()).flatten();
+
+        let masked = LazyCell::new(|| self.mask(request, world));
+        if !result.passed {
+            let is_too_mild = matches!(result.outcome, Outcome::Decided(got) if got < case.expect);
+            let changed = |(old, new)| {
+                let copies = masked.0.old_object.as_ref().zip(masked.0.object.as_ref())?;
+                let side = |value, copy| Masked { value, copy };
+                Some(changes(side(old, copies.0), side(new, copies.1)))
+            };
+            result.details = Some(Box::new(Details {
+                request: case.action.title(),
+                user: without_credentials(request.user.clone()),
+                changes: (request.old_object.as_ref().zip(request.object.as_ref()))
+                    .and_then(changed),
+                explanations: match is_too_mild {
+                    true => self.policies.explain(attempt, world),
+                    false => Vec::new(),
+                },
+            }));
+        }
+        if may_quote_values(&result) {
+            scrub(&mut result, &masked.1);
+        }
+        result
+    }
+
+    /// A copy of the request with stand-ins for its secrets, and those secrets.
+    fn mask(&self, request: &Request, world: &World) -> (Request, Secrets) {
+        let mut copy = request.clone();
+        let secrecy = self.sensitive.of(&request.resource, world.catalog());
+        let mut secrets = Redactor::default().hide_request(&mut copy, &secrecy);
+        // To blank a word of the policy's own would spoil the message, and give the secret away.
+        secrets.retain(|secret| !self.policies.spell(secret));
+        (copy, secrets)
+    }
+}
+
+/// A case that never became a request.
+fn unsent(
+    case: &Case,
+    client: &ClientRequest,
+    answer: Result<Decision, Unsupported>,
+    explain: impl FnOnce() -> Vec<Explanation>,
+) -> CaseResult {
+    let mut result = judge(case, answer);
+    if !result.passed {
+        result.details = Some(Box::new(Details {
+            request: case.action.title(),
+            user: without_credentials(admission::requester(client)),
+            changes: None,
+            explanations: explain(),
+        }));
+    }
+    result
+}
+
+fn without_credentials(mut user: User) -> User {
+    Redactor::default().hide_user(&mut user);
+    user
+}
+
+fn judge(case: &Case, answer: Result<Decision, Unsupported>) -> CaseResult {
+    let (outcome, messages, decision) = match answer.and_then(|one| require_message(case, one)) {
+        Ok(decision) => {
+            let messages = decision.distinct_failures().map(|one| one.message.clone());
+            (
+                Outcome::Decided(decision.verdict()),
+                messages.collect(),
+                decision,
+            )
+        }
+        Err(Unsupported(cause)) => (Outcome::Unsupported, vec![cause], Decision::default()),
+    };
+    CaseResult {
+        name: case.name.clone(),
+        id: case.id.clone(),
+        place: case.place.clone(),
+        expected: case.expect,
+        expected_message: case.message.clone(),
+        passed: outcome == Outcome::Decided(case.expect) && has_message(case, &decision),
+        outcome,
+        messages,
+        failures: decision.failures,
+        audit_annotations: decision.audit_annotations,
+        assumed_namespace: None,
+        details: None,
+    }
+}
+
+fn has_message(case: &Case, decision: &Decision) -> bool {
+    let known = decision.failures.iter();
+    let mut known = known.filter(|failure| failure.unknown_message.is_none());
+    (case.message.as_ref()).is_none_or(|text| known.any(|failure| failure.message.contains(text)))
+}
+
+/// A message that cannot be known matters only to a case that may be looking for it.
+fn require_message(case: &Case, decision: Decision) -> Result<Decision, Unsupported> {
+    let unknown = decision
+        .failures
+        .iter()
+        .find_map(|one| one.unknown_message.as_ref());
+    match unknown {
+        Some(cause) if decision.verdict() == case.expect && !has_message(case, &decision) => {
+            Err(Unsupported(format!(
+                "the verdict is as expected, but in the message, {cause}"
+            )))
+        }
+        _ => Ok(decision),
+    }
+}
+
+/// Looking for secrets costs more than admission does, so plain `message`s are spared it.
+fn may_quote_values(result: &CaseResult) -> bool {
+    result.failures.iter().any(|failure| failure.is_computed)
+        || !result.audit_annotations.is_empty()
+        || (!result.passed && result.expected != Verdict::Allow)
+        || result.outcome == Outcome::Unsupported
+}
+
+fn scrub(result: &mut CaseResult, secrets: &Secrets) {
+    let explanations = result
+        .details
+        .iter_mut()
+        .flat_map(|one| &mut one.explanations);
+    let texts = itertools::chain!(
+        &mut result.messages,
+        &mut result.expected_message,
+        result
+            .failures
+            .iter_mut()
+            .map(|failure| &mut failure.message),
+        result.audit_annotations.values_mut(),
+        explanations.map(|Explanation { reason, .. }| reason),
+    );
+    for text in texts {
+        *text = secrets.scrub(text).into_owned();
+    }
+    result.messages = result.messages.drain(..).unique().collect();
+}

@@ -1,0 +1,24 @@
+//! One JSON document, written in parts, with a line for each case.
+
+use serde::Serialize;
+
+use super::{Covered, Summary};
+use crate::replay::CaseResult;
+
+pub fn case(out: &mut String, result: &CaseResult, is_first: bool) {
+    out.push_str(if is_first { "{\"cases\":[\n" } else { ",\n" });
+    out.push_str(&json(result));
+}
+
+pub fn end(summary: Summary, coverage: &[Covered]) -> String {
+    let coverage = match coverage {
+        [] => String::new(),
+        policies => format!(",\n\"coverage\":{}", json(&policies)),
+    };
+    format!("\n],\n\"summary\":{}{coverage}}}\n", json(&summary))
+}
+
+/// Only a map with keys that are not text could fail, and there is none.
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}

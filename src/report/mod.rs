@@ -1,0 +1,11 @@
+//! Results, written for people and for programs.
+
+mod cases;
+mod coverage;
+mod json;
+mod summary;
+mod text;
+
+pub use cases::{CaseReport, Format};
+pub use coverage::Covered;
+pub use summary::Summary;

@@ -1,0 +1,157 @@
+//! Cases and coverage for a terminal. Every piece of a user's text goes through `printable`.
+
+use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::{Covered, Summary};
+use crate::{
+    admission::{Action, Explanation},
+    diagnostic::printable,
+    replay::{CaseResult, Change, Details},
+    request::User,
+};
+
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const GAP: Style = AnsiColor::Yellow.on_default().bold();
+
+/// The JSON report has every line, and all of every value.
+const MOST_LINES: usize = 12;
+const LONGEST_VALUE: usize = 100;
+
+pub fn case(out: &mut String, result: &CaseResult) {
+    let id = (result.id.as_ref()).map_or_else(String::new, |id| format!(" [{}]", printable(id)));
+    let name = printable(&result.name);
+    if result.passed {
+        return out.push_str(&format!("{GOOD}ok{GOOD:#}   {name}{id}\n"));
+    }
+    out.push_str(&format!("{BAD}FAIL{BAD:#} {name}{id}\n"));
+    field(out, "at", [result.place.to_string()]);
+    if let Some(details) = &result.details {
+        request(out, details, &result.name);
+    }
+    let expected = result.expected.as_str();
+    let expected = match &result.expected_message {
+        Some(text) => format!("{expected}, with a message that contains `{text}`"),
+        None => expected.to_owned(),
+    };
+    field(out, "expected", [expected]);
+    field(out, "got", [result.outcome.as_str().to_owned()]);
+    field(out, "", messages(result));
+    if let Some(details) = &result.details {
+        explanations(out, &details.explanations);
+    }
+    out.push('\n');
+}
+
+fn request(out: &mut String, details: &Details, name: &str) {
+    field(
+        out,
+        "request",
+        (details.request != name).then(|| details.request.clone()),
+    );
+    field(out, "by", [user(&details.user)]);
+    match details.changes.as_deref() {
+        None => {}
+        Some([]) => field(out, "changes", ["nothing".to_owned()]),
+        Some(changes) => field(out, "changes", first_lines(changes.iter().map(change))),
+    }
+}
+
+fn user(user: &User) -> String {
+    let mut text = user.username.clone();
+    if !user.groups.is_empty() {
+        text += &format!(" (groups: {})", user.groups.join(", "));
+    }
+    for (key, values) in &user.extra {
+        text += &format!(" ({key}: {})", values.join(", "));
+    }
+    text
+}
+
+fn change(Change { path, old, new }: &Change) -> String {
+    let show = |value: &Option<Value>| match value.as_ref().map(Value::to_string) {
+        None => "absent".to_owned(),
+        Some(text) if text.len() <= LONGEST_VALUE => text,
+        Some(text) => format!("{}…", &text[..text.floor_char_boundary(LONGEST_VALUE)]),
+    };
+    format!("{path}: {} → {}", show(old), show(new))
+}
+
+/// An audit's message alone does not say whose it is.
+fn messages(result: &CaseResult) -> impl Iterator<Item = String> {
+    result.messages.iter().map(|message| {
+        match result
+            .failures
+            .iter()
+            .find(|failure| failure.message == *message)
+        {
+            Some(failure) if failure.unknown_message.is_some() => {
+                format!("{message} (the server's `messageExpression` may say more)")
+            }
+            Some(failure) if failure.action == Action::Audit => {
+                format!("audited by `{}`: {message}", failure.policy)
+            }
+            _ => message.clone(),
+        }
+    })
+}
+
+fn explanations(out: &mut String, explanations: &[Explanation]) {
+    if explanations.is_empty() {
+        return;
+    }
+    let none_matched = !explanations.iter().any(|one| one.matched);
+    let heading = none_matched.then(|| "no policy matched".to_owned());
+    let lines = first_lines(explanations.iter().map(ToString::to_string));
+    field(out, "why", heading.into_iter().chain(lines));
+}
+
+fn first_lines(lines: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
+    let rest = lines.len().saturating_sub(MOST_LINES);
+    let more = (rest > 0).then(|| format!("and {rest} more"));
+    lines.take(MOST_LINES).chain(more)
+}
+
+/// The label stands before the first line only.
+fn field(out: &mut String, mut label: &str, lines: impl IntoIterator<Item = String>) {
+    for line in lines {
+        out.push_str(&format!("  {label:<9}{}\n", printable(&line)));
+        label = "";
+    }
+}
+
+pub fn end(summary: Summary, coverage: &[Covered]) -> String {
+    let style = if summary.failed == 0 { GOOD } else { BAD };
+    let coverage = coverage.iter().map(covered).join("");
+    format!("{coverage}{style}{summary}{style:#}\n")
+}
+
+fn covered(policy: &Covered) -> String {
+    let (tally, expressions) = (&policy.tally, &policy.expressions);
+    let exercised = expressions.iter().filter(|one| one.gap.is_none()).count();
+    let mut out = format!(
+        "policy `{}`: {exercised} of {} expressions fully exercised\n",
+        policy.policy,
+        expressions.len()
+    );
+    if let Some(dearest) = expressions.iter().max_by_key(|one| one.tally.peak_cost)
+        && tally.matched > 0
+    {
+        let (cost, limit) = (dearest.tally.peak_cost, dearest.limit);
+        out += &format!(
+            "  peak cost {} of the binding's budget of {}; {cost} of {limit} in {}\n",
+            tally.peak_cost, policy.budget, dearest.title
+        );
+    }
+    for one in expressions {
+        if let Some(gap) = one.gap {
+            let text = one.expression.split_whitespace().join(" ");
+            let text = &text[..text.floor_char_boundary(LONGEST_VALUE)];
+            let line = format!("{} at {}: {text}", one.title, one.place);
+            out += &format!("  {GAP}{gap:<14}{GAP:#}{}\n", printable(&line));
+        }
+    }
+    out + "\n"
+}
