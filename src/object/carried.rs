@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{
-    Checked, decode,
+    Checked, NOW, decode,
     json::{Object, as_map, copy, entries, fill, items, map_at, set},
 };
 use crate::schema::{Carries, Door};
@@ -23,6 +23,11 @@ pub fn carried(object: &mut Value, door: &Door, parent: &Value) -> Checked {
             key,
             parent["metadata"][key].clone(),
         );
+    }
+    if door.carries == Carries::Token {
+        let metadata = map_at(object, "metadata");
+        set(metadata, "creationTimestamp", NOW);
+        copy(&parent["metadata"], metadata, "uid");
     }
     Ok(())
 }

@@ -6,7 +6,9 @@ use super::{
     Checked, Context, NOW, UID, decode,
     irregular::{self, TEMPLATE_GENERATION},
     job,
-    json::{Object, add_member, as_map, copy, entries, field, fill, items, map_at, push, set},
+    json::{
+        Object, add_member, as_map, copy, entries, field, fill, items, map_at, maps_in, push, set,
+    },
     older, pod, service, update,
 };
 use crate::schema::{Fill, Schema};
@@ -186,6 +188,7 @@ fn prepare_builtin(kind: &str, object: &mut Object, labelled: bool, context: &Co
         }
         "Pod" => pod::create(object),
         "Service" => service::allocate(object),
+        "ServiceAccount" => name_secrets(object),
         "VolumeAttributesClass" => protect(object, "kubernetes.io/vac-protection"),
         _ => {}
     }
@@ -204,4 +207,9 @@ pub(super) fn pair_data_sources(spec: &mut Object) {
     }
     fill(spec, "dataSourceRef", field(spec, "dataSource").clone());
     fill(spec, "dataSource", field(spec, "dataSourceRef").clone());
+}
+
+/// An account keeps only the name of each of its secrets.
+pub(super) fn name_secrets(account: &mut Object) {
+    maps_in(account, "secrets").for_each(|secret| secret.retain(|key, _| key == "name"));
 }

@@ -29,6 +29,9 @@ pub fn apply(map: &mut Object, schema: &Schema) {
         "batch.v1.JobSpec" if schema.place() == "Job.spec" && !map.contains_key("parallelism") => {
             fill(map, "completions", 1);
         }
+        "core.v1.Container" | "core.v1.EphemeralContainer" if !is_image(field(map, "image")) => {
+            fill(map, "imagePullPolicy", "IfNotPresent");
+        }
         "core.v1.LimitRangeItem" if field(map, "type") == "Container" => {
             for (to, from) in [
                 ("default", "max"),
@@ -70,6 +73,22 @@ pub fn label_namespace(namespace: &mut Object) {
             name,
         );
     }
+}
+
+/// Whether the server can read a tag off the text. It cannot off a placeholder such as `IMAGE`.
+fn is_image(image: &Value) -> bool {
+    let image = image.as_str().unwrap_or_default();
+    let named = image.split('@').next().unwrap_or(image);
+    let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
+    let path = named.split_once('/').filter(|(first, _)| is_host(first));
+    let path = path.map_or(named, |(_, path)| path);
+    let edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let repository = path.split(':').next().unwrap_or(path);
+    repository.split('/').all(|part| {
+        part.starts_with(edge)
+            && part.ends_with(edge)
+            && part.chars().all(|c| edge(c) || "._-".contains(c))
+    })
 }
 
 /// An object with no labels takes its template's.

@@ -1,7 +1,8 @@
 //! Applies the three kinds of patch that a client can send.
 
 use json_patch::PatchOperation;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Checked, decode, strategic};
@@ -10,7 +11,8 @@ use crate::{
     yaml::describe,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum PatchType {
     Json,
     Merge,

@@ -70,8 +70,10 @@ fn amount(value: &Value) -> Option<Quantity> {
 
 pub fn create(pod: &mut Object) {
     let labels = field(pod, "metadata")["labels"].clone();
+    let annotations = field(pod, "metadata")["annotations"].clone();
     let spec = map_at(pod, "spec");
     tolerate_absent_nodes(spec);
+    adopt_apparmor_annotations(spec, &annotations);
     match field(spec, "priorityClassName").as_str() {
         Some("system-cluster-critical") => fill(spec, "priority", 2_000_000_000),
         Some("system-node-critical") => fill(spec, "priority", 2_000_001_000),
@@ -107,6 +109,33 @@ pub fn update(pod: &mut Object, old: &Value, subresource: Option<&str>) {
         "qosClass",
         old["status"]["qosClass"].clone(),
     );
+}
+
+/// A container with no AppArmor profile takes the one that the older annotation gives it.
+fn adopt_apparmor_annotations(spec: &mut Object, annotations: &Value) {
+    let shared = field(spec, "securityContext")["appArmorProfile"].clone();
+    for list in CONTAINER_LISTS {
+        for container in maps_in(spec, list) {
+            let name = field(container, "name").as_str().unwrap_or_default();
+            let key = format!("container.apparmor.security.beta.kubernetes.io/{name}");
+            let profile = match annotations[key]
+                .as_str()
+                .map(|text| (text, text.strip_prefix("localhost/")))
+            {
+                Some(("runtime/default", _)) => json!({"type": "RuntimeDefault"}),
+                Some(("unconfined", _)) => json!({"type": "Unconfined"}),
+                Some((_, Some(name))) => json!({"type": "Localhost", "localhostProfile": name}),
+                _ => continue,
+            };
+            if profile != shared {
+                fill(
+                    map_at(container, "securityContext"),
+                    "appArmorProfile",
+                    profile,
+                );
+            }
+        }
+    }
 }
 
 fn tolerate_absent_nodes(spec: &mut Object) {

@@ -56,14 +56,13 @@ impl Needs {
     }
 
     /// Each field, and whether it is needed.
-    fn fields(self) -> [(&'static str, bool); 9] {
+    fn fields(self) -> [(&'static str, bool); 8] {
         [
             ("clusterIP", self.cluster_ip),
             ("clusterIPs", self.cluster_ip),
             ("ipFamilies", self.cluster_ip),
             ("ipFamilyPolicy", self.cluster_ip),
             ("healthCheckNodePort", self.health_check),
-            ("internalTrafficPolicy", self.cluster_ip),
             ("externalTrafficPolicy", self.external_traffic),
             ("allocateLoadBalancerNodePorts", self.load_balancer),
             ("loadBalancerClass", self.load_balancer),

@@ -119,6 +119,7 @@ fn prepare_builtin(kind: &str, new: &mut Object, old: &Value, subresource: Optio
         ("PersistentVolumeClaim", None) => create::pair_data_sources(map_at(new, "spec")),
         ("Pod", _) => pod::update(new, old, subresource),
         ("Service", None) => service::update(new, old),
+        ("ServiceAccount", None) => create::name_secrets(new),
         _ => {}
     }
 }

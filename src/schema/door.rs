@@ -85,6 +85,9 @@ impl Door {
     }
 }
 
+/// The one field that the server overlooks where it means to keep the old metadata.
+const GENERATE_NAME: &str = "metadata.generateName";
+
 /// Every way to write one version of a resource.
 pub(super) struct Doors {
     pub create: Writes,
@@ -110,6 +113,7 @@ pub(super) fn builtin(plural: &str, kind: &GroupVersionKind, subresources: &[Str
         "certificatesigningrequests" => (usual, &["spec", "status"]),
         "namespaces" => (usual, &["spec.finalizers", "status"]),
         "nodes" => (&[], usual),
+        "servicecidrs" => (&[], &[]),
         _ => (usual, usual),
     };
     Doors {
@@ -136,11 +140,12 @@ fn builtin_door(plural: &str, parent: &GroupVersionKind, name: &str) -> Option<D
         "finalize" => whole("finalize", Writes::only(&["metadata", "spec"])),
         "ephemeralcontainers" => whole(
             "ephemeralcontainers",
-            Writes::only(&["spec.ephemeralContainers"]),
+            Writes::only(&[GENERATE_NAME, "spec.ephemeralContainers"]),
         ),
         "resize" => whole(
             "resize",
             Writes::only(&[
+                GENERATE_NAME,
                 "spec.containers.resources",
                 "spec.containers.resizePolicy",
                 "spec.initContainers.resources",
@@ -178,11 +183,10 @@ fn status_writes(plural: &str) -> Writes {
         "pods" => with_metadata.except(&["metadata.ownerReferences"]),
         "flowschemas" | "prioritylevelconfigurations" => Writes::only(&["status"]),
         "apiservices"
-        | "customresourcedefinitions"
         | "resourceclaims"
         | "servicecidrs"
         | "validatingadmissionpolicies"
-        | "volumeattachments" => Writes::only(&["metadata.generateName", "status"]),
+        | "volumeattachments" => Writes::only(&[GENERATE_NAME, "status"]),
         _ => with_metadata,
     }
 }
