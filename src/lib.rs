@@ -3,6 +3,7 @@
 //! `docs/architecture.md` describes the layers; a module uses only those below it.
 
 pub mod admission;
+pub mod audit;
 pub mod cel;
 pub mod cli;
 pub mod cluster;
@@ -10,6 +11,7 @@ pub mod command;
 pub mod diagnostic;
 pub mod files;
 pub mod fixture;
+pub mod impact;
 pub mod object;
 pub mod path;
 pub mod quantity;

@@ -118,6 +118,17 @@ impl Criteria {
         })
     }
 
+    /// Whether a rule takes the request in some version, whatever its objects are.
+    pub fn addresses(&self, request: &Request) -> bool {
+        self.rules
+            .iter()
+            .any(|rule| match rule.check(request, &request.resource) {
+                Ok(()) | Err(Mismatch::Version) => true,
+                Err(Mismatch::Group) => request.resource.resource == "events",
+                Err(_) => false,
+            })
+    }
+
     /// Whether the namespace selector needs more than the namespace's name.
     pub fn reads_namespace(&self) -> bool {
         !self.namespaces.reads_only(NAME_LABEL)

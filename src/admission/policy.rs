@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Action, Reason, UnknownKind, matcher::Criteria, params::ParamRef};
 use crate::{
     cel::{Program, Variables},
-    request::{GroupVersionKind, GroupVersionResource},
+    request::{GroupVersionKind, GroupVersionResource, Request},
     schema::Catalog,
     yaml::Place,
 };
@@ -159,12 +159,18 @@ impl Policies {
 
     /// Whether the labels or anything else of a Namespace, but for its name, can bear on a verdict.
     pub fn read_namespaces(&self) -> bool {
-        self.bound().any(|policy| {
-            let mut by_bindings = policy.bindings.iter().map(|binding| &binding.criteria);
-            policy.reads_namespace
-                || policy.criteria.reads_namespace()
-                || by_bindings.any(Criteria::reads_namespace)
-        })
+        self.bound().any(Policy::depends_on_namespaces)
+    }
+
+    /// The same, for the policy of this name.
+    pub fn reads_namespaces(&self, policy: &str) -> bool {
+        self.bound()
+            .any(|one| one.name == policy && one.depends_on_namespaces())
+    }
+
+    /// False only if the request is sure to be allowed, whatever its kind and objects are.
+    pub fn could_match_address(&self, request: &Request) -> bool {
+        !is_exempt(&request.resource) && self.bound().any(|one| one.criteria.addresses(request))
     }
 
     /// Whether `text` stands in some policy's expressions or messages, and so is no secret.
@@ -177,6 +183,15 @@ impl Policies {
 
     pub(super) fn bound(&self) -> impl Iterator<Item = &Policy> {
         self.policies.iter().filter(|one| !one.bindings.is_empty())
+    }
+}
+
+impl Policy {
+    fn depends_on_namespaces(&self) -> bool {
+        let mut by_bindings = self.bindings.iter().map(|binding| &binding.criteria);
+        self.reads_namespace
+            || self.criteria.reads_namespace()
+            || by_bindings.any(Criteria::reads_namespace)
     }
 }
 

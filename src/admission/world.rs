@@ -95,6 +95,15 @@ impl World {
         problems.or(())
     }
 
+    /// Puts in a Namespace as a server returned it, or forgets one.
+    pub fn set_namespace(&mut self, name: &str, namespace: Option<&Value>) {
+        let namespaces = Arc::make_mut(&mut self.namespaces);
+        match namespace {
+            Some(namespace) => namespaces.insert(name.to_owned(), Arc::new(as_seen(namespace))),
+            None => namespaces.remove(name),
+        };
+    }
+
     pub fn catalog(&self) -> &Catalog {
         &self.catalog
     }
@@ -107,7 +116,8 @@ impl World {
         &self.grants
     }
 
-    pub(super) fn namespace(&self, name: &str) -> Option<&Value> {
+    /// As `namespaceObject` shows it.
+    pub fn namespace(&self, name: &str) -> Option<&Value> {
         self.namespaces.get(name).map(Arc::as_ref)
     }
 

@@ -53,7 +53,7 @@ type Job = Result<(usize, Arc<Replay>, Batch), Diagnostics>;
 impl Test {
     pub fn run(self) -> Result<Exit, Diagnostics> {
         let paths = files::or_default(&self.fixtures, files::FIXTURES)?;
-        self.refuse_shared_input(&paths)?;
+        files::refuse_shared_input(&[&paths, &self.pairing.policies, &self.pairing.crds])?;
         let mut suites = Suites {
             test: &self,
             loaded: IndexMap::new(),
@@ -102,15 +102,6 @@ impl Test {
             problems.push(problem.help("give a fixture file with `cases`, or manifests"));
         }
         problems.or(Exit::finding_if(summary.failed > 0))
-    }
-
-    fn refuse_shared_input(&self, fixtures: &[PathBuf]) -> Result<(), Diagnostic> {
-        let lists = [fixtures, &self.pairing.policies, &self.pairing.crds];
-        let piped = |paths: &&&[PathBuf]| paths.iter().any(|path| files::is_standard_input(path));
-        match lists.iter().filter(piped).count() {
-            0 | 1 => Ok(()),
-            _ => Err(Diagnostic::new("standard input can be read only once").help("use `-` once")),
-        }
     }
 }
 

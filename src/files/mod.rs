@@ -1,15 +1,20 @@
 //! The user's files: finding them, reading them whole, and streaming them.
 
+mod audit_log;
 mod chunks;
 mod find;
 mod fixtures;
 mod parallel;
 mod read;
+mod spool;
 #[cfg(test)]
 mod tests;
 
+pub use audit_log::read_audit_logs;
 pub use chunks::Chunks;
 pub use find::{FIXTURES, POLICIES, RULES, find, or_default};
 pub use fixtures::{FixtureFiles, Piece};
 pub use parallel::map_in_order;
-pub use read::{MAX_BYTES, failure, is_standard_input, name, objects, open, read};
+pub use read::{
+    MAX_BYTES, failure, is_standard_input, name, objects, open, read, refuse_shared_input,
+};

@@ -24,6 +24,15 @@ pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Refuses `-` in more than one of a command's lists of paths.
+pub fn refuse_shared_input(lists: &[&[PathBuf]]) -> Result<(), Diagnostic> {
+    let piped = |paths: &&&[PathBuf]| paths.iter().any(|path| is_standard_input(path));
+    match lists.iter().filter(piped).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Diagnostic::new("standard input can be read only once").help("use `-` once")),
+    }
+}
+
 /// What messages call a path.
 pub fn name(path: &Path) -> String {
     if is_standard_input(path) {

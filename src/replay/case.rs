@@ -95,7 +95,7 @@ impl Replay {
     }
 
     /// A copy of the request with stand-ins for its secrets, and those secrets.
-    fn mask(&self, request: &Request, world: &World) -> (Request, Secrets) {
+    pub fn mask(&self, request: &Request, world: &World) -> (Request, Secrets) {
         let mut copy = request.clone();
         let secrecy = self.sensitive.of(&request.resource, world.catalog());
         let mut secrets = Redactor::default().hide_request(&mut copy, &secrecy);

@@ -30,6 +30,27 @@ const BOOKKEEPING: [&str; 3] = [
     "metadata.resourceVersion",
 ];
 
+/// The paths at which two objects differ, but for kubectl's copy of the object.
+pub fn changed_paths(old: &Value, new: &Value) -> Vec<String> {
+    let side = |value| Masked { value, copy: value };
+    let paths = changes(side(old), side(new))
+        .into_iter()
+        .map(|change| change.path);
+    paths
+        .filter(|path| !path.ends_with("/last-applied-configuration\"]"))
+        .collect()
+}
+
+/// The first few paths, and a count of the rest.
+pub fn abridged(paths: &[String]) -> String {
+    const MOST_SHOWN: usize = 3;
+    let shown = paths.iter().take(MOST_SHOWN).join(", ");
+    match paths.len().saturating_sub(MOST_SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 pub(super) fn changes(old: Masked, new: Masked) -> Vec<Change> {
     let mut found = Vec::new();
     compare("", Some(old), Some(new), &mut found);

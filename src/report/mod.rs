@@ -2,6 +2,7 @@
 
 mod cases;
 mod coverage;
+pub mod impact;
 mod json;
 mod summary;
 mod text;

@@ -7,6 +7,7 @@ mod user;
 
 use itertools::Itertools;
 use objects::Objects;
+pub use options::options_of;
 use serde_json::Value;
 pub use unknown::UnknownKind;
 pub use user::{DEFAULT_USER, requester};
@@ -17,7 +18,7 @@ use crate::{
     diagnostic::{Diagnostic, Diagnostics},
     fixture::{ClientRequest, Object, Verb},
     object::Context,
-    request::{GroupVersionResource, Operation, Request},
+    request::{GroupVersionResource, Request},
     schema::{Catalog, Door, Resource, Version},
 };
 
@@ -63,7 +64,7 @@ pub fn derive(
     let metadata = |key| target["metadata"][key].as_str().map(str::to_owned);
     let is_namespace = resource.group.is_empty() && resource.plural == "namespaces";
     Ok(Request {
-        operation: operation(client.operation),
+        operation: client.operation.operation(),
         resource: GroupVersionResource {
             group: resource.group.clone(),
             version: served.name.clone(),
@@ -136,15 +137,6 @@ fn route<'a>(
             .help(help)
             .suggest(subresource, known())
     })
-}
-
-fn operation(verb: Verb) -> Operation {
-    match verb {
-        Verb::Create => Operation::Create,
-        Verb::Update => Operation::Update,
-        Verb::Delete | Verb::DeleteCollection => Operation::Delete,
-        Verb::Connect => Operation::Connect,
-    }
 }
 
 impl<T: Into<Diagnostics>> From<T> for Underived {

@@ -12,20 +12,7 @@ use crate::{
 
 /// `target` is the stored object, if there is one.
 pub fn of(client: &ClientRequest, resource: &Resource, target: &Value) -> Option<Value> {
-    let kind = match client.operation {
-        Verb::Create => "CreateOptions",
-        // A patch too.
-        Verb::Update => "UpdateOptions",
-        Verb::Delete | Verb::DeleteCollection => "DeleteOptions",
-        Verb::Connect => return None,
-    };
-    let written = client.options.as_ref().and_then(Value::as_object);
-    let mut options = Value::Object(written.cloned().unwrap_or_default());
-    options["apiVersion"] = "meta.k8s.io/v1".into();
-    options["kind"] = kind.into();
-    if client.dry_run {
-        options["dryRun"] = json!(["All"]);
-    }
+    let mut options = options_of(client.operation, client.options.as_ref(), client.dry_run)?;
     if client.operation == Verb::Delete && !resource.is_custom() {
         match resource.plural.as_str() {
             "pods" => options["gracePeriodSeconds"] = grace_period(target, &options),
@@ -36,6 +23,29 @@ pub fn of(client: &ClientRequest, resource: &Resource, target: &Value) -> Option
             }
             _ => {}
         }
+    }
+    Some(options)
+}
+
+/// The options that a client chose, with their kind. A connection has none.
+pub fn options_of(verb: Verb, chosen: Option<&Value>, dry_run: bool) -> Option<Value> {
+    let kind = match verb {
+        Verb::Create => "CreateOptions",
+        // A patch too.
+        Verb::Update => "UpdateOptions",
+        Verb::Delete | Verb::DeleteCollection => "DeleteOptions",
+        Verb::Connect => return None,
+    };
+    let mut options = Value::Object(
+        chosen
+            .and_then(Value::as_object)
+            .cloned()
+            .unwrap_or_default(),
+    );
+    options["apiVersion"] = "meta.k8s.io/v1".into();
+    options["kind"] = kind.into();
+    if dry_run {
+        options["dryRun"] = json!(["All"]);
     }
     Some(options)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Underived, operation};
+use super::Underived;
 use crate::{
     admission::Unsupported,
     diagnostic::nearest,
@@ -90,7 +90,7 @@ pub fn assume_resource(
             version: version.to_owned(),
             kind: kind.to_owned(),
         },
-        operation: operation(client.operation),
+        operation: client.operation.operation(),
         subresource: client.subresource.clone(),
         cause: Unsupported(cause),
     }))
