@@ -30,6 +30,7 @@ Exit codes:
 #[derive(Subcommand)]
 enum Command {
     Test(command::test::Test),
+    Verify(command::verify::Verify),
     Impact(command::impact::Impact),
     Completions(command::completions::Completions),
 }
@@ -38,6 +39,7 @@ impl Command {
     fn run(self) -> Result<Exit, Diagnostics> {
         match self {
             Self::Test(command) => command.run(),
+            Self::Verify(command) => command.run(),
             Self::Impact(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

@@ -21,4 +21,5 @@ pub mod report;
 pub mod request;
 pub mod schema;
 pub mod terminal;
+pub mod verify;
 pub mod yaml;

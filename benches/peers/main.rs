@@ -5,6 +5,7 @@
 mod measure;
 mod start_up;
 mod table;
+mod verify;
 
 use table::Table;
 
@@ -13,7 +14,11 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 /// A topic makes its inputs in the empty folder that it is given, and adds rows to the table.
 type Topic = fn(&std::path::Path, &mut Table) -> Outcome;
 
-const TOPICS: &[(&str, Topic)] = &[("start-up", start_up::run)];
+const TOPICS: &[(&str, Topic)] = &[
+    // The cheapest come first.
+    ("start-up", start_up::run),
+    ("verify", verify::run),
+];
 
 fn main() -> Outcome {
     // Cargo adds `--bench`.

@@ -36,7 +36,7 @@ const EXEMPT: [(&str, &str); 10] = [
 ];
 
 /// The policies and bindings of one cluster. Threads may share them.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Policies {
     pub(super) policies: Vec<Policy>,
     /// Bindings that name a policy which is not here. The server accepts and ignores them.

@@ -1,6 +1,7 @@
 //! Where the Kubernetes programs are.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use super::cannot;
 use crate::diagnostic::Diagnostic;
@@ -28,6 +29,18 @@ impl Binaries {
     pub fn in_folder(folder: &Path) -> Result<Self, Diagnostic> {
         let place = format!("in `{}`", folder.display());
         Self::locate(&place, |name| which::which(folder.join(name)))
+    }
+
+    /// 34 for Kubernetes 1.34.
+    pub fn minor_version(&self) -> Result<u32, Diagnostic> {
+        let output = Command::new(&self.kube_apiserver).arg("--version").output();
+        let output = output.map_err(|error| cannot("run `kube-apiserver`", &error))?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let minor = text.split('.').nth(1).and_then(|minor| minor.parse().ok());
+        minor.ok_or_else(|| {
+            let program = self.kube_apiserver.display();
+            Diagnostic::new(format!("`{program} --version` gives no version")).help(HOW_TO_GET_THEM)
+        })
     }
 
     fn locate(

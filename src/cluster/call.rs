@@ -93,6 +93,11 @@ impl Call {
         self
     }
 
+    /// Not if, say, the user's name has a line break.
+    pub fn is_sendable(&self) -> bool {
+        self.to_http().is_ok()
+    }
+
     pub(super) fn may_write(&self) -> bool {
         self.method != Method::GET && !self.dry_run
     }
@@ -143,27 +148,27 @@ pub fn resource_path(
         .flat_map(|namespace| ["namespaces", namespace]);
     for segment in scope.chain([resource.resource.as_str()]).chain(name) {
         path.push('/');
-        path.extend(utf8_percent_encode(segment, RESERVED));
+        path.push_str(&escape(segment));
     }
     path
 }
 
 pub(super) fn group_version_path(group: &str, version: &str) -> String {
-    let version = utf8_percent_encode(version, RESERVED);
     match group {
-        "" => format!("/api/{version}"),
-        _ => format!("/apis/{}/{version}", utf8_percent_encode(group, RESERVED)),
+        "" => format!("/api/{}", escape(version)),
+        _ => format!("/apis/{}/{}", escape(group), escape(version)),
     }
 }
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+/// Text as one segment of a path, or one value of a query.
+pub fn escape(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
 
 fn with_query(path: &str, key: &str, value: &str) -> String {
     let separator = if path.contains('?') { '&' } else { '?' };
-    format!(
-        "{path}{separator}{key}={}",
-        utf8_percent_encode(value, RESERVED)
-    )
+    format!("{path}{separator}{}={}", escape(key), escape(value))
 }
 
 fn impersonation(user: &User) -> Vec<(String, &String)> {

@@ -55,12 +55,16 @@ impl Client {
         token: &str,
         authority: &Path,
     ) -> Result<Self, Diagnostic> {
-        let mut config = Config::new(
-            url.parse()
-                .map_err(|error| cannot("start a client", &error))?,
-        );
+        let mut config = bare_config(url)?;
         config.root_cert_file = Some(authority.to_owned());
         config.auth_info.token = Some(token.into());
+        Self::new(runtime()?, config, true)
+    }
+
+    pub(super) fn for_own_etcd(url: &str) -> Result<Self, Diagnostic> {
+        let mut config = bare_config(url)?;
+        // This is plain HTTP, and must work on a machine with no certificates.
+        config.root_cert = Some(Vec::new());
         Self::new(runtime()?, config, true)
     }
 
@@ -91,14 +95,13 @@ impl Client {
 
     /// The body of a successful answer. A refusal is a failure, in the server's words.
     pub fn require(&self, call: &Call) -> Result<Value, Diagnostic> {
-        let reply = self.send(call)?;
-        if !reply.is_success() {
-            let message = reply.message();
-            return Err(Diagnostic::new(format!(
-                "the server refused `{call}`: {message}"
-            )));
-        }
-        Ok(reply.body)
+        self.send(call)?.into_success(call)
+    }
+
+    /// Sends several calls at a time. The first refusal is a failure.
+    pub fn require_all(&self, calls: &[Call]) -> Result<(), Diagnostic> {
+        let mut exchanges = calls.iter().zip(self.send_all(calls)?);
+        exchanges.try_for_each(|(call, reply)| reply.into_success(call).map(drop))
     }
 
     /// The server's minor version: 34 for Kubernetes 1.34.
@@ -131,6 +134,12 @@ impl Client {
             &body.collect_bytes().await.map_err(lost)?,
         ))
     }
+}
+
+fn bare_config(url: &str) -> Result<Config, Diagnostic> {
+    url.parse()
+        .map(Config::new)
+        .map_err(|error| cannot("start a client", &error))
 }
 
 fn runtime() -> Result<Runtime, Diagnostic> {

@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::call::group_version_path;
-use super::{Call, Client, PatchType, random_word, resource_path, wait_for};
+use super::{Call, Client, Discovery, PatchType, resource_path, wait_for};
 use crate::diagnostic::Diagnostic;
-use crate::request::GroupVersionResource;
 
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
@@ -13,22 +11,18 @@ impl Client {
     /// The path of `object`, by the server's discovery. The default namespace is `default`.
     pub fn path_of(&self, object: &Value) -> Result<String, Diagnostic> {
         let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-        let found = self.discover(group, version, kind)?.ok_or_else(|| {
-            Diagnostic::new(format!(
-                "the server has no kind `{kind}` in `{api_version}`"
-            ))
-        })?;
-        let resource = GroupVersionResource {
-            group: group.to_owned(),
-            version: version.to_owned(),
-            resource: text(&found["name"]).to_owned(),
-        };
+        let served = Discovery::new(self)
+            .find(api_version, kind)?
+            .ok_or_else(|| {
+                Diagnostic::new(format!(
+                    "the server has no kind `{kind}` in `{api_version}`"
+                ))
+            })?;
         let metadata = &object["metadata"];
         let namespace = metadata["namespace"].as_str().unwrap_or("default");
-        let namespace = (found["namespaced"] == true).then_some(namespace);
+        let namespace = served.namespaced.then_some(namespace);
         Ok(resource_path(
-            &resource,
+            &served.resource,
             namespace,
             Some(text(&metadata["name"])),
         ))
@@ -84,79 +78,26 @@ impl Client {
         let spec = &crd["spec"];
         for version in items(&spec["versions"]).filter(|version| version["served"] == true) {
             wait_for(&format!("`{name}` to be served"), || {
-                self.discover(
-                    text(&spec["group"]),
-                    text(&version["name"]),
-                    text(&spec["names"]["kind"]),
-                )
+                let is_listed =
+                    self.lists(&spec["group"], &version["name"], &spec["names"]["plural"])?;
+                Ok(is_listed.then_some(()))
             })?;
         }
         Ok(())
     }
 
-    /// Returns when every earlier change to policies and bindings, a deletion too, is in force.
-    ///
-    /// The server reloads them about once a second, in the order written, so a sentinel policy
-    /// written last is the sign. It warns, because another policy's denial could hide a denial.
-    pub fn wait_for_policies(&self) -> Result<(), Diagnostic> {
-        let name = format!("fieldfence-sentinel-{}", random_word()?);
-        let sentinel = sentinel(&name);
-        for object in &sentinel {
-            self.apply(object)?;
-        }
-        let bait = json!({"metadata": {"name": name}, "handler": "none"});
-        let bait = Call::post("/apis/node.k8s.io/v1/runtimeclasses", &bait).dry_run();
-        wait_for("the policies to come into force", || {
-            let warnings = self.send(&bait)?.warnings;
-            Ok(warnings.into_iter().find(|warning| warning.contains(&name)))
-        })?;
-        for object in sentinel.iter().rev() {
-            self.require(&Call::delete(self.path_of(object)?))?;
-        }
-        Ok(())
+    /// By the listing that kubectl and the server's own look-up of params use, which is the last to change.
+    fn lists(&self, group: &Value, version: &Value, plural: &Value) -> Result<bool, Diagnostic> {
+        const AGGREGATED: &str =
+            "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+        let listing = self.require(&Call::get("/apis").accept(AGGREGATED))?;
+        Ok(items(&listing["items"])
+            .filter(|item| item["metadata"]["name"] == *group)
+            .flat_map(|item| items(&item["versions"]))
+            .filter(|item| item["version"] == *version)
+            .flat_map(|item| items(&item["resources"]))
+            .any(|item| item["resource"] == *plural))
     }
-
-    /// Discovery's entry for a kind.
-    fn discover(
-        &self,
-        group: &str,
-        version: &str,
-        kind: &str,
-    ) -> Result<Option<Value>, Diagnostic> {
-        let listing = self
-            .send(&Call::get(group_version_path(group, version)))?
-            .body;
-        let mut resources = items(&listing["resources"]);
-        let found = resources.find(|one| one["kind"] == kind && !text(&one["name"]).contains('/'));
-        Ok(found.cloned())
-    }
-}
-
-/// A policy and binding that warn about the RuntimeClass of this name, and match nothing else.
-fn sentinel(name: &str) -> [Value; 2] {
-    let object = |kind: &str, spec: Value| {
-        json!({
-            "apiVersion": "admissionregistration.k8s.io/v1",
-            "kind": kind,
-            "metadata": {"name": name},
-            "spec": spec,
-        })
-    };
-    let policy = json!({
-        "matchConstraints": {"resourceRules": [{
-            "apiGroups": ["node.k8s.io"],
-            "apiVersions": ["v1"],
-            "resources": ["runtimeclasses"],
-            "resourceNames": [name],
-            "operations": ["CREATE"],
-        }]},
-        "validations": [{"expression": "false"}],
-    });
-    let binding = json!({"policyName": name, "validationActions": ["Warn"]});
-    [
-        object("ValidatingAdmissionPolicy", policy),
-        object("ValidatingAdmissionPolicyBinding", binding),
-    ]
 }
 
 fn text(value: &Value) -> &str {

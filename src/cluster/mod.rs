@@ -5,17 +5,23 @@
 mod binaries;
 mod call;
 mod client;
+mod discovery;
+mod etcd;
 mod install;
 mod reply;
 mod sandbox;
+mod sentinel;
 mod server;
 
 use std::time::{Duration, Instant};
 
 pub use binaries::Binaries;
-pub use call::{Call, PatchType, resource_path};
+pub use call::{Call, PatchType, escape, resource_path};
 pub use client::Client;
+pub use discovery::{Discovery, Served};
+pub use etcd::{Etcd, Key, Stored};
 pub use reply::Reply;
+pub use sentinel::{always_failing, bait, bait_rule};
 pub use server::Server;
 
 use crate::diagnostic::Diagnostic;
@@ -33,8 +39,8 @@ pub fn wait_for<T>(
         if let Some(value) = check()? {
             return Ok(value);
         }
-        let pause = start.elapsed() / 25;
-        std::thread::sleep(pause.max(Duration::from_millis(20)));
+        let pause = start.elapsed() / 20;
+        std::thread::sleep(pause.max(Duration::from_millis(1)));
     }
     let seconds = PATIENCE.as_secs();
     Err(Diagnostic::new(format!(

@@ -3,6 +3,9 @@
 use http::{HeaderValue, header, response::Parts};
 use serde_json::Value;
 
+use super::Call;
+use crate::diagnostic::Diagnostic;
+
 /// Any answer, a refusal included.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reply {
@@ -30,6 +33,17 @@ impl Reply {
 
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.code)
+    }
+
+    /// The body. A refusal of `call` is a failure, in the server's words.
+    pub fn into_success(self, call: &Call) -> Result<Value, Diagnostic> {
+        if !self.is_success() {
+            let message = self.message();
+            return Err(Diagnostic::new(format!(
+                "the server refused `{call}`: {message}"
+            )));
+        }
+        Ok(self.body)
     }
 
     /// Why the request was refused, in the server's words. Empty for a returned object.

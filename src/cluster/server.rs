@@ -7,11 +7,11 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::sandbox::Sandbox;
-use super::{Binaries, Call, Client, cannot, random_word, wait_for};
+use super::{Binaries, Call, Client, Etcd, cannot, random_word, wait_for};
 use crate::diagnostic::Diagnostic;
 
-/// Unix sockets in the private folder: etcd has no passwords, and so needs no port either.
-/// It insists on the form `host:port`, which it takes as the file's name.
+/// Unix sockets in the private folder, so that a server can never reach another's etcd.
+/// etcd insists on the form `host:port`, which it takes as the file's name.
 const ETCD_CLIENTS: &str = "unix://localhost:1";
 const ETCD_PEERS: &str = "unix://localhost:2";
 
@@ -26,6 +26,7 @@ const KUBECONFIG: &str = "kubeconfig";
 /// No process or file of it is left when it is dropped, or when a signal ends the program.
 pub struct Server {
     client: Client,
+    etcd: Etcd,
     sandbox: Sandbox,
 }
 
@@ -65,7 +66,8 @@ impl Server {
             sandbox.write(name, text)?;
         }
 
-        sandbox.spawn("etcd", &mut etcd(binaries))?;
+        let gateway = format!("http://127.0.0.1:{}", free_port()?);
+        sandbox.spawn("etcd", &mut etcd(binaries, &gateway))?;
         wait_for_file(&sandbox, ETCD_CLIENTS.trim_start_matches("unix://"))?;
         sandbox.spawn("kube-apiserver", kube_apiserver(binaries, port).args(flags))?;
         // The key is written after the certificate, which is therefore whole.
@@ -90,11 +92,20 @@ impl Server {
                 .all(answers);
             Ok(ready.then_some(()))
         })?;
-        Ok(Self { client, sandbox })
+        let etcd = Etcd(Client::for_own_etcd(&gateway)?);
+        Ok(Self {
+            client,
+            etcd,
+            sandbox,
+        })
     }
 
     pub fn client(&self) -> &Client {
         &self.client
+    }
+
+    pub fn etcd(&self) -> &Etcd {
+        &self.etcd
     }
 
     /// The private folder that the server runs in.
@@ -118,16 +129,19 @@ impl Server {
     }
 }
 
-fn etcd(binaries: &Binaries) -> Command {
+fn etcd(binaries: &Binaries, gateway: &str) -> Command {
     let mut command = isolated(&binaries.etcd);
     command.args([
         "--data-dir=etcd",
-        &format!("--listen-client-urls={ETCD_CLIENTS}"),
+        &format!("--listen-client-urls={ETCD_CLIENTS},{gateway}"),
         &format!("--advertise-client-urls={ETCD_CLIENTS}"),
         &format!("--listen-peer-urls={ETCD_PEERS}"),
         &format!("--initial-advertise-peer-urls={ETCD_PEERS}"),
         &format!("--initial-cluster=default={ETCD_PEERS}"),
         "--unsafe-no-fsync",
+        // The one member must still wait for an election to make it the leader.
+        "--heartbeat-interval=10",
+        "--election-timeout=100",
     ]);
     command
 }

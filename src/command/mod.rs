@@ -6,6 +6,7 @@ pub mod completions;
 pub mod impact;
 pub mod pairing;
 pub mod test;
+pub mod verify;
 
 use std::process::ExitCode;
 

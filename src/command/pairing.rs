@@ -41,18 +41,27 @@ impl Pairing {
         };
         let mut problems = Diagnostics::default();
         let objects = problems.keep(files::objects(&paths)).unwrap_or_default();
+        let catalog = problems
+            .keep(self.catalog())
+            .unwrap_or_else(Catalog::builtin);
+        problems.or((objects, catalog))
+    }
+
+    /// The built-in resources, and those of `--crds`.
+    pub fn catalog(&self) -> Result<Catalog, Diagnostics> {
+        let mut problems = Diagnostics::default();
         let mut catalog = Catalog::builtin();
-        let crds = problems
-            .keep(files::objects(&self.crds))
-            .unwrap_or_default();
-        for crd in crds.iter().filter(|one| one.is_crd()) {
+        for crd in files::objects(&self.crds)?
+            .iter()
+            .filter(|one| one.is_crd())
+        {
             problems.keep(
                 catalog
                     .add_crd(&crd.value)
                     .map_err(|problem| problem.at(&crd.place)),
             );
         }
-        problems.or((objects, catalog))
+        problems.or(catalog)
     }
 }
 

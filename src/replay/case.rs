@@ -54,6 +54,21 @@ impl Replay {
         }
     }
 
+    /// What a report says of a case's request, and the secrets to keep out of any message about it.
+    pub fn describe(&self, case: &Case, world: &World) -> (Details, Secrets) {
+        let request = match &case.action {
+            Action::Review(review) => review.request.clone(),
+            Action::Client(client) => {
+                match admission::derive(client, world.catalog(), world.version()) {
+                    Ok(request) => request,
+                    Err(_) => return (unsent_details(case, client), Secrets::default()),
+                }
+            }
+        };
+        let (copy, secrets) = self.mask(&request, world);
+        (details(case, &request, &copy), secrets)
+    }
+
     fn admit(
         &self,
         case: &Case,
@@ -72,21 +87,11 @@ impl Replay {
         let masked = LazyCell::new(|| self.mask(request, world));
         if !result.passed {
             let is_too_mild = matches!(result.outcome, Outcome::Decided(got) if got < case.expect);
-            let changed = |(old, new)| {
-                let copies = masked.0.old_object.as_ref().zip(masked.0.object.as_ref())?;
-                let side = |value, copy| Masked { value, copy };
-                Some(changes(side(old, copies.0), side(new, copies.1)))
-            };
-            result.details = Some(Box::new(Details {
-                request: case.action.title(),
-                user: without_credentials(request.user.clone()),
-                changes: (request.old_object.as_ref().zip(request.object.as_ref()))
-                    .and_then(changed),
-                explanations: match is_too_mild {
-                    true => self.policies.explain(attempt, world),
-                    false => Vec::new(),
-                },
-            }));
+            let mut details = details(case, request, &masked.0);
+            if is_too_mild {
+                details.explanations = self.policies.explain(attempt, world);
+            }
+            result.details = Some(Box::new(details));
         }
         if may_quote_values(&result) {
             scrub(&mut result, &masked.1);
@@ -115,13 +120,35 @@ fn unsent(
     let mut result = judge(case, answer);
     if !result.passed {
         result.details = Some(Box::new(Details {
-            request: case.action.title(),
-            user: without_credentials(admission::requester(client)),
-            changes: None,
             explanations: explain(),
+            ..unsent_details(case, client)
         }));
     }
     result
+}
+
+/// `masked` is the request with stand-ins for its secrets.
+fn details(case: &Case, request: &Request, masked: &Request) -> Details {
+    let changed = |(old, new)| {
+        let copies = masked.old_object.as_ref().zip(masked.object.as_ref())?;
+        let side = |value, copy| Masked { value, copy };
+        Some(changes(side(old, copies.0), side(new, copies.1)))
+    };
+    Details {
+        request: case.action.title(),
+        user: without_credentials(request.user.clone()),
+        changes: (request.old_object.as_ref().zip(request.object.as_ref())).and_then(changed),
+        explanations: Vec::new(),
+    }
+}
+
+fn unsent_details(case: &Case, client: &ClientRequest) -> Details {
+    Details {
+        request: case.action.title(),
+        user: without_credentials(admission::requester(client)),
+        changes: None,
+        explanations: Vec::new(),
+    }
 }
 
 fn without_credentials(mut user: User) -> User {
@@ -153,6 +180,7 @@ fn judge(case: &Case, answer: Result<Decision, Unsupported>) -> CaseResult {
         failures: decision.failures,
         audit_annotations: decision.audit_annotations,
         assumed_namespace: None,
+        replay: None,
         details: None,
     }
 }

@@ -7,7 +7,7 @@ mod stream;
 
 pub use changes::{Change, abridged, changed_paths};
 use rayon::prelude::*;
-pub use result::{CaseResult, Details, Outcome};
+pub use result::{CaseResult, Comparison, Details, Outcome};
 pub use stream::{Batch, Stream};
 
 use crate::{
@@ -64,6 +64,16 @@ impl Replay {
             sensitive,
             covers: false,
         })
+    }
+
+    /// Admits everything. It still checks cases, and knows what Kubernetes keeps secret.
+    pub fn without_policies(catalog: Catalog, version: KubernetesVersion) -> Self {
+        Self {
+            policies: Policies::default(),
+            world: World::new(catalog, version),
+            sensitive: Sensitive::default(),
+            covers: false,
+        }
     }
 
     pub fn with_coverage(self, covers: bool) -> Self {

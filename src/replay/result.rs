@@ -35,6 +35,9 @@ pub struct CaseResult {
     /// A namespace whose labels a policy read, though it was not given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub assumed_namespace: Option<String>,
+    /// Where the outcome is a real server's, what replay made of the case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay: Option<Box<Comparison>>,
     /// Only for a case that failed.
     #[serde(flatten)]
     pub details: Option<Box<Details>>,
@@ -45,6 +48,19 @@ pub enum Outcome {
     Decided(Verdict),
     /// The server's answer cannot be known offline.
     Unsupported,
+    /// A real server refused the request, or an object that it needs, before any policy saw it.
+    Invalid,
+    /// The case could not be put to a real server. It neither passes nor fails.
+    Skipped,
+}
+
+/// Replay's answer, beside a real server's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Comparison {
+    pub outcome: Outcome,
+    pub messages: Vec<String>,
+    /// In verdict and in wording. `None` unless both gave a verdict.
+    pub agrees: Option<bool>,
 }
 
 /// What somebody needs in order to understand a failed case.
@@ -62,11 +78,28 @@ pub struct Details {
     pub explanations: Vec<Explanation>,
 }
 
+impl CaseResult {
+    pub fn failed(&self) -> bool {
+        !self.passed && self.outcome != Outcome::Skipped
+    }
+
+    /// It failed, and a real server answered otherwise than replay.
+    pub fn disagrees(&self) -> bool {
+        self.failed()
+            && self
+                .replay
+                .as_ref()
+                .is_some_and(|replay| replay.agrees == Some(false))
+    }
+}
+
 impl Outcome {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Decided(verdict) => verdict.as_str(),
             Self::Unsupported => "unsupported",
+            Self::Invalid => "invalid",
+            Self::Skipped => "skipped",
         }
     }
 }

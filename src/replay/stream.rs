@@ -18,8 +18,8 @@ pub struct Stream {
 
 /// Cases that share a world.
 pub struct Batch {
-    cases: Vec<Case>,
-    world: Result<World, Diagnostics>,
+    pub cases: Vec<Case>,
+    pub world: Result<World, Diagnostics>,
 }
 
 impl Stream {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::replay::{CaseResult, Outcome};
@@ -10,17 +11,27 @@ use crate::replay::{CaseResult, Outcome};
 pub struct Summary {
     pub cases: usize,
     pub passed: usize,
-    /// With those that are unsupported.
+    /// With those that are unsupported, invalid or disagreements.
     pub failed: usize,
     pub unsupported: usize,
+    /// Only a real server makes this count and the next two more than 0.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub invalid: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub disagreements: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub skipped: usize,
 }
 
 impl Summary {
     pub fn count(&mut self, result: &CaseResult) {
         self.cases += 1;
         self.passed += usize::from(result.passed);
-        self.failed += usize::from(!result.passed);
+        self.failed += usize::from(result.failed());
         self.unsupported += usize::from(result.outcome == Outcome::Unsupported);
+        self.invalid += usize::from(result.outcome == Outcome::Invalid);
+        self.disagreements += usize::from(result.disagrees());
+        self.skipped += usize::from(result.outcome == Outcome::Skipped);
     }
 }
 
@@ -32,9 +43,25 @@ impl fmt::Display for Summary {
         if self.failed > 0 {
             write!(f, ", {} failed", self.failed)?;
         }
-        if self.unsupported > 0 {
-            write!(f, " ({} unsupported)", self.unsupported)?;
+        let causes = [
+            (self.unsupported, "unsupported"),
+            (self.invalid, "invalid"),
+            (self.disagreements, "unlike the replay"),
+        ];
+        let causes = causes.iter().filter(|(count, _)| *count > 0);
+        let causes = causes
+            .map(|(count, cause)| format!("{count} {cause}"))
+            .join(", ");
+        if !causes.is_empty() {
+            write!(f, " ({causes})")?;
+        }
+        if self.skipped > 0 {
+            write!(f, ", {} skipped", self.skipped)?;
         }
         Ok(())
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }

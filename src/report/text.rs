@@ -26,6 +26,10 @@ pub fn case(out: &mut String, result: &CaseResult) {
     if result.passed {
         return out.push_str(&format!("{GOOD}ok{GOOD:#}   {name}{id}\n"));
     }
+    if !result.failed() {
+        out.push_str(&format!("{GAP}skip{GAP:#} {name}{id}\n"));
+        return field(out, "because", messages(result));
+    }
     out.push_str(&format!("{BAD}FAIL{BAD:#} {name}{id}\n"));
     field(out, "at", [result.place.to_string()]);
     if let Some(details) = &result.details {
@@ -37,8 +41,23 @@ pub fn case(out: &mut String, result: &CaseResult) {
         None => expected.to_owned(),
     };
     field(out, "expected", [expected]);
-    field(out, "got", [result.outcome.as_str().to_owned()]);
+    let judge = if result.replay.is_some() {
+        "server"
+    } else {
+        "got"
+    };
+    field(out, judge, [result.outcome.as_str().to_owned()]);
     field(out, "", messages(result));
+    match result.replay.as_deref() {
+        None => {}
+        Some(replay) if replay.agrees == Some(true) => {
+            field(out, "replay", ["the same".to_owned()])
+        }
+        Some(replay) => {
+            field(out, "replay", [replay.outcome.as_str().to_owned()]);
+            field(out, "", replay.messages.iter().cloned());
+        }
+    }
     if let Some(details) = &result.details {
         explanations(out, &details.explanations);
     }

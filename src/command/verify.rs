@@ -1,0 +1,166 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use indexmap::IndexMap;
+use indicatif::ProgressBar;
+
+use super::{Exit, pairing::Pairing};
+use crate::{
+    cel::KubernetesVersion,
+    cluster::{Binaries, Client},
+    diagnostic::{Diagnostic, Diagnostics, printable},
+    files::{self, FixtureFiles},
+    fixture::Fixture,
+    replay::{CaseResult, Replay},
+    report::{CaseReport, Format},
+    terminal,
+    verify::{Progress, Suite},
+};
+
+/// Run fixtures on a real kube-apiserver, and compare its answers with the replay
+#[derive(Args)]
+#[command(after_help = "\
+The server is a throwaway one, made of the kube-apiserver and etcd in KUBEBUILDER_ASSETS or on PATH.
+No cluster of yours is contacted unless --context names it.
+
+Examples:
+  fieldfence verify
+  fieldfence verify cases.yaml --policies policy.yaml --format json
+  fieldfence verify --context staging cel-tests/autonode")]
+pub struct Verify {
+    /// Files or folders of fixtures, manifests or reviews [default: cel-tests]
+    fixtures: Vec<PathBuf>,
+    #[command(flatten)]
+    pairing: Pairing,
+    /// Send dry runs to this kubeconfig context, against the objects and policies that it has
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// List the cases that passed too
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+impl Verify {
+    pub fn run(self) -> Result<Exit, Diagnostics> {
+        let paths = files::or_default(&self.fixtures, files::FIXTURES)?;
+        files::refuse_shared_input(&[&paths, &self.pairing.policies, &self.pairing.crds])?;
+        let fixtures = FixtureFiles::open(&paths)?.read_all()?;
+        let results = match &self.context {
+            Some(context) => self.on_live(fixtures, context)?,
+            None => self.on_throwaway(fixtures)?,
+        };
+
+        let mut report = CaseReport::new(self.format, self.verbose);
+        report.add(&results)?;
+        let summary = report.finish(&[])?;
+        if summary.skipped == summary.cases {
+            return Err(Diagnostic::new("every case was skipped, so nothing is verified").into());
+        }
+        Ok(Exit::finding_if(summary.failed > 0))
+    }
+
+    fn on_throwaway(&self, fixtures: Vec<Fixture>) -> Result<Vec<CaseResult>, Diagnostics> {
+        let binaries = Binaries::find()?;
+        let minor = binaries.minor_version()?;
+        let suites = self.suites(fixtures, minor)?;
+        let bar = progress(&suites, &format!("a throwaway kube-apiserver 1.{minor}"));
+        Suite::on_throwaway(&suites, &binaries, &bar)
+    }
+
+    fn on_live(
+        &self,
+        fixtures: Vec<Fixture>,
+        context: &str,
+    ) -> Result<Vec<CaseResult>, Diagnostics> {
+        let client = Client::for_context(context)?;
+        let minor = client.minor_version()?;
+        let suites = self.suites(fixtures, minor)?;
+        let bar = progress(
+            &suites,
+            &format!("`{context}` (Kubernetes 1.{minor}), as dry runs"),
+        );
+        let mut results = Vec::new();
+        for suite in &suites {
+            results.extend(suite.on_live(&client, &bar)?);
+        }
+        Ok(results)
+    }
+
+    fn suites(&self, fixtures: Vec<Fixture>, minor: u32) -> Result<Vec<Suite>, Diagnostics> {
+        let version = replay_version(minor)?;
+        let mut bundles = IndexMap::<_, Vec<_>>::new();
+        for fixture in fixtures.into_iter().filter(|one| !one.cases.is_empty()) {
+            bundles
+                .entry(self.pairing.bundle_of(&fixture))
+                .or_default()
+                .push(fixture);
+        }
+        if bundles.is_empty() {
+            let problem = Diagnostic::new("there are no cases to verify");
+            return Err(problem
+                .help("give a fixture file with `cases`, or manifests")
+                .into());
+        }
+
+        let mut problems = Diagnostics::default();
+        let suite = |(bundle, fixtures): (Option<String>, _)| {
+            // A cluster has its own policies, so QE needs nothing but the fixtures.
+            let has_policies =
+                !self.pairing.policies.is_empty() || Path::new(files::POLICIES).exists();
+            if self.context.is_some() && !has_policies {
+                let replay = Replay::without_policies(self.pairing.catalog()?, version);
+                return Suite::new(Vec::new(), replay, fixtures);
+            }
+            let (objects, catalog) = self.pairing.read(bundle.as_deref())?;
+            let replay = Replay::new(&objects, catalog, version)?;
+            Suite::new(objects, replay, fixtures)
+        };
+        let suites = bundles
+            .into_iter()
+            .filter_map(|one| problems.keep(suite(one)))
+            .collect();
+        problems.or(suites)
+    }
+}
+
+/// The server's own release, or for a later one the newest that replay knows.
+fn replay_version(minor: u32) -> Result<KubernetesVersion, Diagnostic> {
+    let newest = KubernetesVersion::NEWEST;
+    if minor > newest.minor().into() {
+        terminal::remark(format_args!(
+            "note: the server is Kubernetes 1.{minor}, and replay follows {newest}"
+        ));
+        return Ok(newest);
+    }
+    format!("1.{minor}").parse().map_err(|_| {
+        Diagnostic::new(format!("the server is Kubernetes 1.{minor}")).help(format!(
+            "fieldfence needs {} or later",
+            KubernetesVersion::OLDEST
+        ))
+    })
+}
+
+/// The bar is drawn only on a terminal, and is cleared when it is dropped.
+fn progress(suites: &[Suite], server: &str) -> ProgressBar {
+    let cases: usize = suites.iter().map(Suite::cases).sum();
+    let noun = if cases == 1 { "case" } else { "cases" };
+    terminal::remark(format_args!(
+        "sending {cases} {noun} to {}",
+        printable(server)
+    ));
+    let bar = ProgressBar::new(cases as u64);
+    bar.tick();
+    bar
+}
+
+impl Progress for ProgressBar {
+    fn advance(&self, cases: usize) {
+        self.inc(cases as u64);
+    }
+
+    fn remark(&self, text: &str) {
+        self.suspend(|| terminal::remark(format_args!("note: {}", printable(text))));
+    }
+}

@@ -1,0 +1,75 @@
+//! The CRDs of one server. Unlike other given objects they stay for its life, being slow to change.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::Progress;
+use super::location::{Location, text};
+use super::throwaway::Scene;
+use crate::cluster::{Call, Client};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+
+/// By name.
+pub struct Crds<'a>(BTreeMap<&'a str, &'a Arc<Value>>);
+
+impl<'a> Crds<'a> {
+    /// Groups of scenes that can share a server, each with its CRDs.
+    pub fn partition(scenes: &'a [Scene]) -> Vec<(Self, Vec<usize>)> {
+        let mut groups: Vec<(Self, Vec<usize>)> = Vec::new();
+        for (index, scene) in scenes.iter().enumerate() {
+            let own = Self(
+                scene
+                    .crds
+                    .iter()
+                    .map(|&crd| (text(&crd["metadata"]["name"]), crd))
+                    .collect(),
+            );
+            match groups.iter_mut().find(|(crds, _)| crds.agree_with(&own)) {
+                Some((crds, members)) => {
+                    crds.0.extend(own.0);
+                    members.push(index);
+                }
+                None => groups.push((own, vec![index])),
+            }
+        }
+        groups
+    }
+
+    fn agree_with(&self, other: &Self) -> bool {
+        let is_same =
+            |ours, theirs: &Arc<Value>| Arc::ptr_eq(ours, theirs) || ours["spec"] == theirs["spec"];
+        other
+            .0
+            .iter()
+            .all(|(name, theirs)| self.0.get(name).is_none_or(|ours| is_same(*ours, theirs)))
+    }
+
+    /// Returns when all are served.
+    pub fn install(&self, client: &Client, progress: &dyn Progress) -> Result<(), Diagnostics> {
+        let mut creates = Vec::new();
+        for (name, crd) in &self.0 {
+            let mut spec = crd["spec"].clone();
+            if spec["conversion"]["strategy"] == "Webhook" {
+                spec["conversion"] = Value::Null;
+                progress.remark(&format!(
+                    "the conversion webhook of `{name}` is switched off"
+                ));
+            }
+            let metadata = json!({"name": name, "annotations": crd["metadata"]["annotations"]});
+            let manifest = json!({"metadata": metadata, "spec": spec});
+            creates.push(Call::post(Location::crd(name).collection_path(), &manifest));
+        }
+        let mut problems = Diagnostics::default();
+        for (name, reply) in self.0.keys().zip(client.send_all(&creates)?) {
+            if reply.is_success() {
+                problems.keep(client.wait_for_crd(name));
+            } else {
+                let problem = Diagnostic::new(format!("the server refuses the CRD `{name}`"));
+                problems.push(problem.help(reply.message()));
+            }
+        }
+        problems.or(())
+    }
+}

@@ -1,0 +1,194 @@
+//! Runs scenes on servers that are started for the purpose.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::attempt::Attempt;
+use super::audit::{self, AuditLog};
+use super::caches::Caches;
+use super::crds::Crds;
+use super::instruments::{self, Installed, has_action};
+use super::location::{Location, unserved};
+use super::props::{Props, Wanted};
+use super::run::{Run, Step};
+use super::stage::Stage;
+use super::{Answer, Progress};
+use crate::cluster::{Binaries, Call, Client, Discovery, Server};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::fixture::{Case, Object, Verb};
+
+const FLAGS: [&str; 3] = [
+    // Verify reads what it has just written.
+    "--watch-cache=false",
+    // A webhook in a fixture must not make the server call anything.
+    "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+    // What is granted to a case's user is for nobody else on this machine.
+    "--anonymous-auth=false",
+];
+
+/// Cases, with the policies that are in force and the objects that exist for them.
+pub struct Scene<'a> {
+    /// Policies and bindings. Each change from one scene to the next costs a second.
+    pub policies: Vec<&'a Object>,
+    pub crds: Vec<&'a Arc<Value>>,
+    /// Of two with one name, the later stands.
+    pub given: Vec<&'a Object>,
+    pub cases: &'a [Case],
+}
+
+/// The answer to each case of each scene, in order. One server does for all, unless their CRDs differ.
+pub fn run(
+    binaries: &Binaries,
+    scenes: &[Scene],
+    progress: &dyn Progress,
+) -> Result<Vec<Vec<Answer>>, Diagnostics> {
+    let mut answers = vec![Vec::new(); scenes.len()];
+    for (crds, members) in Crds::partition(scenes) {
+        let scenes = members.iter().map(|&index| &scenes[index]).collect_vec();
+        let found = on_one_server(binaries, &crds, &scenes, progress)?;
+        for (index, found) in members.into_iter().zip(found) {
+            answers[index] = found;
+        }
+    }
+    Ok(answers)
+}
+
+fn on_one_server(
+    binaries: &Binaries,
+    crds: &Crds,
+    scenes: &[&Scene],
+    progress: &dyn Progress,
+) -> Result<Vec<Vec<Answer>>, Diagnostics> {
+    let policies = || scenes.iter().flat_map(|scene| &scene.policies).copied();
+    let audits = policies().any(|binding| has_action(binding, "Audit"));
+    let flags = FLAGS
+        .into_iter()
+        .chain(audit::FLAGS.into_iter().filter(|_| audits));
+    let server = Server::start(
+        binaries,
+        &flags.collect_vec(),
+        &[(audit::POLICY_FILE, &audit::policy())],
+    )?;
+    let client = server.client();
+    crds.install(client, progress)?;
+
+    let mut discovery = Discovery::new(client);
+    let plans: Vec<_> = scenes
+        .iter()
+        .map(|scene| Plan::new(scene, &mut discovery))
+        .try_collect()?;
+    make_namespaces(client, &plans)?;
+    let mut stage = Stage::new(&server, Caches::new(policies(), &mut discovery)?);
+    let props = Props::new(plans.iter().flat_map(Plan::wanted), &mut stage)?;
+    let instruments = instruments::standing()
+        .into_iter()
+        .chain(stage.caches.watchers());
+    client.require_all(
+        &instruments
+            .map(|one| instruments::create(&one))
+            .collect_vec(),
+    )?;
+
+    let mut audit_log = audits.then(|| AuditLog::open(&server)).transpose()?;
+    let mut answers = Vec::new();
+    for (policies, members) in &scenes
+        .iter()
+        .zip(&plans)
+        .chunk_by(|(scene, _)| &scene.policies)
+    {
+        let installed = Installed::new(client, policies)?;
+        client.wait_for_policies()?;
+        let mut run = Run::new(policies, &installed.twins, audit_log.as_mut(), progress);
+        for (_, plan) in members {
+            answers.push(plan.carry_out(&props, &mut run, &mut stage)?);
+        }
+        installed.remove(client)?;
+    }
+    Ok(answers)
+}
+
+/// A scene, in the terms of one server.
+struct Plan {
+    /// Or why an object cannot be there.
+    given: Vec<Result<Wanted, String>>,
+    attempts: Vec<Result<Attempt, Answer>>,
+}
+
+impl Plan {
+    fn new(scene: &Scene, discovery: &mut Discovery) -> Result<Self, Diagnostic> {
+        let locate = |object: &&Object| {
+            let location = Location::of(&object.value, discovery)?;
+            let wanted = location.map(|location| (location, Arc::clone(&object.value)));
+            Ok::<_, Diagnostic>(wanted.ok_or_else(|| unserved(&object.value)))
+        };
+        Ok(Self {
+            given: scene.given.iter().map(locate).try_collect()?,
+            attempts: scene
+                .cases
+                .iter()
+                .map(|case| Attempt::new(case, discovery))
+                .try_collect()?,
+        })
+    }
+
+    fn wanted(&self) -> impl Iterator<Item = Wanted> {
+        let olds = self.attempts.iter().flatten().filter_map(old_object);
+        self.given.iter().flatten().cloned().chain(olds)
+    }
+
+    fn carry_out(
+        &self,
+        props: &Props,
+        run: &mut Run,
+        stage: &mut Stage,
+    ) -> Result<Vec<Answer>, Diagnostic> {
+        let given = self
+            .given
+            .iter()
+            .map(|wanted| props.get(wanted.as_ref().map_err(String::as_str)?));
+        let given: Result<Vec<_>, _> = given.collect();
+        let steps = self.attempts.iter().map(|attempt| {
+            given
+                .as_ref()
+                .map_err(|reason| Answer::Invalid(format!("in `given`, {reason}")))?;
+            let attempt = attempt.as_ref().map_err(Answer::clone)?;
+            let old = old_object(attempt)
+                .map(|wanted| props.get(&wanted))
+                .transpose();
+            let old = old.map_err(|reason| Answer::Invalid(format!("in `oldObject`, {reason}")))?;
+            Ok(Step { attempt, old })
+        });
+        let steps = steps.collect_vec();
+        stage.with(given.unwrap_or_default(), |stage| run.scene(&steps, stage))
+    }
+}
+
+/// Admission sees no old object on a connect, and with none stored the server has nowhere to connect to.
+fn old_object(attempt: &Attempt) -> Option<Wanted> {
+    attempt
+        .old
+        .clone()
+        .filter(|_| attempt.verb != Verb::Connect)
+}
+
+/// Every namespace that is used exists, with no label but its name, wherever a fixture does not give it.
+fn make_namespaces(client: &Client, plans: &[Plan]) -> Result<(), Diagnostic> {
+    let targets = plans.iter().flat_map(|plan| {
+        let given = plan.given.iter().flatten().map(|(location, _)| location);
+        given.chain(
+            plan.attempts
+                .iter()
+                .flatten()
+                .map(|attempt| &attempt.target),
+        )
+    });
+    let create = |name| Call::post("/api/v1/namespaces", &json!({"metadata": {"name": name}}));
+    let creates = targets
+        .filter_map(|target| target.namespace.as_ref())
+        .unique()
+        .map(create);
+    // One that exists is fine, and the cases in one with a bad name are refused on their own.
+    client.send_all(&creates.collect_vec()).map(drop)
+}

@@ -1,0 +1,190 @@
+//! `fieldfence verify --context`, against a server that the test starts and a kubeconfig for it alone.
+
+use fieldfence::cluster::{Call, Server};
+use pretty_assertions::assert_eq;
+use serde_json::{Value, json};
+
+use crate::support::cli::{Project, Run};
+use crate::support::server::Release;
+
+const POLICY: &str = r#"
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: locked}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [UPDATE, DELETE]}]
+  validations:
+  - {expression: "!oldObject.?data.locked.hasValue()", message: it is locked}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: locked}
+spec: {policyName: locked, validationActions: [Deny]}
+"#;
+
+const OBJECTS: &str = r#"
+{apiVersion: v1, kind: ConfigMap, metadata: {name: locked}, data: {locked: "yes"}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: open}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: app}]}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: ann}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+subjects: [{kind: User, name: ann}]
+"#;
+
+const CASES: &str = r#"
+apiVersion: fieldfence/v1
+cases:
+- name: locked
+  user: ann
+  oldObject: {apiVersion: v1, kind: ConfigMap, metadata: {name: locked}, data: {locked: "yes"}}
+  patch: {data: {a: b}}
+  expect: deny
+  message: it is locked
+- {name: create, user: ann, object: {apiVersion: v1, kind: ConfigMap, metadata: {name: new}}, expect: allow}
+- {name: create again, user: ann, object: &open {apiVersion: v1, kind: ConfigMap, metadata: {name: open}}, expect: allow}
+- {name: replace, user: ann, oldObject: *open, object: {<<: *open, data: {a: b}}, expect: allow}
+- {name: delete, user: ann, oldObject: *open, operation: delete, options: {gracePeriodSeconds: 0}, expect: allow}
+- {name: deletecollection, user: ann, oldObject: *open, operation: deletecollection, expect: allow}
+- name: evict
+  user: ann
+  oldObject: &pod {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: app}]}}
+  subresource: eviction
+  expect: allow
+- {name: exec, user: ann, oldObject: *pod, subresource: exec, expect: allow}
+- {name: not permitted, user: bob, oldObject: *open, operation: delete, expect: allow}
+- name: not there
+  user: ann
+  oldObject: {apiVersion: v1, kind: ConfigMap, metadata: {name: gone}}
+  operation: delete
+  expect: allow
+- name: not as given
+  user: ann
+  oldObject: {<<: *open, data: {locked: "yes"}}
+  operation: delete
+  expect: deny
+"#;
+
+fn outcomes(run: &Run) -> Value {
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let cases = report["cases"].as_array().unwrap().iter();
+    cases
+        .map(|case| {
+            (
+                case["name"].as_str().unwrap().to_owned(),
+                case["outcome"].clone(),
+            )
+        })
+        .collect()
+}
+
+#[test]
+fn a_cluster_is_checked_and_left_as_it_was() {
+    let audit_policy = json!({
+        "apiVersion": "audit.k8s.io/v1",
+        "kind": "Policy",
+        "rules": [{"level": "Metadata", "users": [Server::ADMIN]}],
+    });
+    let flags = [
+        "--audit-policy-file=audit.json",
+        "--audit-log-path=audit.log",
+    ];
+    let Some(server) =
+        Release::Newest.start_with(&flags, &[("audit.json", &audit_policy.to_string())])
+    else {
+        return;
+    };
+    server.install(OBJECTS);
+    let kubeconfig = std::fs::read(server.server.kubeconfig()).unwrap();
+    let project = Project::new()
+        .file("kubeconfig", kubeconfig)
+        .file("policy.yaml", POLICY)
+        .file("cases.yaml", CASES);
+    let verify = |arguments: &str| {
+        let mut command = project.command(&format!(
+            "verify cases.yaml --context fieldfence {arguments}"
+        ));
+        Run::of(command.env("HTTPS_PROXY", "http://proxy.invalid"))
+    };
+
+    // The rollout has not happened.
+    verify("--policies policy.yaml")
+        .code(1)
+        .stdout_has("FAIL locked")
+        .stdout_has("server   allow\n  replay   deny\n");
+
+    server.install(POLICY);
+    let log = || std::fs::read_to_string(server.server.folder().join("audit.log")).unwrap();
+    let stored = || {
+        ["configmaps", "pods"].map(|plural| {
+            server
+                .require(&Call::get(format!("/api/v1/{plural}")))
+                .unwrap()["items"]
+                .take()
+        })
+    };
+    let (before, start) = (stored(), log().len());
+    let run = verify("--policies policy.yaml --format json").code(0);
+    assert_eq!(
+        outcomes(&run),
+        json!({
+            "locked": "deny",
+            "create": "allow",
+            "create again": "allow",
+            "replace": "allow",
+            "delete": "allow",
+            "deletecollection": "allow",
+            "evict": "allow",
+            "exec": "skipped",
+            "not permitted": "skipped",
+            "not there": "skipped",
+            "not as given": "skipped",
+        })
+    );
+    run.stdout_has("and creating it would be a write")
+        .stdout_has("and granting that would be a write");
+
+    // With no policies at hand, nothing shows that the difference in the last case's object is the cause.
+    verify("")
+        .code(1)
+        .stdout_has("FAIL not as given")
+        .stdout_has("7 passed, 1 failed, 3 skipped");
+
+    assert_eq!(stored(), before);
+    let events: Vec<Value> = log()[start..]
+        .lines()
+        .flat_map(serde_json::from_str)
+        .collect();
+    let writes: Vec<_> = events
+        .iter()
+        .filter(|event| event["verb"] != "get" && event["verb"] != "list")
+        .collect();
+    assert!(writes.len() > 10);
+    for event in writes {
+        assert!(
+            event["requestURI"].as_str().unwrap().contains("dryRun=All"),
+            "{event}"
+        );
+    }
+}
+
+#[test]
+fn an_unknown_context_is_never_replaced_by_the_current_one() {
+    let kubeconfig = "
+current-context: staging
+contexts: [{name: staging, context: {cluster: staging, user: ann}}]
+";
+    let project = Project::new()
+        .file("kubeconfig", kubeconfig)
+        .file("cases.yaml", CASES);
+    project
+        .run("verify cases.yaml --context stagign")
+        .code(2)
+        .stderr_has("the kubeconfig has no context `stagign`")
+        .stderr_has("did you mean `staging`?");
+}
