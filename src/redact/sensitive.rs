@@ -7,7 +7,7 @@ use crate::{
     fixture::Object,
     path::Path,
     request::GroupVersionResource,
-    schema::{Catalog, Schema},
+    schema::{Catalog, Resource, Schema},
 };
 
 /// The annotation in which a policy lists its rules' sensitive paths, as JSON.
@@ -77,15 +77,27 @@ impl Sensitive {
         }
     }
 
-    pub fn of<'a>(&'a self, resource: &GroupVersionResource, catalog: &'a Catalog) -> Secrecy<'a> {
+    /// Whether the resource has fields that are always secret.
+    pub fn concerns(&self, resource: &Resource) -> bool {
+        !secret_fields(&resource.kind).is_empty()
+            || self
+                .paths_of(&resource.group, &resource.plural)
+                .next()
+                .is_some()
+    }
+
+    fn paths_of(&self, group: &str, plural: &str) -> impl Iterator<Item = &Path> {
         let fits = |pattern: &str, name: &str| pattern == "*" || pattern == name;
-        let paths = self.paths.iter().filter(|(group, plural, _)| {
-            fits(group, &resource.group) && fits(plural, &resource.resource)
-        });
+        let entries = self.paths.iter();
+        let entries = entries.filter(move |entry| fits(&entry.0, group) && fits(&entry.1, plural));
+        entries.map(|(_, _, path)| path)
+    }
+
+    pub fn of<'a>(&'a self, resource: &GroupVersionResource, catalog: &'a Catalog) -> Secrecy<'a> {
         let known = catalog.by_plural(&resource.group, &resource.resource);
         let version = known.and_then(|known| known.version(&resource.version));
         Secrecy {
-            paths: paths.map(|(_, _, path)| path).collect(),
+            paths: self.paths_of(&resource.group, &resource.resource).collect(),
             public: &self.public,
             schema: version.map(|version| (version.kind.kind.as_str(), version.schema())),
         }

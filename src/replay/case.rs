@@ -7,13 +7,14 @@ use itertools::Itertools;
 use super::{
     CaseResult, Details, Outcome, Replay,
     changes::{Masked, changes},
+    quotes::blank_quotes,
 };
 use crate::{
     admission::{
         self, Attempt, Coverage, Decision, Explanation, Underived, UnknownKind, Unsupported, World,
     },
     diagnostic::Diagnostics,
-    fixture::{Action, Case, ClientRequest},
+    fixture::{Action, Case, ClientRequest, Object},
     redact::{Redactor, Secrets},
     request::{Request, User, Verdict},
 };
@@ -50,7 +51,10 @@ impl Replay {
             Err(
                 Underived::UnknownKind(UnknownKind { cause, .. }) | Underived::Unsupported(cause),
             ) => Ok(unsent(case, client, Err(cause), Vec::new)),
-            Err(Underived::Invalid(problems)) => Err(problems),
+            Err(Underived::Invalid(problems)) => Err(match self.has_secrets(client, world) {
+                true => blank_quotes(problems),
+                false => problems,
+            }),
         }
     }
 
@@ -97,6 +101,12 @@ impl Replay {
             scrub(&mut result, &masked.1);
         }
         result
+    }
+
+    fn has_secrets(&self, client: &ClientRequest, world: &World) -> bool {
+        let known = |target: &Object| world.catalog().by_kind(target.api_version(), target.kind());
+        let resource = client.target().and_then(known);
+        resource.is_some_and(|(resource, _)| self.sensitive.concerns(resource))
     }
 
     /// A copy of the request with stand-ins for its secrets, and those secrets.

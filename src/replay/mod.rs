@@ -2,6 +2,7 @@
 
 mod case;
 mod changes;
+mod quotes;
 mod result;
 mod stream;
 

@@ -7,6 +7,7 @@
     reason = "a test helper fails its test by panicking"
 )]
 
+mod admission;
 mod cel;
 mod command_line;
 mod server;

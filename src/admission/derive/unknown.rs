@@ -48,6 +48,7 @@ pub fn assume_resource(
     if let (Some(plural), None, None | Some("status")) = (plural, sibling, subresource) {
         let crd = json!({
             "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
             "spec": {
                 "group": group,
                 "names": {"plural": plural, "kind": kind},

@@ -52,7 +52,7 @@ impl Checks {
         if actions.contains(&Action::Deny) && actions.contains(&Action::Warn) {
             let problem = spec
                 .key(KEY)
-                .problem("`Deny` and `Warn` exclude each other");
+                .key_problem("`Deny` and `Warn` exclude each other");
             self.refuse(problem.help("a denial shows the message already"));
         }
         actions

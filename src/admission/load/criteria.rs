@@ -85,7 +85,7 @@ impl Checks {
         } else if list.len() > 1 && list.iter().any(|item| item == "*") {
             let problem = rule
                 .key(key)
-                .problem(format!("`*` must stand alone in `{key}`"));
+                .key_problem(format!("`*` must stand alone in `{key}`"));
             self.refuse(problem);
         }
         list

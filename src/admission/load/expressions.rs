@@ -40,9 +40,12 @@ impl Expressions {
             Ok(program) => program,
             Err(errors) => {
                 for error in errors {
+                    let before = site.expression.get(..error.range.start).unwrap_or_default();
+                    let help = (site.role == Role::MatchCondition && before.ends_with("variables"))
+                        .then(|| "a match condition cannot read variables".to_owned());
                     let problem = Diagnostic::new(error.message);
                     checks.refuse(Diagnostic {
-                        help: error.help,
+                        help: help.or(error.help),
                         ..problem.at(&site.place.span_within(error.range))
                     });
                 }

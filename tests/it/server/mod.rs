@@ -1,5 +1,6 @@
 //! Tests against real API servers.
 
+mod admission;
 mod cluster;
 mod verify;
 mod verify_context;

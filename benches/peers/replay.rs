@@ -1,0 +1,100 @@
+//! `fieldfence test` beside `kyverno apply`, and beside only parsing its input.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::Outcome;
+use crate::measure::Job;
+use crate::table::Table;
+
+const POLICIES: &str = include_str!("inputs/policies.yaml");
+const DEPLOYMENT: &str = include_str!("inputs/deployment.yaml");
+
+/// One Deployment in this many breaks a policy.
+const FAILING: usize = 10;
+
+/// The argument that makes this program parse a file in the place of benchmarking.
+pub const PARSE: &str = "--parse";
+
+pub fn beside_kyverno(folder: &Path, table: &mut Table) -> Outcome {
+    fs::write(folder.join("ten.yaml"), POLICIES)?;
+    let first: Vec<_> = POLICIES.split("---\n").take(2).collect();
+    fs::write(folder.join("one.yaml"), first.join("---\n"))?;
+    for (what, policies, count, sidecars, rounds) in [
+        ("1 policy, 1 Deployment", "one.yaml", 1, 0, 5),
+        ("10 policies, 500 Deployments", "ten.yaml", 500, 0, 1),
+        ("10 policies, 500 Deployments of 20 containers", "ten.yaml", 500, 19, 1),
+        ("10 policies, 5,000 Deployments", "ten.yaml", 5_000, 0, 1),
+    ] {
+        write(folder, "input.yaml", count, |index| Ok(deployment(index, sidecars) + "---\n"))?;
+        let mut ours = Job::fieldfence(&["test", "input.yaml", "--policies", policies], folder);
+        let mut peer = Job::new("kyverno", &["apply", policies, "--resource", "input.yaml"], folder);
+        ours.exit_code = i32::from(count >= FAILING);
+        peer.exit_code = ours.exit_code;
+        let peer = ("kyverno apply", peer.measure(rounds)?);
+        table.usage(&format!("test: {what}"), ours.measure(11)?, Some(peer));
+    }
+    Ok(())
+}
+
+pub fn beside_parsing(folder: &Path, table: &mut Table) -> Outcome {
+    fs::write(folder.join("ten.yaml"), POLICIES)?;
+    write(folder, "manifests.yaml", 100_000, |index| Ok(deployment(index, 0) + "---\n"))?;
+    write(folder, "reviews.jsonl", 100_000, review)?;
+    let this = std::env::current_exe()?;
+    for (what, file) in [("manifests in YAML", "manifests.yaml"), ("reviews in JSON Lines", "reviews.jsonl")] {
+        let mut ours = Job::fieldfence(&["test", file, "--policies", "ten.yaml"], folder);
+        ours.exit_code = 1;
+        let peer = Job::new(&this.to_string_lossy(), &[PARSE, file], folder).measure(3)?;
+        let what = format!("test: 10 policies, 100,000 {what}");
+        table.usage(&what, ours.measure(3)?, Some(("only parsing", peer)));
+    }
+    Ok(())
+}
+
+/// Reads every document into a value, with fieldfence's own reader, on one core.
+pub fn parse(file: &Path) -> Outcome {
+    for chunk in fieldfence::files::Chunks::open(file).map_err(|problem| problem.message)? {
+        let source = chunk.map_err(|problem| problem.message)?;
+        let documents = fieldfence::yaml::documents(&source).map_err(|problems| problems.to_string())?;
+        std::hint::black_box(documents);
+    }
+    Ok(())
+}
+
+fn write(folder: &Path, name: &str, count: usize, item: impl Fn(usize) -> Outcome<String>) -> Outcome {
+    let mut file = BufWriter::new(File::create(folder.join(name))?);
+    for index in 1..=count {
+        file.write_all(item(index)?.as_bytes())?;
+    }
+    Ok(file.flush()?)
+}
+
+fn deployment(index: usize, sidecars: usize) -> String {
+    let container = DEPLOYMENT.find("      - name: app").map_or("", |start| &DEPLOYMENT[start..]);
+    let sidecar = |number| container.replacen("name: app", &format!("name: sidecar-{number}"), 1);
+    let text = DEPLOYMENT.to_owned() + &(0..sidecars).map(sidecar).collect::<String>();
+    let tag = if index.is_multiple_of(FAILING) { "latest" } else { "1.4.2" };
+    text.replace("NAME", &format!("web-{index}")).replace("TAG", tag)
+}
+
+fn review(index: usize) -> Outcome<String> {
+    let object: serde_json::Value = serde_saphyr::from_str(&deployment(index, 0))?;
+    let review = json!({
+        "apiVersion": "admission.k8s.io/v1",
+        "kind": "AdmissionReview",
+        "request": {
+            "kind": {"group": "apps", "version": "v1", "kind": "Deployment"},
+            "resource": {"group": "apps", "version": "v1", "resource": "deployments"},
+            "name": object["metadata"]["name"],
+            "namespace": "shop",
+            "operation": "CREATE",
+            "userInfo": {"username": "ann", "groups": ["system:authenticated"]},
+            "object": object,
+        },
+    });
+    Ok(format!("{review}\n"))
+}

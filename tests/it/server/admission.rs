@@ -1,0 +1,156 @@
+//! What replay assumes about policies, asked of real servers.
+
+use std::{collections::BTreeMap, io::Read, path::Path};
+
+use fieldfence::cluster::Call;
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use pretty_assertions::assert_eq;
+use serde_json::{Value, json};
+
+use crate::{
+    admission::{json, policy, refusals, replay, rule},
+    support::server::{Release, TestServer},
+};
+
+const AUDIT_FLAGS: [&str; 2] = [
+    "--audit-policy-file=audit.json",
+    "--audit-log-path=audit.log",
+];
+const AUDIT_POLICY: &str = r#"{"apiVersion": "audit.k8s.io/v1", "kind": "Policy",
+    "omitStages": ["RequestReceived"],
+    "rules": [{"level": "Metadata", "verbs": ["create"], "namespaces": ["default"]}]}"#;
+
+/// One server serves all three, since starting it is the greater part of the work.
+#[test]
+fn roles_refusals_and_annotations_are_the_servers() {
+    for (release, roles) in [(Release::Newest, "newest"), (Release::Oldest, "oldest")] {
+        if let Some(server) = release.start_with(&AUDIT_FLAGS, &[("audit.json", AUDIT_POLICY)]) {
+            check_built_in_roles(&server, roles);
+            check_refusals(&server);
+            check_annotations_and_status(&server);
+        }
+    }
+}
+
+/// With `FIELDFENCE_WRITE_SNAPSHOT` set, as by `make snapshot`, it writes them first.
+fn check_built_in_roles(server: &TestServer, name: &str) {
+    let mut objects = Vec::new();
+    for plural in [
+        "clusterroles",
+        "roles",
+        "clusterrolebindings",
+        "rolebindings",
+    ] {
+        let call = Call::get(format!("/apis/rbac.authorization.k8s.io/v1/{plural}"));
+        objects.append(
+            server.require(&call).unwrap()["items"]
+                .as_array_mut()
+                .unwrap(),
+        );
+    }
+    for object in &mut objects {
+        let metadata = object["metadata"].as_object_mut().unwrap();
+        metadata.retain(|key, _| ["name", "namespace", "labels"].contains(&key.as_str()));
+    }
+
+    let file =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/admission/rbac/{name}.json.gz"));
+    if std::env::var_os("FIELDFENCE_WRITE_SNAPSHOT").is_some() {
+        let mut packed = GzEncoder::new(std::fs::File::create(&file).unwrap(), Compression::best());
+        serde_json::to_writer(&mut packed, &objects).unwrap();
+        packed.finish().unwrap();
+    }
+    let mut text = String::new();
+    GzDecoder::new(std::fs::File::open(file).unwrap())
+        .read_to_string(&mut text)
+        .unwrap();
+    assert_eq!(serde_json::from_str::<Vec<Value>>(&text).unwrap(), objects);
+}
+
+fn check_refusals(server: &TestServer) {
+    for (manifest, underlined) in refusals::manifests() {
+        let plural = match manifest["kind"].as_str() {
+            Some("ValidatingAdmissionPolicy") => "validatingadmissionpolicies",
+            _ => "validatingadmissionpolicybindings",
+        };
+        let call = Call::post(
+            format!("/apis/admissionregistration.k8s.io/v1/{plural}"),
+            &manifest,
+        );
+        let reply = server
+            .send(&call.query("fieldValidation", "Strict").dry_run())
+            .unwrap();
+        assert_eq!(
+            reply.is_success(),
+            underlined.is_none(),
+            "{manifest}\n{}",
+            reply.message()
+        );
+    }
+}
+
+fn check_annotations_and_status(server: &TestServer) {
+    let spec = r#"
+      paramKind: {apiVersion: v1, kind: Secret},
+      validations: [
+        {expression: 'true'},
+        {expression: 'false', message: 'a < "b" & é', reason: RequestEntityTooLarge},
+        {expression: 'false'}],
+      auditAnnotations: [
+        {key: trimmed, valueExpression: "' a '"},
+        {key: blank, valueExpression: "' '"},
+        {key: absent, valueExpression: 'null'},
+        {key: joined, valueExpression: string(params.metadata.name)},
+        {key: long, valueExpression: "string(object.data.text.replace('x', object.data.text))"}]"#;
+    let secret = |name| {
+        format!(
+            "---\napiVersion: v1\nkind: Secret\nmetadata: {{name: {name}, namespace: default}}\n"
+        )
+    };
+    let binding = "[Audit, Deny], paramRef: {selector: {}, parameterNotFoundAction: Deny}";
+    let policies = policy(&rule("", "v1", "configmaps"), spec).replace("[Deny]", binding);
+    let policies = format!(
+        "{}{}---\n{}",
+        secret("one"),
+        secret("two"),
+        policies.replace("operations:", "resourceNames: [a], operations:")
+    );
+    let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"text": "x".repeat(110)}});
+    let report = json(&replay(&policies, &object.to_string(), "--format json"));
+    let case = &report["cases"][0];
+
+    server.install(&policies);
+    let reply = server
+        .send(&Call::post(
+            "/api/v1/namespaces/default/configmaps",
+            &object,
+        ))
+        .unwrap();
+    let failure = &case["failures"][0];
+    assert_eq!(
+        [&failure["code"], &failure["reason"], &failure["message"]],
+        [
+            &reply.body["code"],
+            &reply.body["reason"],
+            &reply.body["details"]["causes"][0]["message"]
+        ]
+    );
+
+    let mut event = None;
+    server.eventually("the audit event", || {
+        let log = std::fs::read_to_string(server.server.folder().join("audit.log")).unwrap();
+        let mut events = log
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        event = events.find(|event| event["auditID"].as_str() == reply.audit_id.as_deref());
+        event.is_some()
+    });
+    let mut logged: BTreeMap<String, String> =
+        serde_json::from_value(event.unwrap()["annotations"].take()).unwrap();
+    logged.retain(|key, _| key.starts_with("p/") || key.starts_with("validation.policy."));
+    // The server takes params in any order.
+    logged
+        .entry("p/joined".into())
+        .and_modify(|names| *names = names.replace("two, one", "one, two"));
+    assert_eq!(case["auditAnnotations"], json!(logged));
+}
