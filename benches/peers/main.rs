@@ -3,6 +3,7 @@
 //! Arguments keep only the topics whose names contain one of them.
 
 mod measure;
+mod replay;
 mod start_up;
 mod table;
 mod verify;
@@ -18,9 +19,21 @@ const TOPICS: &[(&str, Topic)] = &[
     // The cheapest come first.
     ("start-up", start_up::run),
     ("verify", verify::run),
+    ("test-kyverno", replay::beside_kyverno),
+    ("test-stream", replay::beside_parsing),
 ];
 
+/// As in fieldfence, so that parsing here costs what it costs there.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Outcome {
+    if let Some(file) = std::env::args()
+        .skip_while(|one| one != replay::PARSE)
+        .nth(1)
+    {
+        return replay::parse(file.as_ref());
+    }
     // Cargo adds `--bench`.
     let is_filter = |argument: &String| !argument.starts_with('-');
     let filters: Vec<String> = std::env::args().skip(1).filter(is_filter).collect();

@@ -157,8 +157,7 @@ fn what_a_node_may_do() {
 
 #[test]
 fn a_message_in_random_order_matters_only_to_a_case_that_expects_one() {
-    let spec =
-        "validations: [{expression: 'false', messageExpression: 'string(object.data.map(k, k)[0])'}]";
+    let spec = "validations: [{expression: 'false', messageExpression: 'string(object.data.map(k, k)[0])'}]";
     let policies = policy(&rule("", "v1", "configmaps"), spec);
     let keys = "object: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: '', b: ''}}, expect: deny";
     assert_eq!(outcome(&policies, &case(keys)).0, "deny");
