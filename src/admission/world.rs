@@ -152,7 +152,8 @@ impl World {
         let resources = std::iter::once(resource).chain(self.catalog.equivalent(resource));
         let subresource = request.subresource.as_deref();
         let found = resources
-            .flat_map(|resource| resource.served())
+            // Even a version that is not served.
+            .flat_map(|resource| &resource.versions)
             .filter(|version| subresource.is_none_or(|name| version.door(name).is_some()))
             .map(|version| GroupVersionResource {
                 group: version.kind.group.clone(),

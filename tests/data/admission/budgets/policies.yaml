@@ -6,7 +6,7 @@ spec:
     resourceRules:
     - {apiGroups: [''], apiVersions: [v1], resources: [configmaps], operations: [CREATE], resourceNames: [validations]}
   validations:
-  - &dear {expression: "object.data.text.split('').all(x, object.data.text.split('').all(y, true))"}
+  - &dear {expression: "object.data.text.replace('x', object.data.text).contains(object.data.text.replace('x', object.data.text))"}
   - *dear
   - *dear
   - *dear
@@ -42,7 +42,7 @@ spec:
     resourceRules:
     - {apiGroups: [''], apiVersions: [v1], resources: [configmaps], operations: [CREATE], resourceNames: [conditions]}
   matchConditions:
-  - {name: a, expression: &dear "object.data.text.split('').all(x, object.data.text.split('').all(y, true))"}
+  - {name: a, expression: &dear "object.data.text.replace('x', object.data.text).contains(object.data.text.replace('x', object.data.text))"}
   - {name: b, expression: *dear}
   - {name: c, expression: *dear}
   - {name: d, expression: *dear}
@@ -66,7 +66,7 @@ spec:
   validations:
   - &dear
     expression: 'true'
-    messageExpression: string(object.data.text.split('').all(x, object.data.text.split('').all(y, true)))
+    messageExpression: string(object.data.text.replace('x', object.data.text).contains(object.data.text.replace('x', object.data.text)))
   - *dear
   - *dear
   - *dear
@@ -102,7 +102,7 @@ spec:
     resourceRules:
     - {apiGroups: [''], apiVersions: [v1], resources: [configmaps], operations: [CREATE], resourceNames: [shared]}
   variables:
-  - {name: dear, expression: "object.data.text.split('').all(x, object.data.text.split('').all(y, true))"}
+  - {name: dear, expression: "object.data.text.replace('x', object.data.text).contains(object.data.text.replace('x', object.data.text))"}
   validations:
   - &read {expression: variables.dear}
   - *read
@@ -142,7 +142,7 @@ spec:
   failurePolicy: Ignore
   validations:
   - {expression: 'false'}
-  - &dear {expression: "object.data.text.split('').all(x, object.data.text.split('').all(y, true))"}
+  - &dear {expression: "object.data.text.replace('x', object.data.text).contains(object.data.text.replace('x', object.data.text))"}
   - *dear
   - *dear
   - *dear
