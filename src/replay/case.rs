@@ -10,9 +10,7 @@ use super::{
     quotes::blank_quotes,
 };
 use crate::{
-    admission::{
-        self, Attempt, Coverage, Decision, Explanation, Underived, UnknownKind, Unsupported, World,
-    },
+    admission::{self, Attempt, Coverage, Decision, Explanation, Underived, Unsupported, World},
     diagnostic::Diagnostics,
     fixture::{Action, Case, ClientRequest, Object},
     redact::{Redactor, Secrets},
@@ -48,9 +46,10 @@ impl Replay {
                 let explain = || self.policies.explain_unknown(&unknown, catalog);
                 Ok(unsent(case, client, Ok(Decision::default()), explain))
             }
-            Err(
-                Underived::UnknownKind(UnknownKind { cause, .. }) | Underived::Unsupported(cause),
-            ) => Ok(unsent(case, client, Err(cause), Vec::new)),
+            Err(Underived::UnknownKind(unknown)) => {
+                Ok(unsent(case, client, Err(unknown.cause), Vec::new))
+            }
+            Err(Underived::Unsupported(cause)) => Ok(unsent(case, client, Err(cause), Vec::new)),
             Err(Underived::Invalid(problems)) => Err(match self.has_secrets(client, world) {
                 true => blank_quotes(problems),
                 false => problems,

@@ -28,7 +28,7 @@ pub enum Underived {
     /// kubectl or the server would refuse it before admission.
     Invalid(Diagnostics),
     /// Whether that matters is for [`Policies::could_match_unknown`](super::Policies) to say.
-    UnknownKind(UnknownKind),
+    UnknownKind(Box<UnknownKind>),
     Unsupported(Unsupported),
 }
 

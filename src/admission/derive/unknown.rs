@@ -85,7 +85,7 @@ pub fn assume_resource(
              add it to `given` or `--crds`"
         ),
     };
-    Err(Underived::UnknownKind(UnknownKind {
+    Err(Underived::UnknownKind(Box::new(UnknownKind {
         kind: GroupVersionKind {
             group: group.to_owned(),
             version: version.to_owned(),
@@ -94,5 +94,5 @@ pub fn assume_resource(
         operation: client.operation.operation(),
         subresource: client.subresource.clone(),
         cause: Unsupported(cause),
-    }))
+    })))
 }
