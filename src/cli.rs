@@ -29,6 +29,7 @@ Exit codes:
 
 #[derive(Subcommand)]
 enum Command {
+    Compile(command::compile::Compile),
     Test(command::test::Test),
     Verify(command::verify::Verify),
     Impact(command::impact::Impact),
@@ -38,6 +39,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Exit, Diagnostics> {
         match self {
+            Self::Compile(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Verify(command) => command.run(),
             Self::Impact(command) => command.run(),

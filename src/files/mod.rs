@@ -6,6 +6,7 @@ mod find;
 mod fixtures;
 mod parallel;
 mod read;
+mod rules;
 mod spool;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,8 @@ pub use chunks::Chunks;
 pub use find::{FIXTURES, POLICIES, RULES, find, or_default};
 pub use fixtures::{FixtureFiles, Piece};
 pub use parallel::map_in_order;
+pub use read::{MAX_BYTES, failure, is_standard_input, name, objects, open, read};
 pub use read::{
     MAX_BYTES, failure, is_standard_input, name, objects, open, read, refuse_shared_input,
 };
+pub use rules::{LoadedRules, rule_file, rule_files};

@@ -132,6 +132,15 @@ impl Path {
                 .all(|(name, step)| step.name() == Some(name))
     }
 
+    /// The fields on the way, through any lists, as far as the first wildcard among them.
+    pub fn field_names(&self) -> Vec<&str> {
+        let keys = self
+            .steps
+            .iter()
+            .filter(|step| matches!(step, Step::Key(_)));
+        keys.map_while(Step::name).collect()
+    }
+
     /// Whether all that `other` names lies in what this path names. The whole object, `.`, leaves
     /// out `status`.
     pub fn contains(&self, other: &Self) -> bool {

@@ -14,7 +14,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 use itertools::Itertools;
 use serde_json::Value;
 
-pub use sensitive::{Secrecy, Sensitive};
+pub use sensitive::{SENSITIVE_ANNOTATION, Secrecy, Sensitive};
 use stand_in::StandIns;
 use walk::Walk;
 

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The annotation in which a policy lists its rules' sensitive paths, as JSON.
-const ANNOTATION: &str = "fieldfence/sensitive";
+pub const SENSITIVE_ANNOTATION: &str = "fieldfence/sensitive";
 
 /// The paths that rules call sensitive.
 #[derive(Clone, Debug, Default)]
@@ -110,7 +110,7 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> + Clone {
 
 /// An annotation that cannot be read is a problem, since ignoring it would show secrets.
 fn annotated_paths(policy: &Object) -> Result<Vec<Path>, Diagnostic> {
-    let Some(text) = policy.value["metadata"]["annotations"][ANNOTATION].as_str() else {
+    let Some(text) = policy.value["metadata"]["annotations"][SENSITIVE_ANNOTATION].as_str() else {
         return Ok(Vec::new());
     };
     let texts = serde_json::from_str::<Vec<String>>(text).ok();
@@ -120,9 +120,11 @@ fn annotated_paths(policy: &Object) -> Result<Vec<Path>, Diagnostic> {
             .place
             .key("metadata")
             .key("annotations")
-            .key(ANNOTATION);
+            .key(SENSITIVE_ANNOTATION);
         place
-            .problem(format!("`{ANNOTATION}` is not a JSON list of paths"))
+            .problem(format!(
+                "`{SENSITIVE_ANNOTATION}` is not a JSON list of paths"
+            ))
             .help("write it like `[\"spec.userData\"]`")
     })
 }

@@ -105,6 +105,14 @@ pub struct Bounds {
 }
 
 impl Schema {
+    /// What is known of every object: its `metadata`.
+    pub fn of_any_object() -> &'static Self {
+        static ANY: OnceLock<Schema> = OnceLock::new();
+        let source =
+            || serde_json::json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+        ANY.get_or_init(|| read::custom(&source()))
+    }
+
     /// The named properties of an object.
     pub fn properties(&self) -> &BTreeMap<String, Schema> {
         self.properties

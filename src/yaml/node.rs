@@ -35,8 +35,9 @@ pub struct Key {
 /// The one document of a file that people write for fieldfence alone.
 ///
 /// Values are read as kubectl reads them, but a key is the text written: `on` stays `on`.
-/// Aliases are allowed. Repeated keys, merge keys, a second document and an empty file are not.
-pub fn strict_tree(source: &Arc<Source>) -> Result<Node, Diagnostics> {
+/// Aliases are allowed. Repeated keys, merge keys and a second document are problems, which come
+/// with the tree so that the caller can look for more. Bad syntax and an empty file give no tree.
+pub fn strict_tree(source: &Arc<Source>) -> Result<(Node, Diagnostics), Diagnostics> {
     let mut reader = Reader::<Node>::new(source, 0..source.text.len(), Dialect::Strict);
     let Some((root, _)) = reader.document()? else {
         return Err(Diagnostic::new(format!("`{}` is empty", source.name)).into());
@@ -47,7 +48,7 @@ pub fn strict_tree(source: &Arc<Source>) -> Result<Node, Diagnostics> {
         let problem = Diagnostic::new("a second document is not allowed here").at(&second.span);
         problems.push(problem.help("move it to a file of its own"));
     }
-    problems.or(root)
+    Ok((root, problems))
 }
 
 impl Node {

@@ -174,7 +174,7 @@ fn a_repeated_key_can_be_refused_but_an_override_is_none() {
 
 #[test]
 fn a_strict_tree_keeps_order_and_spelling() {
-    let tree = strict_tree(&Source::new("r", "---\non: &a [no]\nn: *a\n---\n")).unwrap();
+    let (tree, _) = strict_tree(&Source::new("r", "---\non: &a [no]\nn: *a\n---\n")).unwrap();
     let keys: Vec<_> = tree
         .entries()
         .iter()
@@ -186,7 +186,9 @@ fn a_strict_tree_keeps_order_and_spelling() {
 
 #[test]
 fn a_strict_tree_refuses_what_could_hide_a_rule() {
-    let strict = |text| problems(strict_tree(&Source::new("r", text)));
+    let strict = |text| {
+        problems(strict_tree(&Source::new("r", text)).and_then(|(tree, found)| found.or(tree)))
+    };
     assert_eq!(strict("# nothing\n---\n"), ["`r` is empty @ "]);
     assert_eq!(
         strict("a: {b: 1, b: 2}\n<<: {}\n---\nc: 1"),

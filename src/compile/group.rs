@@ -1,0 +1,104 @@
+//! Which checks share a policy: those of one resource, version, mode and door.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
+use crate::rules::{Check, Fence, Mode, Rule, RuleFile, SideDoor, Target};
+
+pub struct Group<'r> {
+    pub target: &'r Target,
+    pub mode: Mode,
+    pub door: Option<SideDoor>,
+    pub members: Vec<Member<'r>>,
+}
+
+pub struct Member<'r> {
+    pub rule: &'r Rule,
+    pub fence: &'r Fence,
+    pub checks: Vec<&'r Check>,
+}
+
+impl<'r> Group<'r> {
+    /// In the order written.
+    pub fn all(file: &'r RuleFile) -> impl Iterator<Item = Self> {
+        let mut groups = IndexMap::new();
+        for (rule, fence) in file.fences() {
+            let doors = SideDoor::ALL
+                .into_iter()
+                .filter(|door| !fence.leave_open.contains(door));
+            for door in [None].into_iter().chain(doors.map(Some)) {
+                let checks = match door {
+                    None => fence
+                        .checks
+                        .iter()
+                        .filter(|check| !check.demand.restricts_nobody())
+                        .collect_vec(),
+                    Some(door) => fence.reached_through(door).collect(),
+                };
+                if checks.is_empty() {
+                    continue;
+                }
+                let (target, mode) = (&*fence.target, rule.mode);
+                let key = (
+                    target.name(),
+                    target.version().map(|version| &version.name),
+                    mode,
+                    door,
+                );
+                let group = groups.entry(key).or_insert_with(|| Self {
+                    target,
+                    mode,
+                    door,
+                    members: Vec::new(),
+                });
+                group.members.push(Member {
+                    rule,
+                    fence,
+                    checks,
+                });
+            }
+        }
+        groups.into_values()
+    }
+
+    pub fn checks(&self) -> impl Iterator<Item = &'r Check> {
+        self.members
+            .iter()
+            .flat_map(|member| member.checks.iter().copied())
+    }
+
+    /// `BUNDLE.ROLE.RESOURCE`. It does not change as rules come and go, so that a new release
+    /// replaces each policy in one step. The first two parts have no dots, so no two bundles clash.
+    pub fn policy_name(&self, bundle: &str, part: usize) -> String {
+        const LONGEST: usize = 253;
+        let mode = if self.mode == Mode::Deny {
+            "protect"
+        } else {
+            self.mode.as_str()
+        };
+        let resource = self.target.resource.as_ref();
+        let version = self.target.version().filter(|version| {
+            resource.is_some_and(|resource| resource.preferred().name != version.name)
+        });
+        let part = (part > 0).then(|| format!("part{}", part + 1));
+        let role = [
+            Some(mode),
+            self.door.map(SideDoor::as_str),
+            version.map(|version| version.name.as_str()),
+            part.as_deref(),
+        ];
+        let name = format!(
+            "{bundle}.{}.{}",
+            role.into_iter().flatten().join("-"),
+            resource.map_or("everything".into(), |resource| resource.name())
+        );
+        match name.get(..LONGEST - 8).filter(|_| name.len() > LONGEST) {
+            Some(start) => format!(
+                "{start}{:02x}",
+                Sha256::digest(&name).iter().take(4).format("")
+            ),
+            None => name,
+        }
+    }
+}

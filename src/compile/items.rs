@@ -1,0 +1,292 @@
+//! Pairing the items of two lists by key.
+//!
+//! Comparing each item with each other one runs out of budget at some 460 items. So long lists are
+//! paired by position where their keys allow, and searched only for the items that need it.
+
+use super::{
+    expression::{Expr, FALSE, Operator, TRUE, all, any, choose, literal, name},
+    place::{Place, Precision, Test},
+    spot::{Shape, Spot},
+};
+use crate::path::Pattern;
+
+/// A policy has no loop over positions, so it counts in this base: one digit for the items of one
+/// key, two for a list. Past that, all items count as changed.
+const BASE: usize = 64;
+
+#[derive(Clone, Copy)]
+pub enum Length {
+    /// The items that share a key.
+    Short,
+    Long,
+}
+
+impl<'a> Place<'a> {
+    /// Whether `test` holds of any pair of items whose `key` matches, or of one that has no partner.
+    pub fn any_item(&self, key: &str, pattern: &Pattern, test: Test<'_, 'a>) -> Expr {
+        let items = Items {
+            list: self,
+            key,
+            test,
+        };
+        let matching = |list: &Expr| {
+            list.filter("i", |item| {
+                self.key_matches(&Spot::Value(item), key, pattern)
+            })
+        };
+        let [old, new] = [&self.old, &self.new].map(|spot| spot.contents(Shape::List, self.schema));
+        if self.precision != Precision::Exact {
+            return items.summaries_differ(&matching(&old), &matching(&new), pattern);
+        }
+        if old.is_empty() || new.is_empty() {
+            return items.any_alone(&matching(&old), &matching(&new));
+        }
+        self.with_contents(Shape::List, |old, new| {
+            let changed = old.differs(&new);
+            let matching = [&old, &new].map(matching);
+            let paired = match () {
+                () if pattern.literal().is_some() => items.of_one_key(matching),
+                () if self.holds_containers() => self.bind("chosen", matching, |old, new| {
+                    items.each_with_each(&old, &new)
+                }),
+                () => self.bind("chosen", matching, |old, new| {
+                    items.of_many_keys(&old, &new)
+                }),
+            };
+            all([changed, paired])
+        })
+    }
+
+    /// Whether `test` holds of any two items at the same position of lists of one length.
+    pub fn any_position(&self, old: &Expr, new: &Expr, length: Length, test: Test<'_, 'a>) -> Expr {
+        if let Some(view) = self.view(test) {
+            return view.of(old).differs(&view.of(new));
+        }
+        let digits = self
+            .names
+            .define("digits", literal((0..BASE).collect::<Vec<_>>()));
+        let at = |position: Expr| {
+            let [old_item, new_item] =
+                [old, new].map(|list| Spot::Value(list.at(position.clone())));
+            all([
+                position.less_than(&old.size()),
+                test(&self.item(old_item, new_item)),
+            ])
+        };
+        let (found, most) = match length {
+            Length::Short => (digits.exists(&self.local("n"), at), BASE),
+            Length::Long => {
+                let found = digits.exists(&self.local("high"), |high| {
+                    let start = high.binary(Operator::Times, &literal(BASE));
+                    let in_block = digits.exists(&self.local("low"), |low| {
+                        start.plus(&low).bind(&self.local("n"), at)
+                    });
+                    all([start.less_than(&old.size()), in_block])
+                });
+                (found, BASE * BASE)
+            }
+        };
+        if found == FALSE {
+            FALSE
+        } else {
+            all([
+                old.differs(new),
+                any([literal(most).less_than(&old.size()), found]),
+            ])
+        }
+    }
+
+    /// Many tests only ask whether one thing that can be read from an item differs.
+    fn view(&self, test: Test<'_, 'a>) -> Option<View> {
+        let (old, new) = (name("i"), name("j"));
+        match test(&self.item(Spot::Value(old.clone()), Spot::Value(new.clone()))) {
+            Expr::Binary(left, Operator::NotEqual, right)
+                if !left.mentions(&new) && !right.mentions(&old) =>
+            {
+                Some(View(*left))
+            }
+            _ => None,
+        }
+    }
+
+    /// No Pod has so many containers that the plainest pairing is too dear.
+    fn holds_containers(&self) -> bool {
+        self.item_schema()
+            .and_then(|items| items.definition.as_ref())
+            .is_some_and(|definition| definition.ends_with("Container"))
+    }
+}
+
+/// What is read from the item `i`.
+struct View(Expr);
+
+impl View {
+    fn of(&self, list: &Expr) -> Expr {
+        list.map("i", |_| self.0.clone())
+    }
+}
+
+struct Items<'p, 'a> {
+    list: &'p Place<'a>,
+    key: &'p str,
+    test: Test<'p, 'a>,
+}
+
+impl Items<'_, '_> {
+    /// Items with one key pair up in order. If their number changes, each stands alone.
+    fn of_one_key(&self, lists: [Expr; 2]) -> Expr {
+        if let Some(view) = self.list.view(self.test) {
+            let [old, new] = &lists;
+            let is_whole = view.0 == name("i");
+            return all([
+                view.of(old).differs(&view.of(new)),
+                if is_whole {
+                    TRUE
+                } else {
+                    self.any_alone(old, new)
+                },
+            ]);
+        }
+        self.list.bind("alike", lists, |old, new| {
+            let in_order = self.list.any_position(&old, &new, Length::Short, self.test);
+            choose(
+                old.size().equals(&new.size()),
+                in_order,
+                self.any_alone(&old, &new),
+            )
+        })
+    }
+
+    fn each_with_each(&self, old: &Expr, new: &Expr) -> Expr {
+        old.plus(new).exists(&self.list.local("one"), |item| {
+            let lists = [old, new].map(|list| self.with_key(list, &self.key_of(&item)));
+            match self.list.view(self.test) {
+                Some(view) => all([
+                    self.added(&item),
+                    view.of(&lists[0]).differs(&view.of(&lists[1])),
+                ]),
+                None => self.of_one_key(lists),
+            }
+        })
+    }
+
+    fn of_many_keys(&self, old: &Expr, new: &Expr) -> Expr {
+        // `in` on a dynamic value costs one, however long the list is.
+        self.list.bind(
+            "keys",
+            [old, new].map(|list| self.keys(list).dynamic()),
+            |old_keys, new_keys| {
+                let split = |is_kept: bool| {
+                    [(old, &new_keys), (new, &old_keys)].map(|(list, other_keys)| {
+                        list.filter("i", |item| {
+                            let kept = self.key_of(&item).is_in(other_keys);
+                            if is_kept { kept } else { !kept }
+                        })
+                    })
+                };
+                let [removed, added] = split(false);
+                let kept = self
+                    .list
+                    .bind("kept", split(true).map(Expr::dynamic), |old, new| {
+                        let in_order = self.list.any_position(&old, &new, Length::Long, self.test);
+                        choose(
+                            self.keys(&old).equals(&self.keys(&new)),
+                            in_order,
+                            self.shuffled(&old, &new),
+                        )
+                    });
+                any([self.any_alone(&removed, &added), kept])
+            },
+        )
+    }
+
+    /// Both lists have the same keys, but in another order or number. A key needs a closer look
+    /// only if one of its items was touched, or if the untouched ones moved and keys are repeated.
+    fn shuffled(&self, old: &Expr, new: &Expr) -> Expr {
+        let list = self.list;
+        let differs =
+            |key: Expr| self.of_one_key([old, new].map(|items| self.with_key(items, &key)));
+        let touched = old
+            .plus(new)
+            .filter("i", |item| !all([item.is_in(old), item.is_in(new)]));
+        let untouched =
+            [(old, new), (new, old)].map(|(one, other)| one.filter("i", |item| item.is_in(other)));
+        list.bind("untouched", untouched, |old, new| {
+            let longer = self.keys(&choose(
+                old.size().less_than(&new.size()),
+                new.clone(),
+                old.clone(),
+            ));
+            choose(old.equals(&new), Expr::List(Vec::new()), longer).bind(
+                &list.local("moved"),
+                |moved| {
+                    let is_repeated = |key: Expr| {
+                        moved
+                            .call("indexOf", [key.clone()])
+                            .differs(&moved.call("lastIndexOf", [key]))
+                    };
+                    moved
+                        .filter("k", is_repeated)
+                        .bind(&list.local("repeated"), |repeated| {
+                            // The shorter list can repeat a key only if the longer does. The likeliest come first.
+                            let others = choose(
+                                repeated.size().equals(&literal(0)),
+                                Expr::List(Vec::new()),
+                                moved.clone(),
+                            );
+                            self.keys(&touched)
+                                .plus(&repeated)
+                                .plus(&others)
+                                .exists(&list.local("doubted"), differs)
+                        })
+                },
+            )
+        })
+    }
+
+    /// True whenever the exact answer is, and also if only the order has changed.
+    fn summaries_differ(&self, old: &Expr, new: &Expr, pattern: &Pattern) -> Expr {
+        match self.list.view(self.test).filter(|view| view.0 != name("i")) {
+            Some(view) if pattern.literal().is_some() => view.of(old).differs(&view.of(new)),
+            Some(View(seen)) => {
+                let view = View(Expr::List(vec![
+                    self.key_of(&name("i")).dynamic(),
+                    seen.dynamic(),
+                ]));
+                view.of(old).differs(&view.of(new))
+            }
+            None => old.differs(new),
+        }
+    }
+
+    fn any_alone(&self, removed: &Expr, added: &Expr) -> Expr {
+        let item = self.list.local("item");
+        let as_removed = (self.test)(&self.list.item(Spot::Value(name(&item)), Spot::Absent));
+        let as_added = self.added(&name(&item));
+        if as_removed == as_added {
+            return removed.plus(added).exists(&item, |_| as_added);
+        }
+        any([
+            removed.exists(&item, |_| as_removed),
+            added.exists(&item, |_| as_added),
+        ])
+    }
+
+    fn added(&self, item: &Expr) -> Expr {
+        (self.test)(&self.list.item(Spot::Absent, Spot::Value(item.clone())))
+    }
+
+    fn with_key(&self, list: &Expr, key: &Expr) -> Expr {
+        list.filter("i", |item| self.key_of(&item).equals(key))
+    }
+
+    fn keys(&self, list: &Expr) -> Expr {
+        list.map("i", |item| self.key_of(&item))
+    }
+
+    fn key_of(&self, item: &Expr) -> Expr {
+        self.list
+            .key_of(&Spot::Value(item.clone()), self.key)
+            .optional()
+    }
+}

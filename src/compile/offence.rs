@@ -1,0 +1,354 @@
+//! When a request breaks a check.
+
+use serde_json::Value;
+
+use super::{
+    exemption::Excuse,
+    expression::{Expr, FALSE, TRUE, all, any, literal, name},
+    place::{Exception, Place, Precision, Test},
+    spot::Spot,
+    text::is,
+    variables::Names,
+};
+use crate::{
+    path::{Path, Step},
+    request::Operation::{self, Create, Delete, Update},
+    rules::{Claim, Demand, Raw, Region, SideDoor, Target, Who},
+};
+
+/// One way to break a check.
+pub struct Offence {
+    /// Whether the requester is restricted.
+    pub by: Expr,
+    pub operations: Vec<Operation>,
+    pub deed: Expr,
+}
+
+/// How the checks on one target are said in one policy.
+pub struct Offences<'a> {
+    pub target: &'a Target,
+    pub door: Option<SideDoor>,
+    pub excuses: &'a [Excuse],
+    pub precision: Precision,
+    pub names: Names<'a>,
+}
+
+impl<'a> Offences<'a> {
+    /// For raw CEL, the requests that it is asked about.
+    pub fn of(&self, demand: &'a Demand) -> Vec<Offence> {
+        let writes = if self.target.discards_on_create(demand.paths()) {
+            &[Update][..]
+        } else {
+            &[Create, Update]
+        };
+        let mut offences = match demand {
+            Demand::Create(who) => vec![self.offence(who, &[Create], TRUE)],
+            Demand::Delete(who) => vec![self.offence(who, &[Delete], TRUE)],
+            Demand::Own(claim) => self.trespasses(claim, writes),
+            Demand::Values { region, allowed } => {
+                let is_barred = |place: &Place| {
+                    all([
+                        place.new.is_present(),
+                        !place.new.is_one_of(allowed),
+                        place.differs(),
+                    ])
+                };
+                vec![self.offence(&Who::NOBODY, writes, self.constrained(region, &is_barred))]
+            }
+            Demand::Reserved {
+                region,
+                values,
+                who,
+            } => {
+                let takes = |place: &Place| {
+                    let is_default = any([place.defaulted.clone(), place.inside_default.clone()]);
+                    all([place.new.is_one_of(values), place.differs(), !is_default])
+                };
+                vec![self.offence(who, writes, self.constrained(region, &takes))]
+            }
+            Demand::Required(path) => {
+                vec![self.offence(&Who::NOBODY, writes, self.goes_missing(path))]
+            }
+            Demand::Exclusive(paths) => {
+                vec![self.offence(&Who::NOBODY, writes, self.come_together(paths))]
+            }
+            Demand::Raw(raw) => {
+                vec![self.offence(&Who::NOBODY, &raw.operations, self.is_asked(raw))]
+            }
+        };
+        offences.retain(|offence| offence.by != FALSE && offence.deed != FALSE);
+        offences
+    }
+
+    fn offence(&self, allowed: &Who, operations: &[Operation], deed: Expr) -> Offence {
+        let operations = match self.door {
+            None => operations.to_vec(),
+            Some(SideDoor::Scale) => vec![Update],
+            Some(SideDoor::Eviction | SideDoor::Binding) => vec![Create],
+        };
+        Offence {
+            by: !is(allowed, self.names),
+            operations,
+            deed,
+        }
+    }
+
+    fn trespasses(&self, claim: &'a Claim, writes: &[Operation]) -> Vec<Offence> {
+        let (region, owner) = (&claim.region, &claim.owner);
+        let changes = self.anywhere_in(region, &Place::is_changed);
+        if self.door.is_some() {
+            // A side door does not show whether the field is set. Only an unbound Pod can be bound.
+            let is_final = claim.once && region.path != Path::of(["spec", "nodeName"]);
+            let allowed = if is_final { Who::NOBODY } else { owner.clone() };
+            return vec![self.offence(&allowed, writes, changes)];
+        }
+        let version = name("request").field("requestResource").field("version");
+        let erases = version.is_in(&literal(claim.erased_through.clone()));
+        let mut offences = Vec::new();
+        if claim.set_on_create.is_nobody() && claim.placeholder.is_none() && erases == FALSE {
+            offences.push(self.offence(owner, writes, changes));
+        } else {
+            offences.push(self.offence(owner, &[Update], any([erases.clone(), changes])));
+            let sets = all([
+                literal(writes.contains(&Create)),
+                !is(&claim.set_on_create, self.names),
+                self.sets(claim),
+            ]);
+            offences.push(self.offence(owner, &[Create], sets));
+        }
+        if claim.once && !owner.is_nobody() {
+            let resets =
+                self.constrained(region, &|place| all([place.was_set(), place.is_changed()]));
+            offences.push(self.offence(&Who::NOBODY, &[Update], any([erases, resets])));
+        }
+        offences
+    }
+
+    /// Whether a create gives the field anything but its placeholder.
+    fn sets(&self, claim: &'a Claim) -> Expr {
+        let from_nothing = self
+            .root(&claim.region)
+            .with(Spot::Absent, Spot::Value(name("object")));
+        from_nothing.any_at(&claim.region.path.steps, &|place| {
+            let Some(placeholder) = claim
+                .placeholder
+                .as_ref()
+                .filter(|_| place.may_loop() || place.exceptions.is_empty())
+            else {
+                return place.is_changed();
+            };
+            let is_other = match place.exceptions.is_empty() {
+                true => !place.new.is_one_of(std::slice::from_ref(placeholder)),
+                false => Place {
+                    depth: place.depth + 1,
+                    ..place.with(
+                        Spot::Value(literal(placeholder.clone()).dynamic()),
+                        place.new.clone(),
+                    )
+                }
+                .is_changed(),
+            };
+            all([place.is_changed(), is_other])
+        })
+    }
+
+    /// Items can be paired for such a test only exactly. Short of that, any change is suspect.
+    fn constrained(&self, region: &'a Region, test: Test<'_, 'a>) -> Expr {
+        let is_plain =
+            region.except.is_empty() && region.path.steps.iter().all(|step| step.name().is_some());
+        self.anywhere_in(
+            region,
+            if self.precision == Precision::Exact || is_plain {
+                test
+            } else {
+                &Place::differs
+            },
+        )
+    }
+
+    fn anywhere_in(&self, region: &'a Region, test: Test<'_, 'a>) -> Expr {
+        let (root, steps) = (self.root(region), region.path.steps.as_slice());
+        let Some(door) = self.door else {
+            return root.any_at(steps, test);
+        };
+        let reached = self
+            .shown_at(door)
+            .into_iter()
+            .filter(|(field, ..)| region.reaches(&Path::of(field)));
+        any(reached.map(|(field, old, new)| {
+            let place = field
+                .iter()
+                .fold(root.with(Spot::Absent, Spot::Absent), |place, name| {
+                    place.field(name)
+                });
+            place
+                .with(old, new)
+                .any_at(steps.get(field.len()..).unwrap_or_default(), test)
+        }))
+    }
+
+    /// The fields of the parent that a side door writes, each with its old and new value.
+    fn shown_at(&self, door: SideDoor) -> Vec<(Vec<&'a str>, Spot, Spot)> {
+        let object = name("object");
+        // A Scale leaves out zero replicas.
+        let replicas = |scale| {
+            Spot::Value(
+                name(scale)
+                    .maybe("spec")
+                    .maybe("replicas")
+                    .or_value(literal(0)),
+            )
+        };
+        match door {
+            SideDoor::Scale => self
+                .target
+                .replicas
+                .iter()
+                .map(|path| {
+                    (
+                        path.field_names(),
+                        replicas("oldObject"),
+                        replicas("object"),
+                    )
+                })
+                .collect(),
+            SideDoor::Binding => vec![
+                (
+                    vec!["spec", "nodeName"],
+                    Spot::Absent,
+                    Spot::Value(
+                        object
+                            .field("target")
+                            .maybe("name")
+                            .or_value(literal(Value::Null)),
+                    ),
+                ),
+                (
+                    vec!["metadata", "annotations"],
+                    Spot::Absent,
+                    Spot::Maybe(object.field("metadata").maybe("annotations")),
+                ),
+            ],
+            SideDoor::Eviction => Vec::new(),
+        }
+    }
+
+    fn objects(&self) -> Place<'a> {
+        Place::new(
+            Spot::Object(name("oldObject")),
+            Spot::Value(name("object")),
+            self.target.schema(),
+            self.names,
+        )
+    }
+
+    fn root(&self, region: &'a Region) -> Place<'a> {
+        let written = region.except.iter().map(|path| Exception {
+            steps: &path.steps,
+            when: TRUE,
+        });
+        let excused = self
+            .excuses
+            .iter()
+            .filter(|excuse| region.reaches(&excuse.path));
+        let excused = excused.map(|excuse| Exception {
+            steps: &excuse.path.steps,
+            when: excuse.when.clone(),
+        });
+        Place {
+            exceptions: written.chain(excused).collect(),
+            precision: self.precision,
+            ..self.objects()
+        }
+    }
+
+    fn goes_missing(&self, path: &'a Path) -> Expr {
+        // Each thing that a wildcard stands for must have the rest of the path.
+        let last_wildcard = path
+            .steps
+            .iter()
+            .rev()
+            .skip(1)
+            .rev()
+            .rposition(Step::is_wildcard);
+        let (each, rest) = path
+            .steps
+            .split_at(last_wildcard.map_or(0, |index| index + 1));
+        if self.precision != Precision::Exact && path.steps.iter().any(|step| step.name().is_none())
+        {
+            let root = Place {
+                precision: Precision::Coarse,
+                ..self.objects()
+            };
+            return any([
+                !root.old.is_present(),
+                root.any_at(&path.steps, &Place::differs),
+            ]);
+        }
+        let missing = self.objects().any_at(each, &|place| {
+            let lacks = |spot: &Spot| all([spot.is_present(), lacks(&alone(place, spot), rest)]);
+            all([lacks(&place.new), !lacks(&place.old)])
+        });
+        let excused = self
+            .excuses
+            .iter()
+            .filter(|excuse| excuse.path.contains(path));
+        all([!any(excused.map(|excuse| excuse.when.clone())), missing])
+    }
+
+    fn come_together(&self, paths: &'a [Path]) -> Expr {
+        let root = self.objects();
+        let has = |spot: &Spot, path: &'a Path| has(&alone(&root, spot), &path.steps);
+        let present = Expr::List(paths.iter().map(|path| has(&root.new, path)).collect());
+        let several = literal(1).less_than(&present.filter("present", |present| present).size());
+        all([
+            several,
+            any(paths
+                .iter()
+                .map(|path| all([has(&root.new, path), !has(&root.old, path)]))),
+        ])
+    }
+
+    fn is_asked(&self, raw: &Raw) -> Expr {
+        let is_status = name("request")
+            .maybe("subResource")
+            .or_value(literal(""))
+            .equals(&literal("status"));
+        let cleans_up = self
+            .excuses
+            .iter()
+            .filter(|excuse| excuse.cleans_up)
+            .map(|excuse| excuse.when.clone());
+        let is_update = name("request")
+            .field("operation")
+            .equals(&literal(Update.as_str()));
+        all([
+            any([literal(raw.on_status), !is_status]),
+            !all([
+                literal(raw.operations.contains(&Update)),
+                is_update,
+                any(cleans_up),
+            ]),
+        ])
+    }
+}
+
+/// One side of a place, by itself.
+fn alone<'a>(place: &Place<'a>, spot: &Spot) -> Place<'a> {
+    Place {
+        names: Names::Inline,
+        ..place.with(Spot::Absent, spot.clone())
+    }
+}
+
+fn has<'a>(place: &Place<'a>, steps: &'a [Step]) -> Expr {
+    place.any_at(steps, &|found| found.new.is_present())
+}
+
+/// Where a key is repeated, each of its items must have the rest of the path.
+fn lacks<'a>(place: &Place<'a>, steps: &'a [Step]) -> Expr {
+    let items = (1..steps.len()).filter(|length| matches!(steps[length - 1], Step::Item { .. }));
+    let in_one_item =
+        items.map(|length| place.any_at(&steps[..length], &|item| !has(item, &steps[length..])));
+    any([!has(place, steps)].into_iter().chain(in_one_item))
+}

@@ -1,0 +1,364 @@
+//! The same place in the old and the new object, and the way from one place to the next.
+
+use itertools::Itertools;
+
+use super::{
+    defaults::{is_default, is_made_of_defaults},
+    expression::{Expr, FALSE, TRUE, all, any, literal},
+    spot::{Shape, Spot, spellings},
+    text,
+    variables::{Names, identifier},
+};
+use crate::{
+    path::{Pattern, Step},
+    schema::{Fill, Schema},
+};
+
+/// A condition on a place. It must be false where nothing has changed.
+pub type Test<'t, 'a> = &'t dyn Fn(&Place<'a>) -> Expr;
+
+#[derive(Clone)]
+pub struct Place<'a> {
+    pub old: Spot,
+    pub new: Spot,
+    pub schema: Option<&'a Schema>,
+    pub exceptions: Vec<Exception<'a>>,
+    /// Whether this is absent on one side and the server's default on the other.
+    pub defaulted: Expr,
+    /// The same, of a map or list around it.
+    pub inside_default: Expr,
+    pub is_item: bool,
+    pub precision: Precision,
+    pub names: Names<'a>,
+    /// The nearest field's name, for naming variables.
+    pub noun: &'a str,
+    /// How many loops are around it.
+    pub depth: usize,
+}
+
+/// The rest of a path that decides for itself, if `when` holds.
+#[derive(Clone)]
+pub struct Exception<'a> {
+    pub steps: &'a [Step],
+    pub when: Expr,
+}
+
+/// A match condition has one expression's budget for all paths, so it may cry wolf to save work.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Precision {
+    Exact,
+    /// No loop inside another, and no pairing of items.
+    Rough,
+    /// No loop.
+    Coarse,
+}
+
+impl<'a> Place<'a> {
+    pub fn new(old: Spot, new: Spot, schema: &'a Schema, names: Names<'a>) -> Self {
+        Self {
+            old,
+            new,
+            schema: Some(schema),
+            exceptions: Vec::new(),
+            defaulted: FALSE,
+            inside_default: FALSE,
+            is_item: false,
+            precision: Precision::Exact,
+            names,
+            noun: "fields",
+            depth: 0,
+        }
+    }
+
+    pub fn with(&self, old: Spot, new: Spot) -> Self {
+        Self {
+            old,
+            new,
+            defaulted: FALSE,
+            ..self.clone()
+        }
+    }
+
+    pub fn differs(&self) -> Expr {
+        self.old.differs(&self.new)
+    }
+
+    /// Whether `test` holds of any place that `steps` name and no exception does.
+    pub fn any_at(&self, steps: &'a [Step], test: Test<'_, 'a>) -> Expr {
+        self.unless_excepted(|place| {
+            let Some((step, rest)) = steps.split_first() else {
+                return test(place);
+            };
+            let test = |next: &Self| next.any_at(rest, test);
+            match (step, step.name()) {
+                (_, Some(name)) => test(&place.field(name)),
+                _ if !place.may_loop() => place.differs(),
+                (Step::Key(pattern), _) => place.any_key(pattern, &|_| true, &test),
+                (Step::Member(pattern), _) => place.any_member(pattern, &test),
+                (Step::Item { key, value }, _) => place.any_item(key, value, &test),
+            }
+        })
+    }
+
+    pub fn unless_excepted(&self, test: impl FnOnce(&Self) -> Expr) -> Expr {
+        let mut place = self.clone();
+        let ended = place
+            .exceptions
+            .extract_if(.., |exception| exception.steps.is_empty());
+        match any(ended.map(|exception| exception.when).collect_vec()) {
+            excepted if excepted == TRUE => FALSE,
+            excepted => all([!excepted, test(&place)]),
+        }
+    }
+
+    pub fn may_loop(&self) -> bool {
+        self.precision == Precision::Exact
+            || (self.precision == Precision::Rough && self.depth == 0)
+    }
+
+    pub fn field(&self, name: &'a str) -> Self {
+        let schema = self.schema.and_then(|schema| schema.child(name));
+        let [old, new] =
+            [&self.old, &self.new].map(|parent| parent.child(literal(name), self.schema));
+        let defaulted = schema.and_then(Schema::fill).map_or(FALSE, |fill| {
+            any([
+                all([
+                    !old.is_present(),
+                    is_default(&new, fill, &self.new, self.schema),
+                ]),
+                all([
+                    !new.is_present(),
+                    is_default(&old, fill, &self.old, self.schema),
+                ]),
+            ])
+        });
+        let leads_there =
+            |step: &Step| literal(matches!(step, Step::Key(pattern) if pattern.matches(name)));
+        Self {
+            defaulted,
+            noun: name,
+            ..self.enter(old, new, schema, leads_there)
+        }
+    }
+
+    /// An item of this list, inside a loop. `old` and `new` have the same key.
+    pub fn item(&self, old: Spot, new: Spot) -> Self {
+        let item = if old == Spot::Absent {
+            new.clone()
+        } else {
+            old.clone()
+        };
+        let entered = self.enter(old, new, self.item_schema(), |step| {
+            self.selects(step, &item)
+        });
+        Self {
+            is_item: true,
+            depth: self.depth + 1,
+            ..entered
+        }
+    }
+
+    fn enter(
+        &self,
+        old: Spot,
+        new: Spot,
+        schema: Option<&'a Schema>,
+        leads_there: impl Fn(&Step) -> Expr,
+    ) -> Self {
+        let exceptions = self.exceptions.iter().filter_map(|exception| {
+            let (step, steps) = exception.steps.split_first()?;
+            let there = Some(leads_there(step)).filter(|there| *there != FALSE)?;
+            Some(Exception {
+                steps,
+                when: all([there, exception.when.clone()]),
+            })
+        });
+        let defaulted = if self.schema.is_some_and(is_made_of_defaults) {
+            FALSE
+        } else {
+            self.defaulted.clone()
+        };
+        Self {
+            old,
+            new,
+            schema,
+            exceptions: exceptions.collect(),
+            defaulted: FALSE,
+            inside_default: any([self.inside_default.clone(), defaulted]),
+            is_item: false,
+            ..*self
+        }
+    }
+
+    pub fn item_schema(&self) -> Option<&'a Schema> {
+        self.schema?.items()
+    }
+
+    pub fn key_of(&self, item: &Spot, key: &str) -> Spot {
+        item.child(literal(key), self.item_schema())
+    }
+
+    /// Whether `step` selects this item of the list.
+    pub fn selects(&self, step: &Step, item: &Spot) -> Expr {
+        match step {
+            Step::Key(_) => FALSE,
+            Step::Item { key, value } => self.key_matches(item, key, value),
+            Step::Member(pattern) => item.matches(pattern, self.item_schema()),
+        }
+    }
+
+    pub fn key_matches(&self, item: &Spot, key: &str, pattern: &Pattern) -> Expr {
+        self.key_of(item, key).matches(
+            pattern,
+            self.item_schema().and_then(|items| items.child(key)),
+        )
+    }
+
+    /// A name for a loop variable that hides none around it.
+    pub fn local(&self, words: &str) -> String {
+        match self.depth {
+            0 => identifier(words),
+            depth => format!("{}_{depth}", identifier(words)),
+        }
+    }
+
+    /// `body`, with the old and the new map or list under short names.
+    pub fn with_contents(&self, shape: Shape, body: impl FnOnce(Expr, Expr) -> Expr) -> Expr {
+        let contents = [("old", &self.old), ("new", &self.new)].map(|(age, spot)| {
+            match spot.contents(shape, self.schema) {
+                contents if self.depth > 0 || contents.is_empty() => contents,
+                contents => self.names.define(&format!("{age} {}", self.noun), contents),
+            }
+        });
+        self.bind(self.noun, contents, body)
+    }
+
+    pub fn bind(
+        &self,
+        noun: &str,
+        [old, new]: [Expr; 2],
+        body: impl FnOnce(Expr, Expr) -> Expr,
+    ) -> Expr {
+        if old.is_empty() || new.is_empty() {
+            return body(old, new);
+        }
+        let [old_name, new_name] = ["old", "new"].map(|age| self.local(&format!("{age} {noun}")));
+        old.bind(&old_name, |old| new.bind(&new_name, |new| body(old, new)))
+    }
+
+    /// Whether `test` holds under any key that matches. Keys that an exception names, and fields
+    /// whose schema `matters`, are tested by name; the others in a loop.
+    pub fn any_key(
+        &self,
+        pattern: &Pattern,
+        matters: &dyn Fn(&Schema) -> bool,
+        test: Test<'_, 'a>,
+    ) -> Expr {
+        let next_steps = || {
+            self.exceptions
+                .iter()
+                .filter_map(|exception| exception.steps.first())
+        };
+        let is_excepted = |name: &str| {
+            next_steps().any(|step| step.is_wildcard() && step.pattern().matches(name))
+        };
+        let fields = self.schema.into_iter().flat_map(Schema::properties);
+        let fields = fields
+            .filter(|(name, schema)| matters(schema) || is_excepted(name))
+            .map(|(name, _)| name.as_str());
+        let named = next_steps()
+            .filter_map(Step::name)
+            .chain(fields)
+            .filter(|name| pattern.matches(name))
+            .unique()
+            .collect_vec();
+        let others = self.with_contents(Shape::Map, |old, new| {
+            let in_map = |map: Expr| {
+                map.exists(&self.local("key"), |key| {
+                    let entry = self.entry(&old, &new, &key);
+                    // Many patterns are dear, and most entries have not changed.
+                    let changed = if entry.exceptions.is_empty() {
+                        TRUE
+                    } else {
+                        entry.differs()
+                    };
+                    all([
+                        text::matches(&key, pattern),
+                        !key.is_in(&literal(named.clone())),
+                        changed,
+                        test(&entry),
+                    ])
+                })
+            };
+            match (old.is_empty(), new.is_empty()) {
+                (true, _) => in_map(new.clone()),
+                (_, true) => in_map(old.clone()),
+                _ => Expr::List(vec![old.clone(), new.clone()]).exists(&self.local("side"), in_map),
+            }
+        });
+        any([others]
+            .into_iter()
+            .chain(named.iter().map(|name| test(&self.field(name)))))
+    }
+
+    fn entry(&self, old: &Expr, new: &Expr, key: &Expr) -> Self {
+        let spot = |map: &Expr, other: &Expr| match () {
+            () if map.is_empty() => Spot::Absent,
+            () if other.is_empty() => Spot::Value(map.at(key.clone())),
+            () => Spot::Maybe(map.maybe_at(key.clone())),
+        };
+        let leads_there = |step: &Step| match step {
+            Step::Key(pattern) if step.is_wildcard() => text::matches(key, pattern),
+            _ => FALSE,
+        };
+        let schema = self.schema.and_then(Schema::additional_properties);
+        Self {
+            depth: self.depth + 1,
+            ..self.enter(spot(old, new), spot(new, old), schema, leads_there)
+        }
+    }
+
+    /// Whether `test` holds of a member that has come or gone.
+    fn any_member(&self, pattern: &Pattern, test: Test<'_, 'a>) -> Expr {
+        let gone = |member: &Expr| test(&self.item(Spot::Value(member.clone()), Spot::Absent));
+        let come = |member: &Expr| test(&self.item(Spot::Absent, Spot::Value(member.clone())));
+        if pattern.literal().is_some() {
+            let [old, new] =
+                [&self.old, &self.new].map(|spot| spot.contents(Shape::List, self.schema));
+            return any(spellings(pattern, self.item_schema())
+                .into_iter()
+                .map(literal)
+                .map(|member| {
+                    let (was, is) = (member.is_in(&old), member.is_in(&new));
+                    match (gone(&member), come(&member)) {
+                        (gone, come) if gone == come && !old.is_empty() => {
+                            all([was.differs(&is), gone])
+                        }
+                        (gone, come) => {
+                            any([all([was.clone(), !is.clone(), gone]), all([is, !was, come])])
+                        }
+                    }
+                }));
+        }
+        self.with_contents(Shape::List, |old, new| {
+            let only_in = |one: &Expr, other: &Expr, test: &dyn Fn(&Expr) -> Expr| {
+                one.exists(&self.local("member"), |member| {
+                    all([
+                        Spot::Value(member.clone()).matches(pattern, self.item_schema()),
+                        !member.is_in(other),
+                        test(&member),
+                    ])
+                })
+            };
+            any([only_in(&old, &new, &gone), only_in(&new, &old, &come)])
+        })
+    }
+
+    /// The default, if it is always the same.
+    pub fn constant_default(&self) -> Option<Expr> {
+        match self.schema?.fill()? {
+            Fill::Constant(value) if self.defaulted != FALSE => Some(literal(value.clone())),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! The one printer of CEL: every user's text is escaped here, and long lines are broken here.
+
+use std::fmt::Write;
+
+use pretty::RcDoc;
+use serde_json::Value;
+
+use super::expression::{Expr, LoopKind, Operator};
+
+const WIDTH: usize = 100;
+const INDENT: isize = 2;
+
+/// Words that the parser refuses as field names, in one release or another.
+const RESERVED: [&str; 21] = [
+    "as",
+    "break",
+    "const",
+    "continue",
+    "else",
+    "false",
+    "for",
+    "function",
+    "if",
+    "import",
+    "in",
+    "let",
+    "loop",
+    "namespace",
+    "null",
+    "package",
+    "return",
+    "true",
+    "var",
+    "void",
+    "while",
+];
+
+type Doc = RcDoc<'static>;
+
+/// How tightly an expression holds together.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Choice,
+    Logic,
+    Relation,
+    Sum,
+    Product,
+    Unary,
+    Member,
+}
+
+pub fn print(expression: &Expr) -> String {
+    doc(expression, Binding::Choice).pretty(WIDTH).to_string()
+}
+
+fn doc(expression: &Expr, at_least: Binding) -> Doc {
+    let (binding, bare) = match expression {
+        Expr::Scalar(value) => (
+            if value.is_number() {
+                Binding::Unary
+            } else {
+                Binding::Member
+            },
+            Doc::text(scalar(value)),
+        ),
+        Expr::List(items)
+            if items
+                .iter()
+                .all(|item| matches!(item, Expr::Scalar(Value::Number(_)))) =>
+        {
+            let numbers = Doc::intersperse(
+                items.iter().map(whole),
+                Doc::text(",").append(Doc::softline()),
+            );
+            (Binding::Member, enclose("[", numbers, "]"))
+        }
+        Expr::List(items) => (
+            Binding::Member,
+            enclose("[", commas(items.iter().map(whole)), "]"),
+        ),
+        Expr::Map(entries) => {
+            let entries = entries
+                .iter()
+                .map(|(key, value)| Doc::text(format!("{}: ", quote(key))).append(whole(value)));
+            (Binding::Member, enclose("{", commas(entries), "}"))
+        }
+        Expr::Name(name) => (Binding::Member, Doc::text(name.clone())),
+        Expr::Variable(name) => (Binding::Member, Doc::text(format!("variables.{name}"))),
+        Expr::Index { of, key, optional } => (
+            Binding::Member,
+            doc(of, Binding::Member).append(index(key, *optional)),
+        ),
+        Expr::Call {
+            on,
+            function,
+            arguments,
+        } => {
+            let receiver = on.as_ref().map(|on| doc(on, Binding::Member).append("."));
+            let arguments = enclose("(", commas(arguments.iter().map(whole)), ")");
+            (
+                Binding::Member,
+                Doc::nil()
+                    .append(receiver)
+                    .append(*function)
+                    .append(arguments),
+            )
+        }
+        Expr::Loop {
+            over,
+            kind,
+            variable,
+            body,
+        } => {
+            let body = Doc::line()
+                .append(commas(body.iter().map(whole)))
+                .nest(INDENT)
+                .group();
+            let head = format!(".{}({variable},", macro_name(*kind));
+            (
+                Binding::Member,
+                doc(over, Binding::Member)
+                    .append(head)
+                    .append(body)
+                    .append(")"),
+            )
+        }
+        Expr::Not(inner) => (
+            Binding::Unary,
+            Doc::text("!").append(doc(inner, Binding::Member)),
+        ),
+        Expr::Binary(left, operator, right) => binary(left, *operator, right),
+        Expr::All(terms) => (Binding::Logic, chain(terms, "&& ")),
+        Expr::Any(terms) => (Binding::Logic, chain(terms, "|| ")),
+        Expr::If(parts) => {
+            let [condition, then, otherwise] =
+                parts.each_ref().map(|part| doc(part, Binding::Logic));
+            let arm = |sign, arm: Doc| Doc::line().append(sign).append(arm.nest(INDENT));
+            (
+                Binding::Choice,
+                condition
+                    .append(arm("? ", then).append(arm(": ", otherwise)).nest(INDENT))
+                    .group(),
+            )
+        }
+        // On lines of its own, so that a comment at its end swallows nothing. Indenting it would
+        // change a string literal of several lines.
+        Expr::Raw(text) if at_least > Binding::Choice => {
+            (Binding::Member, Doc::text(format!("(\n{}\n)", text.trim())))
+        }
+        Expr::Raw(text) => (Binding::Choice, Doc::text(text.trim().to_owned())),
+    };
+    if binding < at_least {
+        enclose("(", bare, ")")
+    } else {
+        bare
+    }
+}
+
+fn whole(expression: &Expr) -> Doc {
+    doc(expression, Binding::Choice)
+}
+
+fn index(key: &Expr, optional: bool) -> Doc {
+    let mark = if optional { "?" } else { "" };
+    match key {
+        Expr::Scalar(Value::String(name)) if is_identifier(name) => {
+            Doc::text(format!(".{mark}{name}"))
+        }
+        _ => Doc::text(format!("[{mark}")).append(whole(key)).append("]"),
+    }
+}
+
+fn binary(left: &Expr, operator: Operator, right: &Expr) -> (Binding, Doc) {
+    let (sign, binding, left_binding, right_binding) = match operator {
+        Operator::Equal => ("== ", Binding::Relation, Binding::Sum, Binding::Sum),
+        Operator::NotEqual => ("!= ", Binding::Relation, Binding::Sum, Binding::Sum),
+        Operator::Less => ("< ", Binding::Relation, Binding::Sum, Binding::Sum),
+        Operator::In => ("in ", Binding::Relation, Binding::Sum, Binding::Sum),
+        Operator::Plus => ("+ ", Binding::Sum, Binding::Sum, Binding::Product),
+        Operator::Times => ("* ", Binding::Product, Binding::Product, Binding::Unary),
+    };
+    let right = Doc::line()
+        .append(sign)
+        .append(doc(right, right_binding))
+        .nest(INDENT);
+    (binding, doc(left, left_binding).append(right).group())
+}
+
+/// `&&` inside `||` is bracketed too, for the reader.
+fn chain(terms: &[Expr], sign: &'static str) -> Doc {
+    let terms = terms.iter().map(|term| doc(term, Binding::Relation));
+    Doc::intersperse(terms, Doc::line().append(sign)).group()
+}
+
+fn commas(items: impl Iterator<Item = Doc>) -> Doc {
+    Doc::intersperse(items, Doc::text(",").append(Doc::line()))
+}
+
+fn enclose(open: &'static str, inner: Doc, close: &'static str) -> Doc {
+    if matches!(*inner, pretty::Doc::Nil) {
+        return Doc::text(open).append(close);
+    }
+    let inner = Doc::line_().append(inner).nest(INDENT);
+    Doc::text(open)
+        .append(inner)
+        .append(Doc::line_())
+        .append(close)
+        .group()
+}
+
+fn macro_name(kind: LoopKind) -> &'static str {
+    match kind {
+        LoopKind::Exists => "exists",
+        LoopKind::All => "all",
+        LoopKind::Filter => "filter",
+        LoopKind::Map => "map",
+        LoopKind::OptionalMap => "optMap",
+    }
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !RESERVED.contains(&name)
+}
+
+fn scalar(value: &Value) -> String {
+    match value {
+        Value::String(text) => quote(text),
+        // The server reads a whole number that is past the signed range as a double.
+        Value::Number(number) if !number.is_i64() => {
+            format!("{:?}", number.as_f64().unwrap_or_default())
+        }
+        other => other.to_string(),
+    }
+}
+
+fn quote(text: &str) -> String {
+    let mut quoted = String::from("'");
+    for c in text.chars() {
+        match c {
+            '\'' | '\\' | '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
+            // What a reviewer could not see, or YAML could not hold.
+            _ if c != '"' && c.escape_debug().len() > 1 => {
+                let _ = write!(quoted, "\\U{:08x}", u32::from(c));
+            }
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "'"
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::print;
+    use crate::compile::expression::{all, any, literal, name};
+
+    #[test]
+    fn text_stays_text() {
+        assert_eq!(
+            print(&literal("it's \"é\" \\ \n\u{202e}")),
+            r#"'it\'s "é" \\ \n\U0000202e'"#
+        );
+    }
+
+    #[test]
+    fn awkward_names_are_indexed() {
+        let path = name("object").maybe("spec").maybe("in").maybe("a-b");
+        assert_eq!(print(&path), "object.?spec[?'in'][?'a-b']");
+    }
+
+    #[test]
+    fn mixed_literals_are_dynamic() {
+        assert_eq!(
+            print(&literal(json!([1, "a", {"b": [1.5]}]))),
+            "[dyn(1), dyn('a'), dyn({'b': [1.5]})]"
+        );
+    }
+
+    #[test]
+    fn logic_is_bracketed() {
+        let [a, b, c] = ["a", "b", "c"].map(name);
+        assert_eq!(print(&!any([all([a, b]), c])), "!((a && b) || c)");
+    }
+}

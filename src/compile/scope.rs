@@ -1,0 +1,154 @@
+//! Whether a rule is about this request: `appliesTo`, `match`, `when` and `unless`.
+
+use super::{
+    expression::{Expr, TRUE, all, any, choose, literal, name},
+    operations::Operations,
+    place::Place,
+    spot::Spot,
+    text::{self, matches_any},
+    variables::Names,
+};
+use crate::{
+    request::Operation,
+    rules::{Condition, Fence, Label, Rule, SideDoor},
+};
+
+pub struct RuleScope {
+    /// The requester and the object are among those that the rule is for.
+    pub covers: Expr,
+    /// `when` and `unless` have it on.
+    pub is_on: Expr,
+}
+
+impl RuleScope {
+    /// Inline, as for a match condition, it leaves out the Namespace, which is not known there yet.
+    pub fn new(
+        rule: &Rule,
+        fence: &Fence,
+        door: Option<SideDoor>,
+        operations: &Operations,
+        names: Names,
+    ) -> Self {
+        let scope = &fence.scope;
+        let on_either = |holds: &dyn Fn(Expr) -> Expr| match door {
+            Some(_) => TRUE,
+            None => any(["object", "oldObject"].map(|object| holds(name(object)))),
+        };
+        let in_namespace = match names {
+            Names::Inline => TRUE,
+            Names::Variables(_) => {
+                has_labels(&name("namespaceObject").dynamic(), &scope.namespace_labels)
+            }
+        };
+        let covers = all([
+            text::is(&rule.applies_to, names),
+            is_named(fence, operations),
+            is_in_namespaces(fence),
+            in_namespace,
+            on_either(&|object| has_labels(&object, &scope.labels)),
+        ]);
+        let is_on = on_either(&|object| {
+            let object = Spot::Object(object);
+            let holds = |condition| holds(condition, &object, fence);
+            match all(fence
+                .when
+                .iter()
+                .map(holds)
+                .chain(fence.unless.iter().map(|condition| !holds(condition))))
+            {
+                always if always == TRUE => TRUE,
+                // A missing object has no value, which is enough only for `unless` and `false`.
+                on if fence.when.iter().all(|condition| condition.or_absent) => {
+                    all([object.is_present(), on])
+                }
+                on => on,
+            }
+        });
+        let rule = &rule.name.value;
+        Self {
+            covers: names.define(&format!("covered by {rule}"), covers),
+            is_on: names.define(&format!("switched on {rule}"), is_on),
+        }
+    }
+}
+
+/// From the object, since a deletecollection has no name.
+fn is_named(fence: &Fence, operations: &Operations) -> Expr {
+    if fence.scope.names.is_empty() {
+        return TRUE;
+    }
+    let object = choose(
+        operations.is_among(&[Operation::Delete]),
+        name("oldObject"),
+        name("object"),
+    );
+    matches_any(
+        &object.field("metadata").maybe("name").or_value(literal("")),
+        &fence.scope.names,
+    )
+}
+
+fn is_in_namespaces(fence: &Fence) -> Expr {
+    if fence.scope.namespaces.is_empty() {
+        return TRUE;
+    }
+    let request = name("request");
+    let namespace = request.maybe("namespace").or_value(literal(""));
+    // A request for a Namespace gives its name as the namespace.
+    let is_inside = all([
+        namespace.differs(&literal("")),
+        request
+            .field("resource")
+            .field("resource")
+            .differs(&literal("namespaces")),
+    ]);
+    all([
+        any([literal(fence.target.resource.is_some()), is_inside]),
+        matches_any(&namespace, &fence.scope.namespaces),
+    ])
+}
+
+fn has_labels(object: &Expr, wanted: &[Label]) -> Expr {
+    let labels = object.maybe("metadata").maybe("labels");
+    all(wanted.iter().map(|label| match label.key.literal() {
+        Some(key) => {
+            let value = Spot::Maybe(labels.maybe(key));
+            let is_present = if label.value.matches("") {
+                value.is_present()
+            } else {
+                TRUE
+            };
+            all([
+                is_present,
+                text::matches(&value.or(literal("")), &label.value),
+            ])
+        }
+        None => {
+            let labels = labels.or_value(Expr::Map(Vec::new()));
+            labels.exists("label", |key| {
+                all([
+                    text::matches(&key, &label.key),
+                    text::matches(&labels.at(key), &label.value),
+                ])
+            })
+        }
+    }))
+}
+
+fn holds(condition: &Condition, object: &Spot, fence: &Fence) -> Expr {
+    let root = Place::new(
+        Spot::Absent,
+        object.clone(),
+        fence.target.schema(),
+        Names::Inline,
+    );
+    let steps = &condition.path.steps;
+    let is_absent = all([
+        literal(condition.or_absent),
+        !root.any_at(steps, &|place| place.new.is_present()),
+    ]);
+    any([
+        root.any_at(steps, &|place| place.new.is_one_of(&condition.values)),
+        is_absent,
+    ])
+}

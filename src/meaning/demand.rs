@@ -1,0 +1,112 @@
+//! When a write breaks a demand.
+
+use serde_json::Value;
+
+use super::{pair::Pair, scope::includes, write::Write};
+use crate::{
+    path::{Path, Step},
+    request::Operation::{Create, Delete, Update},
+    rules::{Claim, Demand, Region, Who},
+};
+
+/// `None` where raw CEL decides.
+pub fn is_broken(demand: &Demand, write: &Write) -> Option<bool> {
+    let is = |who: &Who| includes(who, &write.request.user);
+    Some(match demand {
+        Demand::Create(who) => write.operation == Create && !is(who),
+        Demand::Delete(who) => write.operation == Delete && !is(who),
+        Demand::Raw(raw) => {
+            let is_read = raw.on_status || write.request.subresource.as_deref() != Some("status");
+            let applies =
+                is_read && write.side_door.is_none() && raw.operations.contains(&write.operation);
+            return (!applies).then_some(false);
+        }
+        _ if write.operation == Delete => false,
+        _ if write.operation == Create && write.target.discards_on_create(demand.paths()) => false,
+        Demand::Own(claim) => trespasses(claim, write),
+        Demand::Values { region, allowed } => places(write, region).iter().any(|place| {
+            place.new != place.old && place.new.is_some_and(|new| !allowed.contains(new))
+        }),
+        Demand::Reserved {
+            region,
+            values,
+            who,
+        } => {
+            let takes = |place: &Pair| {
+                place.new != place.old && place.new.is_some_and(|new| values.contains(new))
+            };
+            !is(who)
+                && places(write, region)
+                    .iter()
+                    .any(|place| !place.is_defaulted && takes(place))
+        }
+        Demand::Required(path) => {
+            // Each thing that a wildcard stands for must have the rest of the path.
+            let parents = path
+                .steps
+                .split_last()
+                .map_or(&[][..], |(_, parents)| parents);
+            let (each, rest) = path.steps.split_at(
+                parents
+                    .iter()
+                    .rposition(Step::is_wildcard)
+                    .map_or(0, |last| last + 1),
+            );
+            let lacking = |value: Option<&Value>| value.is_some_and(|value| lacks(value, rest));
+            Pair::root(write, &[])
+                .follow(each)
+                .iter()
+                .any(|place| lacking(place.new) && !lacking(place.old))
+        }
+        Demand::Exclusive(paths) => {
+            let has = |object: Option<&Value>, path: &Path| {
+                object.is_some_and(|object| !path.select(object).is_empty())
+            };
+            let present: Vec<_> = paths
+                .iter()
+                .filter(|path| has(write.new.as_deref(), path))
+                .collect();
+            present.len() > 1 && present.iter().any(|path| !has(write.old.as_deref(), path))
+        }
+    })
+}
+
+fn trespasses(claim: &Claim, write: &Write) -> bool {
+    let is = |who: &Who| includes(who, &write.request.user);
+    let mut changes = places(write, &claim.region)
+        .into_iter()
+        .filter(Pair::is_changed);
+    if write.operation == Create {
+        let is_placeholder = |place: &Pair| {
+            claim
+                .placeholder
+                .as_ref()
+                .is_some_and(|value| !place.starting_from(value).is_changed())
+        };
+        return !is(&claim.owner)
+            && !is(&claim.set_on_create)
+            && changes.any(|place| !is_placeholder(&place));
+    }
+    let erases = write.operation == Update
+        && claim
+            .erased_through
+            .contains(&write.request.resource.version);
+    if !is(&claim.owner) {
+        return erases || changes.next().is_some();
+    }
+    // A side door does not show whether the field is set. Only an unbound Pod can be bound.
+    let unseen = write.side_door.is_some() && claim.region.path != Path::of(["spec", "nodeName"]);
+    claim.once && (erases || changes.any(|place| unseen || place.was_set()))
+}
+
+fn places<'a>(write: &'a Write, region: &'a Region) -> Vec<Pair<'a>> {
+    Pair::root(write, &region.except).follow(&region.path.steps)
+}
+
+/// Where a key is repeated, each of its items must have the rest of the path.
+fn lacks(value: &Value, steps: &[Step]) -> bool {
+    steps.split_first().is_some_and(|(step, rest)| {
+        let found = step.select(value);
+        found.is_empty() || found.iter().any(|child| lacks(child, rest))
+    })
+}

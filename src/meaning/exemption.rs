@@ -1,0 +1,95 @@
+//! The control plane's rights: what it may do is taken out of the request before the rules see it.
+
+use serde_json::Value;
+
+use super::{scope::includes, write::Write};
+use crate::{
+    path::{Path, Step},
+    request::Operation,
+    rules::{Exemption, Right, SideDoor},
+};
+
+/// Undoes the changes that this requester is entitled to. True if the whole request is exempt.
+pub fn excuse(exemptions: &[Exemption], write: &mut Write) -> bool {
+    let request = write.request;
+    let held = exemptions
+        .iter()
+        .filter(|exemption| includes(&exemption.who, &request.user));
+    let rights: Vec<_> = held.map(|exemption| &exemption.right).collect();
+    if write.side_door.is_some() {
+        return write.side_door == Some(SideDoor::Binding) && rights.contains(&&Right::Bind);
+    }
+    if write.operation == Operation::Delete {
+        let is_leaving = write
+            .objects()
+            .any(|object| !object["metadata"]["deletionTimestamp"].is_null());
+        return is_leaving || rights.contains(&&Right::Delete);
+    }
+    for right in &rights {
+        match right {
+            Right::Provide { resource, name }
+                if request.resource.group.is_empty() && request.resource.resource == *resource =>
+            {
+                if write
+                    .objects()
+                    .all(|object| object["metadata"]["name"] == *name)
+                {
+                    return true;
+                }
+            }
+            Right::Release { list, .. } => {
+                let (old, new) = lists(write, list);
+                let may_go = |one: &Value| {
+                    rights.iter().any(|right| matches!(right, Right::Release { list: same, finalizer } if same == list && one == finalizer))
+                };
+                if old
+                    .iter()
+                    .filter(|one| new.contains(one) || !may_go(one))
+                    .eq(&new)
+                {
+                    forget(write, list);
+                }
+            }
+            Right::Disown => {
+                let list = Path::of(["metadata", "ownerReferences"]);
+                let (old, new) = lists(write, &list);
+                if new
+                    .iter()
+                    .all(|owner| old.iter().any(|known| known["uid"] == owner["uid"]))
+                {
+                    forget(write, &list);
+                }
+            }
+            Right::Write(path) => forget(write, path),
+            _ => {}
+        }
+    }
+    false
+}
+
+fn lists(write: &Write, path: &Path) -> (Vec<Value>, Vec<Value>) {
+    let list = |object: Option<&Value>| path.select(object?).first()?.as_array().cloned();
+    (
+        list(write.old.as_deref()).unwrap_or_default(),
+        list(write.new.as_deref()).unwrap_or_default(),
+    )
+}
+
+/// Takes the keys that `path` names out of both objects, and their map too if that leaves it empty.
+fn forget(write: &mut Write, path: &Path) {
+    for object in [&mut write.old, &mut write.new].into_iter().flatten() {
+        remove(object.to_mut(), &path.steps);
+    }
+}
+
+fn remove(value: &mut Value, steps: &[Step]) {
+    if let (Some(map), [step, rest @ ..]) = (value.as_object_mut(), steps) {
+        map.retain(|key, child| {
+            if !step.pattern().matches(key) {
+                return true;
+            }
+            remove(child, rest);
+            !rest.is_empty() && child.as_object().is_none_or(|map| !map.is_empty())
+        });
+    }
+}

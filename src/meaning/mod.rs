@@ -1,0 +1,109 @@
+//! What rules mean, in plain Rust. The compiler is tested against it, and shares no logic with it.
+
+mod demand;
+mod exemption;
+mod pair;
+mod scope;
+mod write;
+
+use serde_json::Value;
+use write::Write;
+
+use crate::{
+    request::{Request, Verdict},
+    rules::{Check, Demand, Fence, Rule, RuleFile},
+};
+
+/// One check of one rule, on one resource.
+#[derive(Clone, Copy, Debug)]
+pub struct Finding<'r> {
+    pub rule: &'r Rule,
+    pub fence: &'r Fence,
+    pub check: &'r Check,
+}
+
+#[derive(Debug, Default)]
+pub struct Judgement<'r> {
+    /// The checks that the request breaks.
+    pub broken: Vec<Finding<'r>>,
+    /// The checks that apply, but that only a server can decide: raw CEL, and paths in a version
+    /// that the request would have to be converted to.
+    pub undecided: Vec<Finding<'r>>,
+}
+
+impl Judgement<'_> {
+    /// `None` if an undecided check could make it worse.
+    pub fn verdict(&self) -> Option<Verdict> {
+        let worst = |findings: &[Finding]| {
+            findings
+                .iter()
+                .map(|finding| finding.rule.mode.verdict())
+                .max()
+        };
+        let verdict = worst(&self.broken).unwrap_or(Verdict::Allow);
+        (worst(&self.undecided) <= Some(verdict)).then_some(verdict)
+    }
+}
+
+/// `namespace` is the Namespace that the object is in.
+pub fn judge<'r>(
+    file: &'r RuleFile,
+    request: &Request,
+    namespace: Option<&Value>,
+) -> Judgement<'r> {
+    judge_among(file, file.fences(), request, namespace)
+}
+
+/// As [`judge`], for a caller who knows that only these of the file's fences can matter.
+pub fn judge_among<'r>(
+    file: &'r RuleFile,
+    fences: impl IntoIterator<Item = (&'r Rule, &'r Fence)>,
+    request: &Request,
+    namespace: Option<&Value>,
+) -> Judgement<'r> {
+    let mut judgement = Judgement::default();
+    if scope::includes(&file.break_glass, &request.user) {
+        return judgement;
+    }
+    for (rule, fence) in fences {
+        if !scope::includes(&rule.applies_to, &request.user)
+            || !scope::is_addressed(fence, request, namespace)
+        {
+            continue;
+        }
+        let Some(mut write) = Write::of(request, fence) else {
+            continue;
+        };
+        // A side door does not show the object, so a rule that guards it does so for all objects.
+        let unseen = write.side_door.is_some();
+        if !(unseen || scope::is_labelled(fence, &write)) {
+            continue;
+        }
+        let is_on = unseen || scope::is_on(fence, &write);
+        if exemption::excuse(&fence.target.exemptions, &mut write) {
+            continue;
+        }
+        for check in fence
+            .checks
+            .iter()
+            .filter(|check| is_on || check.holds_when_off)
+        {
+            let finding = Finding { rule, fence, check };
+            match demand::is_broken(&check.demand, &write) {
+                _ if needs_conversion(&check.demand, &write) => judgement.undecided.push(finding),
+                None => judgement.undecided.push(finding),
+                Some(true) => judgement.broken.push(finding),
+                Some(false) => {}
+            }
+        }
+    }
+    judgement
+}
+
+fn needs_conversion(demand: &Demand, write: &Write) -> bool {
+    write.is_unconverted
+        && demand
+            .paths()
+            .iter()
+            .any(|path| !path.starts_with(&["metadata"]))
+}

@@ -1,0 +1,77 @@
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Check, Demand, SideDoor, Target};
+use crate::{
+    diagnostic::Span,
+    path::{Path, Pattern},
+};
+
+/// A rule as it holds on one resource.
+#[derive(Clone, Debug)]
+pub struct Fence {
+    pub target: Arc<Target>,
+    pub scope: Scope,
+    pub when: Vec<Condition>,
+    pub unless: Vec<Condition>,
+    /// Those written, in order, then those implied.
+    pub checks: Vec<Check>,
+    /// Paths whose values are never shown.
+    pub sensitive: Vec<Path>,
+    pub leave_open: Vec<SideDoor>,
+}
+
+/// `match`. A part that is empty holds of every object.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub names: Vec<Pattern>,
+    pub namespaces: Vec<Pattern>,
+    pub labels: Vec<Label>,
+    pub namespace_labels: Vec<Label>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub key: Pattern,
+    pub value: Pattern,
+    pub span: Span,
+}
+
+/// Holds of an object that has one of `values` at `path`.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub path: Path,
+    pub values: Vec<Value>,
+    /// Whether it holds where the field is absent too: a built-in kind drops `false`, `0` and `""`.
+    pub or_absent: bool,
+}
+
+impl Fence {
+    /// Whether it takes the object's labels or fields to tell if the rule holds. A side door
+    /// shows neither, so there such a rule holds for all, or is left open.
+    pub fn reads_object(&self) -> bool {
+        !(self.scope.labels.is_empty() && self.when.is_empty() && self.unless.is_empty())
+    }
+
+    /// The checks that a request through `door` could break, whether or not it is left open.
+    pub fn reached_through(&self, door: SideDoor) -> impl Iterator<Item = &Check> {
+        let writes = self.target.written_through(door);
+        self.checks
+            .iter()
+            .filter(move |check| match (&check.demand, &writes) {
+                (_, None) | (Demand::Required(_), _) => false,
+                (Demand::Delete(who), _) => door == SideDoor::Eviction && !who.is_anyone(),
+                (demand, Some(paths)) => paths.iter().any(|path| demand.guards(path)),
+            })
+    }
+}
+
+impl Scope {
+    pub fn is_everything(&self) -> bool {
+        self.names.is_empty()
+            && self.namespaces.is_empty()
+            && self.labels.is_empty()
+            && self.namespace_labels.is_empty()
+    }
+}

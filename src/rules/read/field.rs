@@ -1,0 +1,151 @@
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::{
+    principals::Principals,
+    tree::{Located, Tree, is_empty},
+};
+use crate::{
+    diagnostic::Span,
+    path::Path,
+    rules::Who,
+    yaml::{Content, Key, Node},
+};
+
+pub const FIELD_KEYS: [&str; 9] = [
+    "owner",
+    "setOnCreate",
+    "placeholder",
+    "once",
+    "values",
+    "reserved",
+    "required",
+    "sensitive",
+    "because",
+];
+
+/// A path as the rule file has it.
+#[derive(Clone, Debug)]
+pub struct WrittenPath {
+    pub path: Path,
+    pub text: String,
+    pub span: Span,
+    step_ranges: Vec<Range<usize>>,
+}
+
+impl WrittenPath {
+    pub fn read(tree: &mut Tree, text: &str, span: &Span) -> Option<Self> {
+        match Path::parse(text) {
+            Ok((path, step_ranges)) => Some(Self {
+                path,
+                text: text.to_owned(),
+                span: span.clone(),
+                step_ranges,
+            }),
+            Err(error) => {
+                tree.refuse(
+                    &span.narrow(text, error.range),
+                    format!("invalid path: {}", error.message),
+                    error.help,
+                );
+                None
+            }
+        }
+    }
+
+    pub fn step_span(&self, step: usize) -> Span {
+        let range = self.step_ranges.get(step).cloned();
+        range.map_or_else(
+            || self.span.clone(),
+            |range| self.span.narrow(&self.text, range),
+        )
+    }
+
+    /// The text, with one step spelt another way.
+    pub fn respelt(&self, step: usize, old: &str, new: &str) -> String {
+        let start = self.step_ranges.get(step).map_or(0, |range| range.start);
+        let (before, after) = self.text.split_at(start);
+        format!("{before}{}", after.replacen(old, new, 1))
+    }
+}
+
+/// An entry of `fields`.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub at: WrittenPath,
+    pub owner: Option<Who>,
+    pub set_on_create: Option<Who>,
+    pub placeholder: Option<Located<Value>>,
+    pub once: bool,
+    pub values: Option<Vec<Located<Value>>>,
+    pub reserved: Vec<(Key, Who)>,
+    pub required: bool,
+    pub sensitive: bool,
+    pub because: Option<String>,
+}
+
+impl Field {
+    pub fn read(tree: &mut Tree, principals: &Principals, key: &Key, node: &Node) -> Option<Self> {
+        const HELP: &str = "name its owner, or give keys as in `{owner: service, because: REASON}`";
+        let at = WrittenPath::read(tree, &key.text, &key.span);
+        let record = match &node.content {
+            Content::Mapping(_) if !is_empty(node) => tree.record(node, "a field", &FIELD_KEYS),
+            Content::Mapping(_) | Content::Scalar(Value::Null) => {
+                tree.refuse(
+                    &key.span,
+                    format!("nothing is said of `{}`", key.text),
+                    HELP,
+                );
+                return None;
+            }
+            _ => None,
+        };
+        let get = |key| record.as_ref().and_then(|record| record.get(key));
+        let who = |tree: &mut Tree, node| principals.who(tree, node).map(|who| who.value);
+        let reserved = tree.entries(get("reserved"), "write `reserved: {VALUE: PRINCIPAL}`");
+        let values = get("values").map(|node| {
+            tree.list(
+                Some(node),
+                "write `values: [a, b]`, or `values: []` to forbid the field",
+            )
+        });
+        Some(Self {
+            owner: who(
+                tree,
+                if record.is_some() {
+                    get("owner")
+                } else {
+                    Some(node)
+                },
+            ),
+            set_on_create: who(tree, get("setOnCreate")),
+            placeholder: get("placeholder").map(located),
+            once: tree.flag(get("once")),
+            values: values.map(|values| values.iter().map(located).collect()),
+            reserved: reserved
+                .iter()
+                .filter_map(|(value, node)| Some((value.clone(), who(tree, Some(node))?)))
+                .collect(),
+            required: tree.flag(get("required")),
+            sensitive: tree.flag(get("sensitive")),
+            because: tree.sentence(get("because")),
+            at: at?,
+        })
+    }
+
+    /// Whether it says who may write the field, rather than only what the field may hold.
+    pub fn sets_terms(&self) -> bool {
+        self.owner.is_some()
+            || self.set_on_create.is_some()
+            || self.placeholder.is_some()
+            || self.once
+    }
+}
+
+pub fn located(node: &Node) -> Located<Value> {
+    Located {
+        value: node.to_value(),
+        span: node.span.clone(),
+    }
+}

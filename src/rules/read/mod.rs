@@ -1,0 +1,182 @@
+//! From text to a draft: all that can be checked without a schema.
+
+mod field;
+mod principals;
+mod rule;
+mod tree;
+
+use std::sync::Arc;
+
+pub use field::{FIELD_KEYS, Field, WrittenPath};
+use foldhash::HashMap;
+use itertools::Itertools;
+pub use principals::PRINCIPAL_KEYS;
+use principals::Principals;
+pub use rule::{
+    FACADE_KEYS, MATCH_KEYS, RULE_KEYS, VALIDATION_KEYS, Validation, WrittenCondition, WrittenRule,
+};
+use sha2::{Digest, Sha256};
+pub use tree::Located;
+use tree::{Record, Tree};
+
+use super::{Principal, Who};
+use crate::{
+    diagnostic::{Diagnostic, Diagnostics, Source},
+    yaml,
+};
+
+pub const FILE_KEYS: [&str; 7] = [
+    "apiVersion",
+    "name",
+    "crds",
+    "principals",
+    "breakGlass",
+    "controlPlane",
+    "rules",
+];
+const API_VERSION: &str = "fieldfence/v1";
+const MOST_RULES: usize = 5000;
+
+/// A rule file that has been read but not yet resolved. It keeps its problems until then, so that
+/// they are reported together with those that only the schemas show.
+#[derive(Debug)]
+pub struct Draft {
+    /// Files or folders, relative to the rule file.
+    pub crds: Vec<Located<String>>,
+    pub(super) name: Located<String>,
+    pub(super) hash: String,
+    pub(super) principals: Vec<Arc<Principal>>,
+    pub(super) break_glass: Who,
+    pub(super) control_plane: Who,
+    pub(super) rules: Vec<WrittenRule>,
+    pub(super) problems: Diagnostics,
+}
+
+impl Draft {
+    /// Fails only if the text is no rule file at all.
+    pub fn read(source: &Arc<Source>) -> Result<Self, Diagnostics> {
+        let (root, problems) = yaml::strict_tree(source)?;
+        let mut tree = Tree { problems };
+        refuse_other_formats(&mut tree, &root)?;
+        let Some(record) = tree.record(&root, "a rule file", &FILE_KEYS) else {
+            return Err(tree.problems);
+        };
+        tree.require(&record, "apiVersion", API_VERSION);
+        let principals = Principals::read(&mut tree, record.get("principals"));
+        let digest = Sha256::digest(root.to_value().to_string());
+        Ok(Self {
+            name: name(&mut tree, &record),
+            hash: format!("sha256:{:02x}", digest.iter().format("")),
+            crds: tree.names(record.get("crds")),
+            break_glass: exempted(&mut tree, &principals, &record, "breakGlass"),
+            control_plane: exempted(&mut tree, &principals, &record, "controlPlane"),
+            rules: rules(&mut tree, &principals, &record),
+            principals: principals.0.into_values().collect(),
+            problems: tree.problems,
+        })
+    }
+
+    /// The bundle's name, if the file gives one: known even when the rules are broken.
+    pub fn name(&self) -> Option<&Located<String>> {
+        Some(&self.name).filter(|name| !name.value.is_empty())
+    }
+}
+
+/// The keys of another format would each be reported as unknown, which helps nobody.
+fn refuse_other_formats(tree: &mut Tree, root: &yaml::Node) -> Result<(), Diagnostics> {
+    let version = root
+        .entry("apiVersion")
+        .and_then(|(_, node)| tree.text(node));
+    let Some(version) = version.filter(|version| version.value != API_VERSION) else {
+        return Ok(());
+    };
+    let help = format!("a rule file starts with `apiVersion: {API_VERSION}`");
+    tree.refuse(
+        &version.span,
+        format!("unknown apiVersion `{}`", version.value),
+        help,
+    );
+    match root.entry("rules").and(root.entry("name")) {
+        Some(_) => Ok(()),
+        None => Err(std::mem::take(&mut tree.problems)),
+    }
+}
+
+/// It becomes a file name, a label value and one part of each policy's name.
+fn name(tree: &mut Tree, record: &Record) -> Located<String> {
+    let name = tree
+        .require(record, "name", "autonode")
+        .and_then(|node| tree.text(node));
+    let name = name.filter(|Located { value, span }| {
+        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        let valid = (1..=63).contains(&value.len())
+            && value.chars().all(is_plain)
+            && value.trim_matches('-') == value;
+        if !valid {
+            tree.refuse(
+                span,
+                format!("`{value}` cannot name a bundle"),
+                "use up to 63 lowercase letters, digits and inner dashes",
+            );
+        } else if value == "kustomization" {
+            tree.refuse(
+                span,
+                "`kustomization` cannot name a bundle",
+                "that file lists the bundles; choose another name",
+            );
+        }
+        valid
+    });
+    name.unwrap_or_else(|| Located {
+        value: String::new(),
+        span: record.key_span("name").clone(),
+    })
+}
+
+fn exempted(tree: &mut Tree, principals: &Principals, record: &Record, key: &str) -> Who {
+    let Some(who) = principals.who(tree, record.get(key)) else {
+        return Who::NOBODY;
+    };
+    if who.value.is_anyone() {
+        tree.refuse(
+            &who.span,
+            format!("`{key}: anyone` would exempt everybody"),
+            "name a principal",
+        );
+    }
+    who.value
+}
+
+fn rules(tree: &mut Tree, principals: &Principals, record: &Record) -> Vec<WrittenRule> {
+    tree.require(
+        record,
+        "rules",
+        "[{name: NAME, resource: configmaps, delete: nobody}]",
+    );
+    let node = tree.non_empty(record, "rules");
+    let nodes = tree.list(node, "start each rule with `- name:`");
+    if nodes.len() > MOST_RULES {
+        tree.refuse(
+            record.key_span("rules"),
+            format!("a file has at most {MOST_RULES} rules"),
+            "split it into several files",
+        );
+        return Vec::new();
+    }
+    let rules = nodes
+        .iter()
+        .filter_map(|node| WrittenRule::read(tree, principals, node))
+        .collect_vec();
+    let mut seen = HashMap::default();
+    for Located { value, span } in rules.iter().map(|rule| &rule.name) {
+        if let Some(first) = seen.insert(value, span).filter(|_| !value.is_empty()) {
+            let problem = Diagnostic::new(format!("two rules are called `{value}`")).at(span);
+            tree.problems.push(
+                problem
+                    .related(first, "first used here")
+                    .help("rename one of them"),
+            );
+        }
+    }
+    rules
+}

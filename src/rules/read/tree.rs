@@ -1,0 +1,228 @@
+//! Taking typed values from the YAML tree, and noting each that is not what it should be.
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::{
+    diagnostic::{Diagnostic, Diagnostics, Span},
+    yaml::{self, Content, Key, Node},
+};
+
+/// A value and the text that it was read from.
+#[derive(Clone, Debug)]
+pub struct Located<T> {
+    pub value: T,
+    pub span: Span,
+}
+
+/// A map whose keys have been checked against those that it may have.
+pub struct Record<'n> {
+    node: &'n Node,
+}
+
+impl<'n> Record<'n> {
+    pub fn get(&self, key: &str) -> Option<&'n Node> {
+        self.node.entry(key).map(|(_, node)| node)
+    }
+
+    pub fn key_span(&self, key: &str) -> &'n Span {
+        self.node
+            .entry(key)
+            .map_or(&self.node.span, |(key, _)| &key.span)
+    }
+}
+
+#[derive(Default)]
+pub struct Tree {
+    pub problems: Diagnostics,
+}
+
+impl Tree {
+    pub fn refuse(&mut self, span: &Span, message: impl Into<String>, help: impl Into<String>) {
+        self.problems
+            .push(Diagnostic::new(message).at(span).help(help));
+    }
+
+    pub fn mismatch(&mut self, node: &Node, expected: &str, help: &str) {
+        let found = yaml::describe(&node.to_value());
+        self.refuse(
+            &node.span,
+            format!("expected {expected}, found {found}"),
+            help,
+        );
+    }
+
+    pub fn record<'n>(&mut self, node: &'n Node, what: &str, keys: &[&str]) -> Option<Record<'n>> {
+        let help = || format!("{what} has the keys {}", quoted(keys));
+        let Content::Mapping(entries) = &node.content else {
+            self.mismatch(node, what, &help());
+            return None;
+        };
+        for (key, _) in entries
+            .iter()
+            .filter(|(key, _)| !keys.contains(&key.text.as_str()))
+        {
+            let problem = Diagnostic::new(format!("unknown key `{}`", key.text)).at(&key.span);
+            self.problems
+                .push(problem.help(help()).suggest(&key.text, keys));
+        }
+        Some(Record { node })
+    }
+
+    pub fn require<'n>(
+        &mut self,
+        record: &Record<'n>,
+        key: &str,
+        example: &str,
+    ) -> Option<&'n Node> {
+        let found = record.get(key);
+        if found.is_none() {
+            self.refuse(
+                &record.node.span,
+                format!("missing key `{key}`"),
+                format!("add it, as in `{key}: {example}`"),
+            );
+        }
+        found
+    }
+
+    pub fn entries<'n>(&mut self, node: Option<&'n Node>, help: &str) -> &'n [(Key, Node)] {
+        match node.map(|node| (node, &node.content)) {
+            Some((_, Content::Mapping(entries))) => return entries,
+            Some((node, _)) => self.mismatch(node, "a map", help),
+            None => {}
+        }
+        &[]
+    }
+
+    pub fn list<'n>(&mut self, node: Option<&'n Node>, help: &str) -> &'n [Node] {
+        match node.map(|node| (node, &node.content)) {
+            Some((_, Content::Sequence(items))) => return items,
+            Some((node, _)) => self.mismatch(node, "a list", help),
+            None => {}
+        }
+        &[]
+    }
+
+    /// Where only text makes sense, `on` and `123` are the text written.
+    pub fn text(&mut self, node: &Node) -> Option<Located<String>> {
+        let value = match &node.content {
+            Content::Scalar(Value::String(text)) => text.clone(),
+            Content::Scalar(Value::Bool(_) | Value::Number(_)) => node.span.text().to_owned(),
+            _ => {
+                self.mismatch(
+                    node,
+                    "text",
+                    "put text that holds `: `, or starts with `[` or `{`, in quotes",
+                );
+                return None;
+            }
+        };
+        Some(Located {
+            value,
+            span: node.span.clone(),
+        })
+    }
+
+    /// One name, or a list of them.
+    pub fn names(&mut self, node: Option<&Node>) -> Vec<Located<String>> {
+        let mut names = one_or_many(node)
+            .iter()
+            .filter_map(|node| self.text(node))
+            .collect_vec();
+        for empty in names.extract_if(.., |name| name.value.is_empty()) {
+            self.refuse(
+                &empty.span,
+                "an empty name matches nothing",
+                "write a name, or remove it",
+            );
+        }
+        names
+    }
+
+    /// Text for a message, which the server wants on one line.
+    pub fn sentence(&mut self, node: Option<&Node>) -> Option<String> {
+        const LONGEST: usize = 4000;
+        let text = self.text(node?)?;
+        if text.value.len() > LONGEST {
+            self.refuse(
+                &text.span,
+                "the text is too long for a denial",
+                format!("keep it under {LONGEST} bytes, and link to the rest"),
+            );
+        }
+        let lines = text
+            .value
+            .split(['\n', '\r'])
+            .map(str::trim)
+            .filter(|line| !line.is_empty());
+        Some(lines.collect_vec().join(" ")).filter(|sentence| !sentence.is_empty())
+    }
+
+    pub fn flag(&mut self, node: Option<&Node>) -> bool {
+        match node.map(|node| (node, &node.content)) {
+            Some((_, Content::Scalar(Value::Bool(flag)))) => return *flag,
+            Some((node, _)) => self.mismatch(node, "a boolean", "write `true` or `false`"),
+            None => {}
+        }
+        false
+    }
+
+    /// The meanings of one word, or of a list of them.
+    pub fn choices<T: Copy>(
+        &mut self,
+        node: Option<&Node>,
+        what: &str,
+        known: &[(&str, T)],
+    ) -> Vec<T> {
+        let words = known.iter().map(|(word, _)| *word).collect_vec();
+        let mut chosen = Vec::new();
+        for name in self.names(node) {
+            match known
+                .iter()
+                .find(|(word, _)| word.eq_ignore_ascii_case(&name.value))
+            {
+                Some((_, meaning)) => chosen.push(*meaning),
+                None => self.refuse(
+                    &name.span,
+                    format!("unknown {what} `{}`", name.value),
+                    format!("write one of {}", quoted(&words)),
+                ),
+            }
+        }
+        chosen
+    }
+
+    /// Refuses a list or map with nothing in it, where that would silently match nothing.
+    pub fn non_empty<'n>(&mut self, record: &Record<'n>, key: &str) -> Option<&'n Node> {
+        let node = record.get(key)?;
+        if is_empty(node) {
+            self.refuse(
+                &node.span,
+                format!("`{key}` is empty"),
+                "fill it in, or remove the key",
+            );
+        }
+        Some(node)
+    }
+}
+
+pub fn is_empty(node: &Node) -> bool {
+    match &node.content {
+        Content::Sequence(items) => items.is_empty(),
+        Content::Mapping(entries) => entries.is_empty(),
+        Content::Scalar(_) => false,
+    }
+}
+
+pub fn one_or_many(node: Option<&Node>) -> &[Node] {
+    match node.map(|node| (node, &node.content)) {
+        Some((_, Content::Sequence(items))) => items,
+        Some((node, _)) => std::slice::from_ref(node),
+        None => &[],
+    }
+}
+
+fn quoted(words: &[&str]) -> String {
+    words.iter().map(|word| format!("`{word}`")).join(", ")
+}

@@ -1,0 +1,60 @@
+//! Rules that a side door would get round.
+
+use super::super::read::WrittenRule;
+use crate::{
+    diagnostic::{Diagnostic, Diagnostics},
+    path::Path,
+    rules::{Demand, Fence, SideDoor},
+};
+
+pub fn refuse_unguarded(rule: &WrittenRule, fence: &Fence, problems: &mut Diagnostics) {
+    for door in SideDoor::ALL
+        .into_iter()
+        .filter(|door| !fence.leave_open.contains(door))
+    {
+        let name = door.as_str();
+        let written = fence.target.written_through(door).unwrap_or_default();
+        let blind = fence.reads_object() && !rule.close_for_all.contains(&door);
+        if let Some(check) = fence
+            .reached_through(door)
+            .find(|check| needs_more_than(&check.demand, &written))
+        {
+            let problem = Diagnostic::new(format!(
+                "a {name} request does not show enough to check `{}`",
+                check.label
+            ));
+            problems.push(problem.at(&check.span).help(format!(
+                "constrain the field itself, or accept the gap with `leaveOpen: [{name}]`"
+            )));
+        } else if let Some(check) = fence.reached_through(door).next().filter(|_| blind) {
+            let read = if fence.scope.labels.is_empty() {
+                "fields"
+            } else {
+                "labels"
+            };
+            let problem = Diagnostic::new(format!(
+                "`{name}` gets round `{}`: it does not show the object's {read}",
+                check.label
+            ));
+            let help = format!(
+                "scope the rule by name or namespace alone, guard that door of all objects with `closeForAll: [{name}]`, or accept the gap with `leaveOpen: [{name}]`"
+            );
+            problems.push(problem.at(&check.span).help(help));
+        }
+    }
+}
+
+/// Whether the demand is about a whole value of which the door shows only a part.
+fn needs_more_than(demand: &Demand, written: &[Path]) -> bool {
+    let is_partial = |path: &Path, shown: &Path| {
+        path.contains(shown)
+            && (path.steps.len() < shown.steps.len() || shown.starts_with(&["metadata"]))
+    };
+    match demand {
+        Demand::Exclusive(_) => true,
+        Demand::Values { region, .. } | Demand::Reserved { region, .. } => {
+            written.iter().any(|shown| is_partial(&region.path, shown))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,202 @@
+//! From a draft to a rule file: everything that takes a schema.
+
+mod creation;
+mod doors;
+mod fence;
+mod implied;
+mod ownership;
+mod paths;
+mod raw;
+mod resources;
+mod values;
+mod versions;
+
+use std::sync::Arc;
+
+use creation::Creation;
+use foldhash::HashMap;
+use itertools::Itertools;
+use ownership::Ownership;
+
+use super::{Draft, Mode, Rule, RuleFile, Target, Who, read::WrittenRule};
+use crate::{
+    diagnostic::{Diagnostic, Diagnostics},
+    schema::Catalog,
+};
+
+/// What the rules are wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Enforce,
+    /// To derive a CRD in which owned fields need not be sent, so they need no placeholder.
+    DeriveCrd,
+}
+
+impl Draft {
+    /// Every problem of the file is reported together, in the order of the text.
+    pub fn resolve(mut self, catalog: Catalog, purpose: Purpose) -> Result<RuleFile, Diagnostics> {
+        let mut problems = std::mem::take(&mut self.problems);
+        let resolver = Resolver {
+            draft: &self,
+            catalog: &catalog,
+            purpose,
+            creators: creators(&self.rules),
+        };
+        let rules = self
+            .rules
+            .iter()
+            .map(|rule| resolver.rule(rule, &mut problems))
+            .collect();
+        problems
+            .0
+            .sort_by_key(|problem| problem.span.as_ref().map(|span| span.range.start));
+        problems.or(RuleFile {
+            name: self.name,
+            hash: self.hash,
+            principals: self.principals,
+            break_glass: self.break_glass,
+            rules,
+            catalog,
+        })
+    }
+}
+
+struct Resolver<'d> {
+    draft: &'d Draft,
+    catalog: &'d Catalog,
+    purpose: Purpose,
+    creators: HashMap<&'d str, &'d Who>,
+}
+
+impl Resolver<'_> {
+    fn rule(&self, rule: &WrittenRule, problems: &mut Diagnostics) -> Rule {
+        let control_plane = &self.draft.control_plane;
+        let targets = resources::targets(rule, self.catalog, control_plane, problems);
+        // A path may be meant for the resource that was not found.
+        if targets.len() == rule.resources.iter().unique_by(|name| &name.value).count() {
+            refuse_unknown_paths(rule, &targets, problems);
+        }
+        refuse_repeated_paths(rule, problems);
+        let raw = rule
+            .validations
+            .iter()
+            .map(|validation| raw::check(validation, rule.because.as_ref(), problems))
+            .collect_vec();
+        let mut fences = Vec::new();
+        for target in &targets {
+            let ownership = Ownership::new(target, &rule.fields, problems);
+            self.creation(rule, target).check(&ownership, problems);
+            let fence = fence::fence(rule, target, &ownership, &raw, problems);
+            doors::refuse_unguarded(rule, &fence, problems);
+            fences.push(fence);
+        }
+        if fences
+            .iter()
+            .any(|fence| !fence.scope.namespace_labels.is_empty())
+        {
+            let namespaces = self
+                .catalog
+                .resource("namespaces")
+                .map(|resource| Target::new(resource, resource.preferred(), control_plane));
+            fences
+                .extend(namespaces.and_then(|target| fence::on_namespaces(rule, Arc::new(target))));
+        }
+        Rule {
+            name: rule.name.clone(),
+            because: rule.because.clone(),
+            mode: rule.mode,
+            applies_to: rule.applies_to.clone(),
+            fences,
+            facade: rule.facade.clone(),
+        }
+    }
+
+    fn creation<'a>(&'a self, rule: &WrittenRule, target: &'a Target) -> Creation<'a> {
+        let limits = [
+            Some(&rule.applies_to),
+            rule.create.as_ref().map(|who| &who.value),
+            self.creators.get(target.name().as_str()).copied(),
+        ];
+        // A rule on every object of every kind meets all that the server fills in anywhere.
+        let is_on_all = target.resource.is_none()
+            && rule.scope.value.labels.is_empty()
+            && rule.scope.value.names.is_empty();
+        let all = self
+            .catalog
+            .resources()
+            .filter(|_| is_on_all)
+            .map(|resource| resource.preferred().schema());
+        Creation {
+            creators: Who::all_of(limits.into_iter().flatten().cloned()),
+            schemas: all.chain([target.schema()]).collect(),
+            heeds_required: self.purpose == Purpose::Enforce,
+        }
+    }
+}
+
+/// For each resource, who may create it according to a rule that holds for all its objects.
+fn creators(rules: &[WrittenRule]) -> HashMap<&str, &Who> {
+    let unconditional = rules.iter().filter(|rule| {
+        rule.mode == Mode::Deny
+            && rule.applies_to.is_anyone()
+            && rule.scope.value.is_everything()
+            && rule.when.is_empty()
+            && rule.unless.is_empty()
+    });
+    let limits = unconditional.filter_map(|rule| Some((rule, &rule.create.as_ref()?.value)));
+    limits
+        .flat_map(|(rule, who)| {
+            rule.resources
+                .iter()
+                .map(move |name| (name.value.as_str(), who))
+        })
+        .collect()
+}
+
+/// Under several resources, a path must exist on at least one.
+fn refuse_unknown_paths(rule: &WrittenRule, targets: &[Arc<Target>], problems: &mut Diagnostics) {
+    let fields = rule.fields.iter().map(|field| &field.at);
+    let conditions = rule
+        .when
+        .iter()
+        .chain(&rule.unless)
+        .map(|condition| &condition.at);
+    for at in fields
+        .chain(conditions)
+        .chain(rule.exclusive.iter().flat_map(|group| &group.value))
+    {
+        let misses: Option<Vec<_>> = targets
+            .iter()
+            .map(|target| paths::locate(target, at).err())
+            .collect();
+        // The resource on which it gets furthest is the one that was meant.
+        let furthest = misses
+            .into_iter()
+            .flatten()
+            .rev()
+            .max_by_key(|miss| miss.span.as_ref().map(|span| span.range.start));
+        furthest.into_iter().for_each(|miss| problems.push(miss));
+    }
+}
+
+fn refuse_repeated_paths(rule: &WrittenRule, problems: &mut Diagnostics) {
+    let mut seen = HashMap::default();
+    for at in rule.fields.iter().map(|field| &field.at) {
+        // The same text twice has been reported as a duplicate key.
+        if let Some(first) = seen
+            .insert(&at.path, at)
+            .filter(|first| first.text != at.text)
+        {
+            let problem = Diagnostic::new(format!(
+                "`{}` is `{}` spelt another way",
+                at.text, first.text
+            ))
+            .at(&at.span);
+            problems.push(
+                problem
+                    .related(&first.span, "first given here")
+                    .help("keep one of the two"),
+            );
+        }
+    }
+}

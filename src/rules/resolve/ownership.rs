@@ -1,0 +1,225 @@
+//! Which path decides for what: inheritance, the most specific path, and overlaps.
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::{paths, values, versions};
+use crate::{
+    diagnostic::{Diagnostic, Diagnostics},
+    path::{Path, Step},
+    rules::{Claim, NEVER_OWNED, Region, Target, Who, read::Field},
+    schema::{Fill, Schema},
+};
+
+/// A field that exists on the target, with its schema.
+pub struct Entry<'a> {
+    pub field: &'a Field,
+    pub schema: Option<&'a Schema>,
+    /// `None` if it only constrains the value, and leaves ownership to a path around it.
+    pub terms: Option<Terms>,
+    /// Its own reason, or else the nearest enclosing one.
+    pub because: Option<&'a String>,
+}
+
+#[derive(Clone)]
+pub struct Terms {
+    pub owner: Who,
+    pub set_on_create: Who,
+    pub placeholder: Option<Value>,
+    pub once: bool,
+}
+
+/// The fields of one rule on one target, in the order written.
+pub struct Ownership<'a> {
+    pub target: &'a Target,
+    pub entries: Vec<Entry<'a>>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn path(&self) -> &'a Path {
+        &self.field.at.path
+    }
+}
+
+impl<'a> Ownership<'a> {
+    pub fn new(target: &'a Target, fields: &'a [Field], problems: &mut Diagnostics) -> Self {
+        let existing = fields.iter().filter_map(|field| {
+            let schema = paths::locate(target, &field.at).ok()?;
+            Some(Entry {
+                field,
+                schema,
+                terms: None,
+                because: field.because.as_ref(),
+            })
+        });
+        let mut ownership = Self {
+            target,
+            entries: existing.collect(),
+        };
+        for index in ownership.outermost_first() {
+            let entry = &ownership.entries[index];
+            let enclosing = ownership.deciding(entry.path());
+            let because = entry.because.or(enclosing
+                .and_then(|(outer, _)| outer.because)
+                .filter(|_| entry.field.owner.is_none()));
+            let terms = terms(entry, enclosing.map(|(_, terms)| terms), problems);
+            ownership.entries[index].terms = terms;
+            ownership.entries[index].because = because;
+        }
+        ownership.refuse_overlaps(problems);
+        ownership
+    }
+
+    /// The most specific path that decides for all of `path`.
+    pub fn deciding(&self, path: &Path) -> Option<(&Entry<'a>, &Terms)> {
+        let around = self
+            .owning()
+            .filter(|(entry, _)| entry.path().contains(path));
+        around.reduce(|best, next| {
+            if best.0.path().contains(next.0.path()) {
+                next
+            } else {
+                best
+            }
+        })
+    }
+
+    pub fn owning(&self) -> impl Iterator<Item = (&Entry<'a>, &Terms)> + Clone {
+        self.entries
+            .iter()
+            .filter_map(|entry| Some((entry, entry.terms.as_ref()?)))
+    }
+
+    /// `also` names further paths that decide for themselves.
+    pub fn claim(&self, path: &Path, terms: &Terms, also: &[Path]) -> Claim {
+        let written = self.owning().map(|(entry, _)| entry.path());
+        let mirrors = self
+            .owning()
+            .filter_map(|(entry, _)| self.mirror_of(entry.path()));
+        let mut region = region(path, written.chain(also).cloned().chain(mirrors));
+        if path.steps.is_empty() {
+            region.except.push(Path::of(["status"]));
+        }
+        Claim {
+            erased_through: versions::erasing(self.target, &region),
+            region,
+            owner: terms.owner.clone(),
+            set_on_create: terms.set_on_create.clone(),
+            placeholder: terms.placeholder.clone(),
+            once: terms.once,
+        }
+    }
+
+    /// The field that the server keeps equal to this one, and that so has the same owner.
+    fn mirror_of(&self, path: &Path) -> Option<Path> {
+        let (last, parent) = path.steps.split_last()?;
+        let parent = Path {
+            steps: parent.to_vec(),
+        };
+        let siblings = paths::along(self.target.schema(), &parent)
+            .last()?
+            .properties();
+        let mirrors = |schema: &Schema| matches!(schema.fill(), Some(Fill::Mirror(twin)) if last.name() == Some(twin));
+        let (name, _) = siblings.iter().find(|(_, schema)| mirrors(schema))?;
+        Some(parent.then(Step::field(name)))
+    }
+
+    fn outermost_first(&self) -> Vec<usize> {
+        let depth = |inner: &Entry| {
+            self.entries
+                .iter()
+                .filter(|outer| outer.path().contains(inner.path()))
+                .count()
+        };
+        (0..self.entries.len())
+            .sorted_by_cached_key(|index| depth(&self.entries[*index]))
+            .collect()
+    }
+
+    fn refuse_overlaps(&self, problems: &mut Diagnostics) {
+        for ((first, first_terms), (second, second_terms)) in self.owning().tuple_combinations() {
+            let (a, b) = (first.path(), second.path());
+            let Some(overlap) = a.overlap(b).filter(|_| !a.contains(b) && !b.contains(a)) else {
+                continue;
+            };
+            let (one, other) = (&first_terms.owner, &second_terms.owner);
+            let settles = |third: &Entry| {
+                third.field.owner.is_some()
+                    && third.path().contains(&overlap)
+                    && a.contains(third.path())
+                    && b.contains(third.path())
+            };
+            if (one.contains(other) && other.contains(one)) || self.entries.iter().any(settles) {
+                continue;
+            }
+            let help = match a.contains(&overlap) && b.contains(&overlap) {
+                true => format!("add `{overlap}`, with the owner that it should have"),
+                false => "choose the items of a list by one key in both paths".to_owned(),
+            };
+            let (first, second) = (&first.field.at, &second.field.at);
+            let problem = Diagnostic::new(format!(
+                "`{}` overlaps `{}`, which has another owner",
+                second.text, first.text
+            ));
+            problems.push(
+                problem
+                    .at(&second.span)
+                    .related(&first.span, format!("owned by {one}"))
+                    .help(help),
+            );
+        }
+    }
+}
+
+/// All of `path`, but for what is never owned and those of `others` that lie inside it.
+pub fn region(path: &Path, others: impl IntoIterator<Item = Path>) -> Region {
+    let others = others.into_iter().chain(NEVER_OWNED.iter().cloned());
+    let except = others
+        .filter(|other| other != path && path.contains(other))
+        .collect();
+    Region {
+        path: path.clone(),
+        except,
+    }
+}
+
+pub fn is_never_owned(path: &Path) -> bool {
+    NEVER_OWNED.iter().any(|kept| kept.contains(path))
+}
+
+fn terms(entry: &Entry, enclosing: Option<&Terms>, problems: &mut Diagnostics) -> Option<Terms> {
+    let field = entry.field;
+    if is_never_owned(entry.path()) {
+        if field.sets_terms() && field.owner != Some(Who::Anyone) {
+            let problem =
+                Diagnostic::new(format!("`{}` is never owned", field.at.text)).at(&field.at.span);
+            problems.push(problem.help("it names the object, or kubectl or the server writes it; to reserve names, use `create` with `match`"));
+        }
+        return None;
+    }
+    if !field.sets_terms() {
+        // It takes on the terms around it, so that a denial can name it, unless those are about
+        // the enclosing value as a whole.
+        return enclosing
+            .filter(|terms| !terms.once && terms.placeholder.is_none())
+            .cloned();
+    }
+    let placeholder = field.placeholder.as_ref().and_then(|written| {
+        if matches!(entry.path().steps.last(), None | Some(Step::Member(_))) {
+            let problem = Diagnostic::new(format!("`{}` cannot have a placeholder", field.at.text));
+            problems.push(problem.at(&written.span).help("use `setOnCreate`"));
+        }
+        problems.keep(values::admitted(written, entry.schema))
+    });
+    Some(Terms {
+        owner: field
+            .owner
+            .as_ref()
+            .or(enclosing.map(|terms| &terms.owner))
+            .cloned()
+            .unwrap_or(Who::Anyone),
+        set_on_create: field.set_on_create.clone().unwrap_or(Who::NOBODY),
+        placeholder,
+        once: field.once,
+    })
+}
