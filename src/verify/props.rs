@@ -61,9 +61,9 @@ impl Props {
     }
 }
 
-fn create((location, object): &Wanted) -> Call {
-    let mut object = Value::clone(object);
-    for (parent, key) in state(location) {
+fn create((location, written): &Wanted) -> Call {
+    let mut object = Value::clone(written);
+    for (parent, key) in state(location, written) {
         if let Some(Value::Object(parent)) = object.pointer_mut(parent) {
             parent.remove(key);
         }
@@ -101,7 +101,7 @@ fn with_state(mut created: Value, written: &Value, location: &Location) -> Value
         // The server derives it again from `clusterIP`, which may be about to change.
         json_patch::merge(&mut created, &json!({"spec": {"clusterIPs": null}}));
     }
-    for (parent, key) in state(location) {
+    for (parent, key) in state(location, written) {
         let value = written.pointer(parent).and_then(|parent| parent.get(key));
         if let (Some(value), Some(Value::Object(parent))) = (value, created.pointer_mut(parent))
             && !value.is_null()
@@ -127,10 +127,14 @@ fn with_state(mut created: Value, written: &Value, location: &Location) -> Value
     created
 }
 
-fn state(location: &Location) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let resource = location.resource_name();
+fn state(
+    location: &Location,
+    written: &Value,
+) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+    // A headless Service's `clusterIP` is no address, and the rest of it is valid only with that.
+    let resource = (written["spec"]["clusterIP"] != "None").then(|| location.resource_name());
     let applying = STATE
         .into_iter()
-        .filter(move |(only, ..)| only.is_none_or(|only| only == resource));
+        .filter(move |(only, ..)| only.is_none() || *only == resource.as_deref());
     applying.map(|(_, parent, key)| (parent, key))
 }

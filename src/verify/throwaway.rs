@@ -47,7 +47,13 @@ pub fn run(
     let mut answers = vec![Vec::new(); scenes.len()];
     for (crds, members) in Crds::partition(scenes) {
         let scenes = members.iter().map(|&index| &scenes[index]).collect_vec();
-        let found = on_one_server(binaries, &crds, &scenes, progress)?;
+        let server = start(binaries, audits(&scenes))?;
+        let found = on_one_server(&server, &crds, &scenes, progress);
+        // A server that has died is the cause of whatever else went wrong.
+        let found = server
+            .check_running()
+            .map_err(Diagnostics::from)
+            .and(found)?;
         for (index, found) in members.into_iter().zip(found) {
             answers[index] = found;
         }
@@ -55,22 +61,28 @@ pub fn run(
     Ok(answers)
 }
 
+fn audits(scenes: &[&Scene]) -> bool {
+    let mut policies = scenes.iter().flat_map(|scene| &scene.policies);
+    policies.any(|binding| has_action(binding, "Audit"))
+}
+
+fn start(binaries: &Binaries, audits: bool) -> Result<Server, Diagnostic> {
+    let flags = FLAGS
+        .into_iter()
+        .chain(audit::FLAGS.into_iter().filter(|_| audits));
+    Server::start(
+        binaries,
+        &flags.collect_vec(),
+        &[(audit::POLICY_FILE, &audit::policy())],
+    )
+}
+
 fn on_one_server(
-    binaries: &Binaries,
+    server: &Server,
     crds: &Crds,
     scenes: &[&Scene],
     progress: &dyn Progress,
 ) -> Result<Vec<Vec<Answer>>, Diagnostics> {
-    let policies = || scenes.iter().flat_map(|scene| &scene.policies).copied();
-    let audits = policies().any(|binding| has_action(binding, "Audit"));
-    let flags = FLAGS
-        .into_iter()
-        .chain(audit::FLAGS.into_iter().filter(|_| audits));
-    let server = Server::start(
-        binaries,
-        &flags.collect_vec(),
-        &[(audit::POLICY_FILE, &audit::policy())],
-    )?;
     let client = server.client();
     crds.install(client, progress)?;
 
@@ -80,7 +92,8 @@ fn on_one_server(
         .map(|scene| Plan::new(scene, &mut discovery))
         .try_collect()?;
     make_namespaces(client, &plans)?;
-    let mut stage = Stage::new(&server, Caches::new(policies(), &mut discovery)?);
+    let policies = scenes.iter().flat_map(|scene| &scene.policies).copied();
+    let mut stage = Stage::new(server, Caches::new(policies, &mut discovery)?);
     let props = Props::new(plans.iter().flat_map(Plan::wanted), &mut stage)?;
     let instruments = instruments::standing()
         .into_iter()
@@ -91,7 +104,7 @@ fn on_one_server(
             .collect_vec(),
     )?;
 
-    let mut audit_log = audits.then(|| AuditLog::open(&server)).transpose()?;
+    let mut audit_log = audits(scenes).then(|| AuditLog::open(server)).transpose()?;
     let mut answers = Vec::new();
     for (policies, members) in &scenes
         .iter()

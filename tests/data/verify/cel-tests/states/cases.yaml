@@ -77,3 +77,15 @@ cases:
   object: *stamped
   expect: deny
   message: generation 7
+- name: a headless Service with no ports
+  oldObject: {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {clusterIP: None}}
+  patch: {metadata: {labels: {a: b}}}
+  expect: allow
+- name: a Pod whose priority class is gone
+  oldObject:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: web}
+    spec: {containers: [{name: app, image: app}], priorityClassName: gone, priority: 10}
+  operation: delete
+  expect: allow
