@@ -16,7 +16,6 @@ pub use chunks::Chunks;
 pub use find::{FIXTURES, POLICIES, RULES, find, or_default};
 pub use fixtures::{FixtureFiles, Piece};
 pub use parallel::map_in_order;
-pub use read::{MAX_BYTES, failure, is_standard_input, name, objects, open, read};
 pub use read::{
     MAX_BYTES, failure, is_standard_input, name, objects, open, read, refuse_shared_input,
 };
