@@ -8,8 +8,11 @@ use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
 use crate::{
-    admission::{json, policy, refusals, replay, rule},
-    support::server::{Release, TestServer},
+    admission::{json, policy, refusals, replay, rule, scenarios},
+    support::{
+        cli::{Project, Run},
+        server::{Release, TestServer},
+    },
 };
 
 const AUDIT_FLAGS: [&str; 2] = [
@@ -153,4 +156,29 @@ fn check_annotations_and_status(server: &TestServer) {
         .entry("p/joined".into())
         .and_modify(|names| *names = names.replace("two, one", "one, two"));
     assert_eq!(case["auditAnnotations"], json!(logged));
+}
+
+/// As the bundles of one project, so that one server takes them all.
+#[test]
+fn every_scenario_is_the_servers() {
+    let project = Project::new();
+    for folder in scenarios() {
+        let name = folder.file_name().unwrap().display();
+        let read = |file| std::fs::read(folder.join(file)).unwrap();
+        project.write(&format!("cel-tests/{name}/cases.yaml"), read("cases.yaml"));
+        project.write(
+            &format!("generated-policies/{name}.yaml"),
+            read("policies.yaml"),
+        );
+    }
+    for release in Release::BOTH {
+        if let Some(assets) = release.assets() {
+            let mut command = project.command("verify --format json");
+            let report = json(&Run::of(command.env("KUBEBUILDER_ASSETS", assets.folder())).code(0));
+            for case in report["cases"].as_array().unwrap() {
+                assert_eq!(case["outcome"], case["expected"], "{case}");
+                assert_eq!(case["replay"]["agrees"], true, "{case}");
+            }
+        }
+    }
 }
