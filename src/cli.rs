@@ -32,6 +32,7 @@ enum Command {
     Compile(command::compile::Compile),
     Test(command::test::Test),
     Verify(command::verify::Verify),
+    Record(command::record::Record),
     Impact(command::impact::Impact),
     Completions(command::completions::Completions),
 }
@@ -42,6 +43,7 @@ impl Command {
             Self::Compile(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Verify(command) => command.run(),
+            Self::Record(command) => command.run(),
             Self::Impact(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

@@ -17,6 +17,7 @@ pub mod meaning;
 pub mod object;
 pub mod path;
 pub mod quantity;
+pub mod record;
 pub mod redact;
 pub mod replay;
 pub mod report;

@@ -14,6 +14,10 @@ pub enum Gap {
     OtherVersion,
     UnknownNamespace,
     UnknownOutcome,
+    /// It failed for a reason that is no policy's, so it says nothing of what to expect.
+    Failed,
+    /// As a case, it would not mean what the real request did.
+    Altered,
     /// It does not fit the schemas at hand.
     Misfit,
     /// The cause quotes nothing secret.
@@ -28,6 +32,8 @@ impl fmt::Display for Gap {
             Self::OtherVersion => "the earlier state is in another API version, which cannot be converted here",
             Self::UnknownNamespace => "the labels of the namespace are not in the log; give the Namespaces with `--policies`",
             Self::UnknownOutcome => "the server timed out or failed, and logged no result",
+            Self::Failed => "the request failed, and not for a policy or a webhook",
+            Self::Altered => "hiding its secrets, or dropping fields that the schema lacks, would change its verdict",
             Self::Misfit => "the request does not fit the known schema of its resource; give its CRD with `--crds`",
             Self::Unsupported(cause) => cause,
         })

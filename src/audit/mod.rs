@@ -46,7 +46,7 @@ impl Resource<'_> {
     }
 
     /// The resource whose objects a write to this one changes.
-    fn stored_in(self) -> Self {
+    pub fn stored_in(self) -> Self {
         match self {
             Self {
                 group: "",

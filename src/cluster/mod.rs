@@ -8,6 +8,7 @@ mod client;
 mod discovery;
 mod etcd;
 mod install;
+mod listing;
 mod reply;
 mod sandbox;
 mod sentinel;

@@ -6,6 +6,7 @@ pub mod compile;
 pub mod completions;
 pub mod impact;
 pub mod pairing;
+pub mod record;
 pub mod test;
 pub mod verify;
 

@@ -4,7 +4,7 @@ mod narrow;
 mod render;
 mod source;
 
-pub use render::printable;
+pub use render::{counted, printable};
 pub use source::{Source, Span};
 
 /// One problem. The message is one lowercase line, with the user's text in backticks.

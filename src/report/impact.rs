@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     audit::Reading,
-    diagnostic::printable,
+    diagnostic::{counted, printable},
     impact::{Example, Group, Objection, Tally},
     replay::abridged,
     request::Verdict,
@@ -25,7 +25,7 @@ pub fn text(tally: &Tally) -> String {
         tally.with(Verdict::Warn),
         tally.with(Verdict::Audit),
     );
-    let judged = writes(tally.judged());
+    let judged = counted(tally.judged(), "write");
     lines.push(format!(
         "{judged} judged: {denied} would be denied, {warned} warned, {audited} audited"
     ));
@@ -34,7 +34,7 @@ pub fn text(tally: &Tally) -> String {
         (tally.failed, "failed before admission"),
         (tally.gaps.total(), "could not be judged:"),
     ] {
-        lines.extend((count > 0).then(|| format!("{} {what}", writes(count))));
+        lines.extend((count > 0).then(|| format!("{} {what}", counted(count, "write"))));
     }
     lines.extend(
         tally
@@ -81,7 +81,7 @@ fn heading(objection: &Objection, count: usize) -> String {
     let (user, resource) = (printable(&objection.user), printable(&objection.resource));
     format!(
         "{style}{word}{style:#} {bold}{user}{bold:#} on {resource}: {}",
-        writes(count)
+        counted(count, "write")
     )
 }
 
@@ -104,8 +104,4 @@ fn example(
         format!("{time}, {place}, audit id {audit_id}"),
     );
     format!("  - {}\n    {}", printable(&what), printable(&when))
-}
-
-fn writes(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "write" } else { "writes" })
 }

@@ -8,6 +8,7 @@
 )]
 
 mod admission;
+mod audit;
 mod cel;
 mod command_line;
 mod server;

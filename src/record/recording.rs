@@ -1,0 +1,232 @@
+//! The fixture being made. Nothing enters it unredacted, or unless it can be replayed.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::case;
+use crate::{
+    admission::{self, World},
+    audit::{Gap, Gaps},
+    diagnostic::counted,
+    fixture::{Case, ClientRequest, Fixture, Object},
+    object,
+    redact::{Redactor, Sensitive},
+    request::{GroupVersionResource, User, Verdict},
+    rules::RuleFile,
+};
+
+pub struct Recording<'a> {
+    rules: Option<&'a RuleFile>,
+    sensitive: Sensitive,
+    redactor: Redactor,
+    /// By name.
+    crds: BTreeMap<String, Object>,
+    namespaces: BTreeMap<String, Object>,
+    cases: Vec<Case>,
+    /// How many writes passed the filter.
+    pub(super) writes: usize,
+    pub(super) gaps: Gaps,
+    /// The cases in which the rules mean something other than what the server answered.
+    differences: Vec<String>,
+    /// The resources whose objects lost fields that their schema lacks.
+    pruned: BTreeSet<String>,
+}
+
+impl<'a> Recording<'a> {
+    pub fn new(rules: Option<&'a RuleFile>, sensitive: Sensitive) -> Self {
+        Self {
+            rules,
+            sensitive,
+            redactor: Redactor::default(),
+            crds: BTreeMap::new(),
+            namespaces: BTreeMap::new(),
+            cases: Vec::new(),
+            writes: 0,
+            gaps: Gaps::default(),
+            differences: Vec::new(),
+            pruned: BTreeSet::new(),
+        }
+    }
+
+    /// Adds a case that leaves a live object as it is.
+    pub fn add_live(
+        &mut self,
+        live: Value,
+        resource: &GroupVersionResource,
+        world: &World,
+    ) -> Result<(), Gap> {
+        let client = case::untouched(live);
+        self.add(
+            client.title(),
+            client,
+            resource,
+            world,
+            Verdict::Allow,
+            None,
+        )
+    }
+
+    /// Lines for a person: what was kept, what was left out, and where rules and server differ.
+    pub fn remarks(&self) -> Vec<String> {
+        let source = if self.writes > 0 {
+            format!(" from {}", counted(self.writes, "write"))
+        } else {
+            String::new()
+        };
+        let mut lines = vec![format!(
+            "recorded {}{source}",
+            counted(self.cases.len(), "case")
+        )];
+        if self.gaps.total() > 0 {
+            lines.push(format!("left out {}:", counted(self.gaps.total(), "write")));
+            lines.extend(self.gaps.iter().map(|gap| format!("  {gap}")));
+        }
+        if !self.pruned.is_empty() {
+            lines.push(format!("dropped fields that the known schema lacks, from {}; `--crds` takes the cluster's own CRDs", self.pruned.iter().join(", ")));
+        }
+        if !self.differences.is_empty() {
+            lines.push(format!(
+                "the rules and the server differ on {}:",
+                counted(self.differences.len(), "case")
+            ));
+            lines.extend(self.differences.iter().map(|line| format!("  {line}")));
+        }
+        lines
+    }
+
+    /// The cases, with the CRDs and Namespaces that they need, as far as those are known.
+    pub fn into_fixture(self) -> Fixture {
+        let given = self
+            .crds
+            .into_values()
+            .chain(self.namespaces.into_values())
+            .collect();
+        Fixture {
+            given,
+            cases: self.cases,
+            ..Fixture::default()
+        }
+    }
+
+    /// `meant` is what the rules mean for the real request.
+    pub(super) fn add(
+        &mut self,
+        name: String,
+        mut client: ClientRequest,
+        resource: &GroupVersionResource,
+        world: &World,
+        answered: Verdict,
+        meant: Option<Verdict>,
+    ) -> Result<(), Gap> {
+        let known = world
+            .catalog()
+            .by_plural(&resource.group, &resource.resource);
+        if known.is_none() && !resource.group.is_empty() {
+            client.resource = Some(format!("{}.{}", resource.resource, resource.group));
+        }
+        self.prune(&mut client, world);
+        self.hide(&mut client, resource, world);
+        let replayed = admission::derive(&client, world.catalog(), world.version())?;
+        let namespace = replayed
+            .namespace
+            .as_deref()
+            .filter(|_| replayed.kind.kind != "Namespace");
+        let namespace = namespace.and_then(|name| self.namespace(name, world));
+        let expect = self.rules.map_or(answered, |rules| {
+            super::meant(rules, &replayed, namespace.as_deref(), answered)
+        });
+        if meant.is_some_and(|meant| meant != expect) {
+            return Err(Gap::Altered);
+        }
+        if let Some((known, crd)) = known.and_then(|known| Some((known, known.crd.as_ref()?))) {
+            self.crds
+                .entry(known.name())
+                .or_insert_with(|| definition(&known.name(), crd));
+        }
+        if meant.is_some() && expect != answered {
+            self.differences.push(format!(
+                "{name} (server: {}, rules: {})",
+                answered.as_str(),
+                expect.as_str()
+            ));
+        }
+        self.cases
+            .push(Case::new(name, client, expect, case::place()));
+        Ok(())
+    }
+
+    /// A cluster can be newer than the schemas at hand, and a case may have no unknown field.
+    fn prune(&mut self, client: &mut ClientRequest, world: &World) {
+        for written in client.old_object.iter_mut().chain(&mut client.object) {
+            let Some((resource, version)) = world
+                .catalog()
+                .by_kind(written.api_version(), written.kind())
+            else {
+                continue;
+            };
+            let mut decoded = Value::clone(&written.value);
+            if object::decode(&mut decoded, version.schema()).is_err() {
+                written.value = Arc::new(decoded);
+                self.pruned.insert(resource.name());
+            }
+        }
+    }
+
+    fn hide(&mut self, client: &mut ClientRequest, resource: &GroupVersionResource, world: &World) {
+        let objects = client.old_object.iter_mut().chain(&mut client.object);
+        let values = objects.map(|object| Arc::make_mut(&mut object.value));
+        let mut values = values
+            .chain(client.patch.iter_mut().map(|patch| &mut patch.value))
+            .collect_vec();
+        self.redactor
+            .hide(&mut values, &self.sensitive.of(resource, world.catalog()));
+        let mut user = User {
+            extra: std::mem::take(&mut client.extra),
+            ..User::default()
+        };
+        self.redactor.hide_user(&mut user);
+        client.extra = user.extra;
+    }
+
+    /// The Namespace as it is given: as it was when a case first needed it.
+    fn namespace(&mut self, name: &str, world: &World) -> Option<Arc<Value>> {
+        if !self.namespaces.contains_key(name) {
+            let known = world.namespace(name)?["metadata"].as_object()?.clone();
+            let metadata: Value = known
+                .into_iter()
+                .filter(|(key, _)| matches!(key.as_str(), "name" | "labels" | "annotations"))
+                .collect();
+            let mut namespace =
+                json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
+            let resource = GroupVersionResource {
+                group: String::new(),
+                version: "v1".into(),
+                resource: "namespaces".into(),
+            };
+            let secrecy = self.sensitive.of(&resource, world.catalog());
+            self.redactor.hide(&mut [&mut namespace], &secrecy);
+            self.namespaces
+                .insert(name.to_owned(), case::object(namespace));
+        }
+        self.namespaces
+            .get(name)
+            .map(|namespace| Arc::clone(&namespace.value))
+    }
+}
+
+/// A CRD with no status, and with none of the annotations but that which some groups require.
+fn definition(name: &str, crd: &Value) -> Object {
+    const APPROVAL: &str = "api-approved.kubernetes.io";
+    let mut metadata = json!({"name": name});
+    if let approval @ Value::String(_) = &crd["metadata"]["annotations"][APPROVAL] {
+        metadata["annotations"] = json!({APPROVAL: approval});
+    }
+    case::object(
+        json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": metadata, "spec": crd["spec"]}),
+    )
+}

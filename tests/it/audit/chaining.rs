@@ -1,0 +1,189 @@
+//! Each write is judged against the state that it really replaced, or not at all.
+
+use pretty_assertions::assert_eq;
+use serde_json::{Value, json};
+
+use super::log::{Log, findings, project, settings};
+
+fn impact(log: &Log) -> Vec<String> {
+    let run = project().run_with_input("impact --audit-log - --format json", log.text());
+    findings(&run.stdout)
+}
+
+fn created() -> Log {
+    let mut log = Log::default();
+    log.add("owner", "create", settings(json!({"locked": "1"})));
+    log
+}
+
+fn pod(spec: Value) -> Value {
+    json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p", "namespace": "shop"}, "spec": spec})
+}
+
+#[test]
+fn the_report_names_user_resource_message_and_an_example() {
+    let mut log = created();
+    log.add(
+        "bob",
+        "patch",
+        settings(json!({"locked": "1", "free": "1"})),
+    );
+    for value in ["2", "3"] {
+        log.add(
+            "admin",
+            "patch",
+            settings(json!({"locked": value, "free": "1"})),
+        )["impersonatedUser"] = json!({"username": "eve"});
+    }
+    let run = project()
+        .file("audit.log", log.text())
+        .run("impact --audit-log audit.log")
+        .code(1)
+        .stderr("");
+    let lines: Vec<_> = run.stdout.lines().collect();
+    assert!(lines[1].contains("denied request: ") && lines[1].contains("data.locked"));
+    assert_eq!(
+        [&lines[..1], &lines[2..]].concat(),
+        [
+            "denied eve on configmaps: 2 writes",
+            "  - update configmaps shop/a, changing data.locked",
+            "    2024-01-01T00:00:03.000000Z, audit.log:3, audit id id-3",
+            "",
+            "4 writes judged: 2 would be denied, 0 warned, 0 audited"
+        ]
+    );
+}
+
+#[test]
+fn a_dry_run_or_a_refusal_is_judged_and_never_stored() {
+    let mut log = created();
+    log.add("dry", "patch", settings(json!({"locked": "2"})))["requestURI"] =
+        "/a?dryRun=All".into();
+    log.refuse(
+        "refused",
+        settings(json!({})),
+        json!({"data": {"locked": "3"}}),
+    );
+    log.add("owner", "delete", settings(json!({"locked": "1"})))["requestObject"] =
+        json!({"dryRun": ["All"]});
+    log.add("conflicting", "update", settings(json!({"locked": "4"})))["responseStatus"]["code"] =
+        409.into();
+    log.add(
+        "innocent",
+        "patch",
+        settings(json!({"locked": "1", "free": "1"})),
+    );
+    assert_eq!(impact(&log), ["1 dry", "1 refused"]);
+}
+
+#[test]
+fn nobody_is_blamed_for_a_write_that_the_log_misses() {
+    let misses: [fn(&mut Log); 4] = [
+        |log| log.0[2]["requestObject"] = json!({"metadata": {"resourceVersion": "2"}}),
+        |log| log.0[2]["responseObject"]["metadata"]["uid"] = "another".into(),
+        |log| log.0[2]["responseObject"]["metadata"]["generation"] = 3.into(),
+        |log| log.0[0]["responseObject"]["kind"] = "PartialObjectMetadata".into(),
+    ];
+    for miss in misses {
+        let mut log = created();
+        log.0[0]["responseObject"]["metadata"]["generation"] = 1.into();
+        log.add("owner", "update", settings(json!({"locked": "2"})))["stage"] =
+            "RequestReceived".into();
+        log.add(
+            "innocent",
+            "update",
+            settings(json!({"locked": "2", "free": "1"})),
+        );
+        miss(&mut log);
+        assert_eq!(impact(&log).last().unwrap(), "1 no earlier state");
+    }
+}
+
+#[test]
+fn a_write_with_no_body_makes_the_state_unknown() {
+    let mut log = created();
+    log.add("owner", "patch", settings(json!({})))["responseObject"].take();
+    log.add("innocent", "patch", settings(json!({"locked": "2"})));
+    log.add("guilty", "patch", settings(json!({"locked": "3"})));
+    assert_eq!(
+        impact(&log),
+        ["1 guilty", "1 logged at Metadata", "1 no earlier state"]
+    );
+}
+
+#[test]
+fn a_read_gives_an_earlier_state() {
+    let mut log = Log::default();
+    log.add("guilty", "get", settings(json!({"locked": "1"})));
+    log.add("guilty", "patch", settings(json!({"locked": "2"})));
+    assert_eq!(impact(&log), ["1 guilty"]);
+}
+
+#[test]
+fn versions_overrule_a_slow_clock() {
+    let mut log = created();
+    log.add("owner", "patch", settings(json!({"locked": "2"})));
+    log.add(
+        "innocent",
+        "patch",
+        settings(json!({"locked": "2", "free": "1"})),
+    )["requestReceivedTimestamp"] = "2023-12-31T23:59:00Z".into();
+    assert_eq!(impact(&log), [""; 0]);
+}
+
+#[test]
+fn a_scale_changes_its_parent() {
+    let deployment = |replicas| json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "d", "namespace": "shop"}, "spec": {"replicas": replicas}});
+    let mut log = Log::default();
+    log.add("owner", "create", deployment(3));
+    let scale = log.add("scaler", "patch", deployment(0));
+    scale["objectRef"]["subresource"] = "scale".into();
+    scale["requestObject"] = json!({"spec": {"replicas": 0}});
+    scale["responseObject"]["kind"] = "Scale".into();
+    scale["responseObject"]["spec"] = json!({});
+    log.add("innocent", "patch", deployment(0));
+    assert_eq!(impact(&log), ["1 scaler"]);
+}
+
+#[test]
+fn namespaces_are_taken_as_they_were_at_the_time() {
+    let namespace = |tier| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop", "labels": {"tier": tier}}});
+    let mut log = Log::default();
+    log.add("unknown", "create", pod(json!({"nodeName": "n"})));
+    log.add("owner", "create", namespace("bronze"));
+    log.add("early", "create", pod(json!({"nodeName": "n"})));
+    log.add("owner", "update", namespace("gold"));
+    log.add("late", "create", pod(json!({"nodeName": "n"})));
+    assert_eq!(impact(&log), ["1 late", "1 the labels of"]);
+
+    let project = project().file(
+        "generated-policies/namespace.json",
+        namespace("gold").to_string(),
+    );
+    let run = project.run_with_input("impact --audit-log - --format json", log.text());
+    assert_eq!(findings(&run.stdout), ["1 late", "1 unknown"]);
+}
+
+#[test]
+fn a_log_that_shows_nothing_is_no_pass() {
+    let (project, mut log) = (project(), created());
+    project
+        .run_with_input("impact --audit-log -", log.text())
+        .code(0);
+    log.0[0]["responseObject"].take();
+    for text in [log.text(), String::new(), "not a log".into()] {
+        project
+            .run_with_input("impact --audit-log -", text)
+            .code(2)
+            .stderr_has("no write in the log could be judged");
+    }
+    log.0[0]["objectRef"]["resource"] = "leases".into();
+    project
+        .run_with_input("impact --audit-log -", log.text())
+        .code(0)
+        .stderr_has("no write that a policy matches");
+    project
+        .run("impact --audit-log gone.log")
+        .code(2)
+        .stderr_has("cannot read `gone.log`");
+}
