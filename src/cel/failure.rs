@@ -27,6 +27,15 @@ impl Failure {
     }
 }
 
+/// Sets the server's own errors, which a function may look at, apart from what cannot be known.
+pub fn known<T>(result: Result<T, Failure>) -> Result<Result<T, String>, Failure> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Failure::Error(message)) => Ok(Err(message)),
+        Err(unsupported) => Err(unsupported),
+    }
+}
+
 impl From<String> for Failure {
     fn from(message: String) -> Self {
         Self::Error(message)

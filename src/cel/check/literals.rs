@@ -5,23 +5,32 @@ use crate::cel::library::format::{self, Clause, Piece};
 use crate::cel::syntax::{Call, Entry, Kind, Node, Problem};
 use crate::cel::types::Type;
 use crate::cel::value::Value;
+use crate::cel::version::KubernetesVersion;
 
-/// Anywhere inside a call of `format`, literals may mix types.
-pub fn check(node: &mut Node, mut may_mix: bool, problems: &mut Vec<Problem>) {
+/// The arguments of `format` may mix types.
+pub fn check(
+    node: &mut Node,
+    version: KubernetesVersion,
+    mut may_mix: bool,
+    problems: &mut Vec<Problem>,
+) {
     match &node.kind {
         Kind::List(entries) if !may_mix => problems.extend(mixed(entries.iter())),
         Kind::Map(entries) if !may_mix => {
             problems.extend(mixed(entries.iter().step_by(2)));
             problems.extend(mixed(entries.iter().skip(1).step_by(2)));
         }
+        Kind::List(_) | Kind::Map(_) => {}
         Kind::Call(call) if call.name == "format" => {
             may_mix = true;
-            problems.extend(format_call(node.id, call).err());
+            problems.extend(format_call(node.id, call, version).err());
         }
+        // Later releases allow it however deep inside the call.
+        _ if version.minor() == 30 => may_mix = false,
         _ => {}
     }
     for child in node.children() {
-        check(child, may_mix, problems);
+        check(child, version, may_mix, problems);
     }
 }
 
@@ -36,14 +45,19 @@ fn mixed<'a>(entries: impl Iterator<Item = &'a Entry>) -> Option<Problem> {
     Some(mismatch(id, first, other).help(Some(help.to_owned())))
 }
 
-fn format_call(id: u64, call: &Call) -> Result<(), Problem> {
+fn format_call(id: u64, call: &Call, version: KubernetesVersion) -> Result<(), Problem> {
     let [template, list] = call.arguments.as_slice() else {
         return Ok(());
     };
-    let (Kind::Literal(Value::String(template)), Kind::List(entries)) =
-        (&template.kind, &list.kind)
-    else {
-        return Ok(());
+    let (template, entries) = match (version.minor(), &template.kind, &list.kind) {
+        (31.., Kind::Literal(Value::String(template)), Kind::List(entries)) => (template, entries),
+        (31, kind, _) if !matches!(kind, Kind::Literal(_)) => {
+            return Err(Problem::at(
+                id,
+                "Kubernetes 1.31 can format only a string literal",
+            ));
+        }
+        _ => return Ok(()),
     };
     let mut used = 0;
     for piece in format::pieces(template) {

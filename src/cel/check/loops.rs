@@ -1,12 +1,35 @@
 //! The types of macros, and of the names that they bind.
 
 use super::Checker;
-use crate::cel::syntax::{Local, Loop, Macro, Node, Problem, operators};
+use crate::cel::syntax::{Kind, Local, Loop, Macro, Node, Problem, operators};
 use crate::cel::types::Type;
+
+/// Earlier releases check the receiver of `optMap` twice, and mind if it comes out differently.
+const RECEIVER_COPIED_SINCE: u8 = 32;
 
 impl Checker<'_> {
     pub(super) fn loop_(&mut self, loop_: &mut Loop) -> Type {
+        let first_parameter = self.unifier.next_parameter();
         self.node(&mut loop_.range);
+        if matches!(loop_.macro_, Macro::OptMap | Macro::OptFlatMap)
+            && self.declarations.version.minor() < RECEIVER_COPIED_SINCE
+            && has_open_type(&mut loop_.range, first_parameter)
+        {
+            let message = format!(
+                "before Kubernetes 1.{RECEIVER_COPIED_SINCE}, `optMap` and `optFlatMap` cannot follow this"
+            );
+            let help = "use `hasValue()` and `value()`, or move it into a variable".to_owned();
+            self.report(Problem::at(loop_.range.id, message).help(Some(help)));
+        }
+        if loop_
+            .key
+            .iter()
+            .chain([&loop_.name])
+            .any(|name| name == "__result__")
+        {
+            let message = "iteration variable overwrites accumulator variable";
+            self.report(Problem::at(loop_.range.id, message));
+        }
         let (key, item) = self.bound_types(loop_);
         let (depth, outer_locals) = (self.depth, self.locals.len());
         if let Some(name) = &loop_.key {
@@ -83,4 +106,21 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// Whether checking it again would give some part of it a type with other parameters.
+fn has_open_type(node: &mut Node, first_parameter: usize) -> bool {
+    fn is_open(type_: &Type, first: usize) -> bool {
+        matches!(type_, Type::Parameter(number) if *number >= first)
+            || type_.parts().any(|part| is_open(part, first))
+    }
+    // The other macros expand to something with an empty list or map in it.
+    let starts_empty = matches!(&node.kind, Kind::Loop(loop_)
+        if !matches!(loop_.macro_, Macro::All | Macro::Exists | Macro::ExistsOne));
+    starts_empty
+        || is_open(&node.type_, first_parameter)
+        || node
+            .children()
+            .into_iter()
+            .any(|child| has_open_type(child, first_parameter))
 }

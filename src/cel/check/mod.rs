@@ -26,7 +26,7 @@ pub fn check(tree: &mut Node, declarations: &Declarations) -> Result<(), Vec<Pro
     checker.node(tree);
     if checker.problems.is_empty() {
         checker.settle_types(tree);
-        literals::check(tree, false, &mut checker.problems);
+        literals::check(tree, declarations.version, false, &mut checker.problems);
     }
     match checker.problems.is_empty() {
         true => Ok(()),

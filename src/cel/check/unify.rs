@@ -19,6 +19,11 @@ impl Unifier {
         Type::Parameter(self.choices.len() - 1)
     }
 
+    /// The number that the next fresh parameter will have.
+    pub fn next_parameter(&self) -> usize {
+        self.choices.len()
+    }
+
     /// Changes nothing if the types cannot agree.
     pub fn unify(&mut self, left: &Type, right: &Type) -> bool {
         self.attempt(|unifier| unifier.agree(left, right))

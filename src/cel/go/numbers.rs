@@ -19,8 +19,8 @@ pub fn fixed(number: f64, precision: usize) -> Result<String, Failure> {
     }))
 }
 
-/// `1.234567 × 10⁰³`
-pub fn scientific(number: f64, width: usize) -> Result<String, Failure> {
+/// `1.234567×10⁰³`, with `times` for the `×`.
+pub fn scientific(number: f64, width: usize, times: &str) -> Result<String, Failure> {
     const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
     check(width)?;
     let text = signed(number, |number| {
@@ -31,7 +31,7 @@ pub fn scientific(number: f64, width: usize) -> Result<String, Failure> {
         let raised = exponent
             .bytes()
             .map(|digit| RAISED[usize::from(digit - b'0')]);
-        format!("{digits}\u{202f}×\u{202f}10{sign}{}", raised.format(""))
+        format!("{digits}{times}10{sign}{}", raised.format(""))
     });
     Ok(format!("{text:>width$}"))
 }

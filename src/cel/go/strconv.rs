@@ -10,11 +10,31 @@ pub fn format_float(number: f64) -> String {
     if number.is_infinite() {
         return if number > 0.0 { "+Inf" } else { "-Inf" }.to_owned();
     }
-    match split_exponent(&format!("{number:e}")) {
-        Some((digits, exponent)) if !(-4..6).contains(&exponent) => {
-            format!("{digits}e{exponent:+03}")
-        }
-        _ => number.to_string(),
+    let shortest = format!("{number:e}");
+    let Some((digits, exponent)) = split_exponent(&shortest) else {
+        return shortest;
+    };
+    if (-4..6).contains(&exponent) {
+        let plain = number.to_string();
+        let places = plain
+            .split_once('.')
+            .map_or(0, |(_, fraction)| fraction.len());
+        return rounded_to_even(number, plain, format!("{number:.places$}"));
+    }
+    let places = digits
+        .split_once('.')
+        .map_or(0, |(_, fraction)| fraction.len());
+    let text = rounded_to_even(number, shortest, format!("{number:.places$e}"));
+    let digits = text.split('e').next().unwrap_or_default();
+    format!("{digits}e{exponent:+03}")
+}
+
+/// Of two shortest spellings that are equally near, Rust takes the greater and Go the even one.
+fn rounded_to_even(number: f64, shortest: String, even: String) -> String {
+    if even.parse() == Ok(number) {
+        even
+    } else {
+        shortest
     }
 }
 

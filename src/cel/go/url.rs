@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 
 use super::netip;
 use super::strconv::{quote, quote_bytes};
+use crate::cel::failure::Failure;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -41,8 +42,18 @@ pub struct Url {
 
 impl Url {
     /// An absolute URL or path, as it comes in an HTTP request, where `#` is nothing special.
-    pub fn parse_request(text: &str) -> Result<Self, String> {
-        Self::read(text, true).map_err(|cause| refusal(text, &cause))
+    pub fn parse_request(text: &str) -> Result<Self, Failure> {
+        let url = Self::read(text, true).map_err(|cause| refusal(text, &cause))?;
+        let is_ipv6 = |name: &[u8]| {
+            let address = netip::parse_address(&String::from_utf8_lossy(name));
+            address.is_ok_and(|(address, _)| address.is_ipv6())
+        };
+        match url.host.starts_with(b"[") && !is_ipv6(url.name_and_port().0) {
+            true => Err(Failure::unsupported(
+                "a URL has no IPv6 address in its brackets, which only some builds of the server mind",
+            )),
+            false => Ok(url),
+        }
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
@@ -155,8 +166,8 @@ fn is_scheme(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphabetic()) && is_plain(text, b"+-.")
 }
 
-/// The byte that the escape at the start of `rest` stands for, if it is one that `allow`s.
-fn escaped_byte(rest: &[u8], allow: impl Fn(u8) -> bool) -> Result<(), String> {
+/// Checks the escape at the start of `rest`.
+fn check_escape(rest: &[u8], allow: impl Fn(u8) -> bool) -> Result<(), String> {
     let escape = &rest[..rest.len().min(3)];
     match percent_encoding::percent_decode(escape).collect::<Vec<_>>()[..] {
         [byte] if escape.len() == 3 && allow(byte) => Ok(()),
@@ -166,7 +177,7 @@ fn escaped_byte(rest: &[u8], allow: impl Fn(u8) -> bool) -> Result<(), String> {
 
 fn unescape(text: &str) -> Result<Vec<u8>, String> {
     for (index, _) in text.match_indices('%') {
-        escaped_byte(&text.as_bytes()[index..], |_| true)?;
+        check_escape(&text.as_bytes()[index..], |_| true)?;
     }
     Ok(percent_decode_str(text).collect())
 }
@@ -182,8 +193,8 @@ fn parse_user(text: &str) -> Result<String, String> {
 }
 
 fn parse_host(text: &str) -> Result<Vec<u8>, String> {
-    let (bracketed, port) = match text.rsplit_once('[') {
-        Some((_, rest)) => {
+    let (bracketed, port) = match text.strip_prefix('[') {
+        Some(rest) => {
             let (address, port) = rest.rsplit_once(']').ok_or("missing ']' in host")?;
             (Some(address), port)
         }
@@ -199,12 +210,8 @@ fn parse_host(text: &str) -> Result<Vec<u8>, String> {
         return unescape_host(text, false);
     };
     let (address, zone) = address.split_at(address.find("%25").unwrap_or(address.len()));
-    let address = [unescape_host(address, false)?, unescape_host(zone, true)?].concat();
-    match netip::parse_address(&String::from_utf8_lossy(&address)) {
-        Ok((parsed, _)) if parsed.is_ipv4() => Err("invalid IP-literal".to_owned()),
-        Ok(_) => Ok([b"[", &address[..], b"]", port.as_bytes()].concat()),
-        Err(cause) => Err(format!("invalid host: {cause}")),
-    }
+    let (address, zone) = (unescape_host(address, false)?, unescape_host(zone, true)?);
+    Ok([b"[", &address[..], &zone, b"]", port.as_bytes()].concat())
 }
 
 /// A host may escape only what is not ASCII, and a zone only what it need not.
@@ -216,7 +223,7 @@ fn unescape_host(text: &str, is_zone: bool) -> Result<Vec<u8>, String> {
     };
     for (index, byte) in text.bytes().enumerate() {
         if byte == b'%' {
-            escaped_byte(&text.as_bytes()[index..], may_be_escaped)?;
+            check_escape(&text.as_bytes()[index..], may_be_escaped)?;
         } else if byte.is_ascii() && !is_plain(byte) {
             return Err(format!(
                 "invalid character {} in host name",

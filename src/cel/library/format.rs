@@ -11,11 +11,21 @@ use crate::cel::value::{Text, Value, check_length};
 
 const DEFAULT_PRECISION: usize = 6;
 
+/// Earlier releases put narrow spaces round the `×` of `%e`.
+const TIGHT_EXPONENTS_SINCE: u8 = 33;
+
 pub(super) fn declare(library: &mut Library) {
     let parameters = [Type::String, Type::list(Type::Dyn)];
     library
-        .method("format", parameters, Type::String, format)
-        .costs(cost::scan_first);
+        .method("format", parameters.clone(), Type::String, |both| {
+            format(both, "\u{202f}×\u{202f}")
+        })
+        .costs(cost::scan_first)
+        .before(TIGHT_EXPONENTS_SINCE);
+    library
+        .method("format", parameters, Type::String, |both| format(both, "×"))
+        .costs(cost::scan_first)
+        .since(TIGHT_EXPONENTS_SINCE);
 }
 
 pub enum Piece<'a> {
@@ -119,7 +129,7 @@ impl Clause {
         format!("error during formatting: {rule}, was given {type_name}")
     }
 
-    fn apply(self, value: &Value) -> Result<String, Failure> {
+    fn apply(self, value: &Value, times: &str) -> Result<String, Failure> {
         let refusal = || Failure::from(self.refusal(value.type_name()));
         let double = || match value {
             Value::Double(number) => Ok(*number),
@@ -145,12 +155,12 @@ impl Clause {
             }
             (Self::Decimal, _) => integer()?.to_string(),
             (Self::Fixed { precision }, _) => numbers::fixed(double()?, precision)?,
-            (Self::Scientific { width }, _) => numbers::scientific(double()?, width)?,
+            (Self::Scientific { width }, _) => numbers::scientific(double()?, width, times)?,
             (Self::Binary, Value::Bool(truth)) => u8::from(*truth).to_string(),
             (Self::Binary, _) => signed(|number| format!("{number:b}"))?,
             (Self::Octal, _) => signed(|number| format!("{number:o}"))?,
             (Self::Hexadecimal { upper: true }, _) => Self::Hexadecimal { upper: false }
-                .apply(value)?
+                .apply(value, times)?
                 .to_uppercase(),
             (Self::Hexadecimal { .. }, Value::String(text)) => pairs(text.as_bytes()),
             (Self::Hexadecimal { .. }, Value::Bytes(bytes)) => pairs(bytes),
@@ -170,7 +180,7 @@ fn precision(text: &str) -> Result<(usize, &str), String> {
     Ok((precision as usize, rest))
 }
 
-fn format<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+fn format<'a>(both: Arguments<'_, 'a>, times: &str) -> Outcome<'a> {
     let mut values = both.list(1)?.ordered()?.iter();
     let count = values.len();
     let mut formatted = String::new();
@@ -181,12 +191,12 @@ fn format<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
                 let value = values
                     .next()
                     .ok_or_else(|| format!("index {count} out of range"))?;
-                formatted += &clause?.apply(&value)?;
+                formatted += &clause?.apply(&value, times)?;
             }
         }
         check_length(formatted.len(), Text::LONGEST)?;
     }
-    Ok(formatted.into())
+    Ok(Value::text(&formatted, both[1].is_shuffled()))
 }
 
 /// What `%s` gives.

@@ -8,6 +8,7 @@ use regex::Regex;
 use super::arguments::argument;
 use super::overload::Run;
 use super::{Arguments, Library, Outcome, cost};
+use crate::cel::failure::{Failure, known};
 use crate::cel::go::url::Url;
 use crate::cel::types::Type;
 use crate::cel::value::Value;
@@ -18,7 +19,7 @@ pub const FORMAT: Type = Type::Named("kubernetes.NamedFormat");
 pub struct NamedFormat {
     /// Of the function that gives it.
     pub name: &'static str,
-    complaints: fn(&str) -> Vec<String>,
+    complaints: fn(&str) -> Result<Vec<String>, Failure>,
     /// The length of the pattern that the server charges for.
     size: u64,
 }
@@ -38,19 +39,19 @@ macro_rules! formats {
 }
 
 formats! {
-    "dns1123Label": 30, label;
-    "dns1123Subdomain": 60, subdomain;
-    "dns1035Label": 30, |text| LABEL_1035.complaints(text);
-    "dns1123LabelPrefix": 30, |text| label(&completed(text));
-    "dns1123SubdomainPrefix": 60, |text| subdomain(&completed(text));
-    "dns1035LabelPrefix": 30, |text| LABEL_1035.complaints(&completed(text));
-    "qualifiedName": 60, qualified_name;
-    "labelValue": 40, |text| LABEL_VALUE.complaints(text);
-    "uri": 1103, |text| Url::parse_request(text).err().into_iter().collect();
-    "uuid": 70, |text| unless(matches(&UUID, text), "does not match the UUID format");
-    "byte": 84, |text| unless(matches(&BASE64, text), "invalid base64");
-    "date": 71, |text| unless(is_date(text), "invalid date");
-    "datetime": 71, |text| unless(is_date_time(text), "invalid datetime");
+    "dns1123Label": 30, |text| Ok(label(text));
+    "dns1123Subdomain": 60, |text| Ok(subdomain(text));
+    "dns1035Label": 30, |text| Ok(LABEL_1035.complaints(text));
+    "dns1123LabelPrefix": 30, |text| Ok(label(&completed(text)));
+    "dns1123SubdomainPrefix": 60, |text| Ok(subdomain(&completed(text)));
+    "dns1035LabelPrefix": 30, |text| Ok(LABEL_1035.complaints(&completed(text)));
+    "qualifiedName": 60, |text| Ok(qualified_name(text));
+    "labelValue": 40, |text| Ok(LABEL_VALUE.complaints(text));
+    "uri": 1103, |text| Ok(Vec::from_iter(known(Url::parse_request(text))?.err()));
+    "uuid": 70, |text| Ok(unless(matches(&UUID, text), "does not match the UUID format"));
+    "byte": 84, |text| Ok(unless(matches(&BASE64, text), "invalid base64"));
+    "date": 71, |text| Ok(unless(is_date(text), "invalid date"));
+    "datetime": 71, |text| Ok(unless(is_date_time(text), "invalid datetime"));
 }
 
 pub(super) fn declare(library: &mut Library) {
@@ -80,7 +81,7 @@ pub(super) fn declare(library: &mut Library) {
 }
 
 fn validate<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
-    let complaints = (argument!(both, 0, Format)?.complaints)(both.text(1)?);
+    let complaints = (argument!(both, 0, Format)?.complaints)(both.text(1)?)?;
     Ok(Value::optional(
         (!complaints.is_empty()).then(|| complaints.into_iter().collect()),
     ))

@@ -26,7 +26,7 @@ pub(super) fn declare(library: &mut Library) {
     library
         .function(IN, [A, Type::map(A, B)], Bool, is_in)
         .unguarded();
-    for sized in [String, Bytes, Type::list(A), Type::map(A, B)] {
+    for sized in [Bytes, Type::list(A), Type::map(A, B), String] {
         library
             .function("size", [sized.clone()], Int, size)
             .unguarded();
@@ -49,41 +49,47 @@ fn declare_planned(library: &mut Library) {
     }
 }
 
+/// The order is the server's: an operand whose type is still open takes the first that fits.
 fn declare_arithmetic(library: &mut Library) {
-    let operations: [(_, Run, &[Type]); 5] = [
-        (ADD, add, &[Int, Uint, Double, Duration, Type::list(A)]),
-        (SUBSTRACT, subtract, &[Int, Uint, Double, Duration]),
-        (MULTIPLY, multiply, &NUMBERS),
-        (DIVIDE, divide, &NUMBERS),
-        (MODULO, remainder, &[Int, Uint]),
+    let same = |type_: Type| [type_.clone(), type_.clone(), type_];
+    let sums = [
+        same(Bytes),
+        same(Double),
+        same(Duration),
+        [Duration, Timestamp, Timestamp],
+        [Timestamp, Duration, Timestamp],
+        same(Int),
+        same(Type::list(A)),
+        same(String),
+        same(Uint),
     ];
-    for (name, run, types) in operations {
-        for type_ in types {
-            let parameters = [type_.clone(), type_.clone()];
-            library
-                .function(name, parameters, type_.clone(), run)
+    let differences = [
+        same(Double),
+        same(Duration),
+        same(Int),
+        [Timestamp, Duration, Timestamp],
+        [Timestamp, Timestamp, Duration],
+        same(Uint),
+    ];
+    let operations: [(_, Run, &[[Type; 3]]); 5] = [
+        (ADD, add, &sums),
+        (SUBSTRACT, subtract, &differences),
+        (MULTIPLY, multiply, &[Double, Int, Uint].map(same)),
+        (DIVIDE, divide, &[Double, Int, Uint].map(same)),
+        (MODULO, remainder, &[Int, Uint].map(same)),
+    ];
+    for (name, run, signatures) in operations {
+        for [left, right, result] in signatures.iter().cloned() {
+            let copies = matches!(result, String | Bytes);
+            let overload = library
+                .function(name, [left, right], result, run)
                 .unguarded();
+            if copies {
+                overload.costs(|both, _| cost::scan(cost::size(&both[0]) + cost::size(&both[1])));
+            }
         }
     }
-    for type_ in [String, Bytes] {
-        library
-            .function(ADD, [type_.clone(), type_.clone()], type_, add)
-            .unguarded()
-            .costs(|both, _| cost::scan(cost::size(&both[0]) + cost::size(&both[1])));
-    }
-    library
-        .function(ADD, [Timestamp, Duration], Timestamp, add)
-        .unguarded();
-    library
-        .function(ADD, [Duration, Timestamp], Timestamp, add)
-        .unguarded();
-    library
-        .function(SUBSTRACT, [Timestamp, Duration], Timestamp, subtract)
-        .unguarded();
-    library
-        .function(SUBSTRACT, [Timestamp, Timestamp], Duration, subtract)
-        .unguarded();
-    for type_ in [Int, Double] {
+    for type_ in [Double, Int] {
         library
             .function(NEGATE, [type_.clone()], type_, negate)
             .unguarded();
@@ -93,7 +99,7 @@ fn declare_arithmetic(library: &mut Library) {
 fn declare_comparisons(library: &mut Library) {
     let shorter: Cost = |both, _| cost::scan_shorter(&both[0], &both[1]);
     let shorter_within: Cost =
-        |both, _| cost::scan_shorter(innermost(&both[0]), innermost(&both[1]));
+        |both, _| cost::scan_shorter(both[0].innermost(), both[1].innermost());
     let equalities: [(_, Run); 2] = [
         (EQUALS, |both| Ok(both[0].equals(&both[1])?.into())),
         (NOT_EQUALS, |both| {
@@ -119,10 +125,11 @@ fn declare_comparisons(library: &mut Library) {
         }),
     ];
     for (name, run) in relations {
+        library.function(name, [Bool, Bool], Bool, run).unguarded();
         for (left, right) in itertools::iproduct!(NUMBERS, NUMBERS) {
             library.function(name, [left, right], Bool, run).unguarded();
         }
-        for type_ in [Bool, String, Bytes, Timestamp, Duration] {
+        for type_ in [String, Bytes, Timestamp, Duration] {
             let cost = if matches!(type_, String | Bytes) {
                 shorter
             } else {
@@ -133,13 +140,6 @@ fn declare_comparisons(library: &mut Library) {
                 .unguarded()
                 .costs(cost);
         }
-    }
-}
-
-fn innermost<'s, 'a>(value: &'s Value<'a>) -> &'s Value<'a> {
-    match value {
-        Value::Optional(Some(inner)) => innermost(inner),
-        other => other,
     }
 }
 
@@ -276,9 +276,22 @@ fn order(name: &str, both: Arguments) -> Result<Ordering, Failure> {
 }
 
 fn is_in<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
-    match &both[1] {
-        Value::List(list) => Ok(list.contains(&both[0])?.into()),
-        Value::Map(map) => Ok(map.get(&both[0]).is_some().into()),
+    let (wanted, among) = (&both[0], &both[1]);
+    // Go cannot hash these, and the server hashes whatever it seeks among constants.
+    let may_panic = matches!(
+        wanted,
+        Value::Bytes(_) | Value::Semver(_) | Value::Format(_)
+    );
+    let is_alike = |item: Value| item.type_name() == wanted.type_name();
+    match among {
+        Value::List(list) if !may_panic || list.iter().all(is_alike) => {
+            Ok(list.contains(wanted)?.into())
+        }
+        Value::Map(map) if !may_panic => Ok(map.get(wanted).is_some().into()),
+        Value::List(_) | Value::Map(_) => Err(Failure::Unsupported(format!(
+            "the server may panic when it seeks {} among other types",
+            wanted.type_name()
+        ))),
         _ => Err(Failure::no_such_overload()),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::arguments::argument;
 use super::{Arguments, Library, Outcome, cost};
-use crate::cel::failure::Failure;
+use crate::cel::failure::{Failure, known};
 use crate::cel::types::Type::{self, Bool, Double, Int, String};
 use crate::cel::value::Value;
 use crate::quantity::{Quantity, QuantityError};
@@ -28,15 +28,12 @@ impl Amount {
 pub(super) fn declare(library: &mut Library) {
     library
         .function("quantity", [String], QUANTITY, |text| {
-            Ok(value(
-                parse(text)?.map_err(|error| error.to_string())?,
-                false,
-            ))
+            Ok(value(parse(text)?, false))
         })
         .strictly_costs(cost::scan_first);
     library
         .function("isQuantity", [String], Bool, |text| {
-            Ok(parse(text)?.is_ok().into())
+            Ok(known(parse(text))?.is_ok().into())
         })
         .strictly_costs(cost::scan_first);
     library.function("sign", [QUANTITY], Int, |one| {
@@ -81,11 +78,13 @@ fn value<'a>(quantity: Quantity, is_computed: bool) -> Value<'a> {
     }))
 }
 
-fn parse(text: Arguments) -> Result<Result<Quantity, QuantityError>, Failure> {
-    match text.text(0)?.parse() {
-        Err(error @ QuantityError::TooLarge) => Err(Failure::Unsupported(error.to_string())),
-        parsed => Ok(parsed),
-    }
+fn parse(text: Arguments) -> Result<Quantity, Failure> {
+    text.text(0)?
+        .parse()
+        .map_err(|error: QuantityError| match error {
+            QuantityError::TooLarge => Failure::Unsupported(error.to_string()),
+            _ => Failure::Error(error.to_string()),
+        })
 }
 
 fn quantity<'s>(arguments: Arguments<'s, '_>, position: usize) -> Result<&'s Quantity, Failure> {
@@ -98,6 +97,11 @@ fn order(both: Arguments) -> Result<Ordering, Failure> {
 
 fn compute<'a>(both: Arguments, operation: fn(&Quantity, &Quantity) -> Quantity) -> Outcome<'a> {
     let result = match both[1] {
+        Value::Int(i64::MIN) => {
+            return Err(Failure::unsupported(
+                "the least int overflows in a quantity",
+            ));
+        }
         Value::Int(number) => operation(quantity(both, 0)?, &number.into()),
         _ => operation(quantity(both, 0)?, quantity(both, 1)?),
     };

@@ -28,9 +28,18 @@ pub(super) fn declare(library: &mut Library) {
     }
 }
 
+/// With a constant pattern, the server takes whatever has a string inside.
+fn subject<'s>(arguments: Arguments<'s, '_>) -> Result<&'s str, Failure> {
+    match arguments.0.first().map(Value::innermost) {
+        Some(Value::String(text)) => Ok(text),
+        Some(Value::Type(name)) => Ok(name),
+        _ => Err(Failure::no_such_overload()),
+    }
+}
+
 fn matches<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
     let (text, pattern) = match (&both[0], &both[1]) {
-        (_, Value::Pattern(pattern)) => (both.text(0)?, pattern.clone()),
+        (_, Value::Pattern(pattern)) => (subject(both)?, pattern.clone()),
         (Value::String(text), _) => (&**text, Pattern::cached(both.text(1)?)?),
         (other, _) => return Err(operators::no_overload("matches", other, false)),
     };
@@ -51,7 +60,7 @@ fn pattern(name: &str, arguments: Arguments) -> Result<Arc<Pattern>, Failure> {
 
 fn find<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
     let pattern = pattern("find", both)?;
-    let text = both.text(0)?;
+    let text = subject(both)?;
     Ok(pattern
         .regex()?
         .find(text)
@@ -61,7 +70,7 @@ fn find<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
 
 fn find_all<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
     let pattern = pattern("findAll", arguments)?;
-    let (text, limit) = (arguments.text(0)?, strings::limit(arguments, 2)?);
+    let (text, limit) = (subject(arguments)?, strings::limit(arguments, 2)?);
     let found = pattern.regex()?.find_iter(text).take(limit);
     Ok(found.map(|found| found.as_str()).collect())
 }

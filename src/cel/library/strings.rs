@@ -3,12 +3,13 @@
 use super::overload::Run;
 use super::{Arguments, Library, Outcome, cost};
 use crate::cel::failure::Failure;
+use crate::cel::go::strconv;
 use crate::cel::types::Type::{self, Bool, Int};
 use crate::cel::value::{Text, Value, check_length};
 
 const TEXT: Type = Type::String;
 /// Before this release, searching from past the end was an error.
-const LENIENT_SEARCH_SINCE: u8 = 34;
+const LENIENT_SEARCH_SINCE: u8 = 32;
 
 pub(super) fn declare(library: &mut Library) {
     library
@@ -199,7 +200,6 @@ fn split<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
         .collect())
 }
 
-/// A shuffled list is joined in one of the orders that the server might have.
 fn join<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
     let separator = arguments.text(1).unwrap_or("");
     let mut joined = String::new();
@@ -210,13 +210,13 @@ fn join<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
         joined.extend([if index == 0 { "" } else { separator }, &text]);
         check_length(joined.len(), Text::LONGEST)?;
     }
-    Ok(joined.into())
+    Ok(Value::text(&joined, arguments[0].is_shuffled()))
 }
 
 fn quote<'a>(text: Arguments<'_, 'a>) -> Outcome<'a> {
     let mut quoted = String::from('"');
     for character in text.text(0)?.chars() {
-        match crate::cel::go::strconv::short_escape(character) {
+        match strconv::short_escape(character) {
             Some(letter) => quoted.extend(['\\', letter]),
             None => quoted.push(character),
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::arguments::argument;
 use super::overload::Run;
 use super::{Arguments, Library, Outcome, cost};
-use crate::cel::failure::Failure;
+use crate::cel::failure::{Failure, known};
 use crate::cel::go::url::Url;
 use crate::cel::types::Type::{self, Bool, String};
 use crate::cel::value::{Key, Text, Value};
@@ -18,7 +18,7 @@ pub(super) fn declare(library: &mut Library) {
         .function("url", [String], URL, url)
         .strictly_costs(cost::scan_first);
     library.function("isURL", [String], Bool, |text| {
-        Ok(Url::parse_request(text.text(0)?).is_ok().into())
+        Ok(known(Url::parse_request(text.text(0)?))?.is_ok().into())
     });
     let parts: [(_, Run); 5] = [
         ("getScheme", |url| {
@@ -48,7 +48,7 @@ pub(super) fn declare(library: &mut Library) {
 
 fn url<'a>(text: Arguments<'_, 'a>) -> Outcome<'a> {
     let text = text.text(0)?;
-    let url = Url::parse_request(text)
+    let url = known(Url::parse_request(text))?
         .and_then(|_| Url::parse(text))
         .map_err(|cause| format!("URL parse error during conversion from string: {cause}"))?;
     Ok(Value::Url(Arc::new(url)))

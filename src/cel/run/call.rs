@@ -4,7 +4,8 @@ use super::meter::Meter;
 use crate::cel::failure::Failure;
 use crate::cel::library::cost::Cost;
 use crate::cel::library::{Arguments, Overload};
-use crate::cel::value::Value;
+use crate::cel::syntax::operators;
+use crate::cel::value::{Text, Value};
 
 /// With the receiver.
 pub const MOST_ARGUMENTS: usize = 4;
@@ -34,7 +35,29 @@ impl Call {
         let values = &values[..self.constants.len()];
         let result = dispatch(&self.overloads, values);
         meter.charge((self.cost)(Arguments(values), result.as_ref().ok()));
-        result
+        match values
+            .iter()
+            .any(|value| matches!(value, Value::String(Text::Shuffled(_))))
+        {
+            true => self.after_shuffled_text(result),
+            false => result,
+        }
+    }
+
+    /// Such text may go into a message, but nothing may be decided by what it says.
+    fn after_shuffled_text<'v>(
+        &self,
+        result: Result<Value<'v>, Failure>,
+    ) -> Result<Value<'v>, Failure> {
+        let name = self.overloads.first().map_or("", |overload| overload.name);
+        match result? {
+            Value::String(text) => Ok(Value::text(&text, true)),
+            value @ (Value::Optional(_) | Value::Type(_)) => Ok(value),
+            value if matches!(name, "size" | operators::EQUALS | operators::NOT_EQUALS) => {
+                Ok(value)
+            }
+            _ => Err(Failure::random_order()),
+        }
     }
 }
 

@@ -3,19 +3,16 @@
 //! It folds the constants that the server folds and no others, since they cost nothing there, and
 //! an error in one makes the server refuse the policy.
 
-use std::sync::Arc;
-
 use cel::IdedExpr;
 use itertools::Itertools;
 
-use super::call::{Call, dispatch};
+use super::path::Usage;
 use super::step::{Aggregate, Step};
 use super::{Plan, build};
-use crate::cel::failure::Failure;
-use crate::cel::go::regexp::Pattern;
+
 use crate::cel::input::Input;
-use crate::cel::library::{conversions, cost};
-use crate::cel::syntax::{self, Entry, Kind, Macro, Node, Problem, Selection, operators};
+
+use crate::cel::syntax::{Entry, Kind, Macro, Node, Problem, Selection, operators};
 use crate::cel::types::Type;
 use crate::cel::value::Value;
 use crate::cel::version::KubernetesVersion;
@@ -40,7 +37,7 @@ pub fn lower(tree: &Node, version: KubernetesVersion) -> Result<Plan, Problem> {
 }
 
 pub struct Lowering {
-    version: KubernetesVersion,
+    pub version: KubernetesVersion,
     steps: Vec<Step>,
     pub inputs: Vec<Input>,
     /// The number of enclosing macros.
@@ -72,19 +69,20 @@ impl Lowering {
     }
 
     pub fn node(&mut self, node: &Node) -> Result<Lowered, Problem> {
+        if let Some(path) = self.path(node, Usage::Value)? {
+            return Ok(Lowered::Expression(path));
+        }
+        if let Some(operator) = logical_operator(node) {
+            let chain = self.chain(node, operator, true)?;
+            return Ok(Lowered::Expression(self.absorbing(chain, 0)));
+        }
         match &node.kind {
             Kind::Literal(value) => Ok(Lowered::Constant(value.clone())),
             Kind::List(entries) => self.aggregate(entries, false),
             Kind::Map(entries) => self.aggregate(entries, true),
             Kind::Loop(loop_) => self.macro_(loop_).map(Lowered::Expression),
-            Kind::Call(call) if !Self::is_path(node) => match logical_operator(node) {
-                Some(operator) => {
-                    let chain = self.chain(node, operator, true)?;
-                    Ok(Lowered::Expression(self.absorbing(chain, 0)))
-                }
-                None => self.call(node.id, call),
-            },
-            _ => self.path(node, true).map(Lowered::Expression),
+            Kind::Call(call) => self.call(call),
+            _ => Err(Problem::at(node.id, "undeclared reference")),
         }
     }
 
@@ -144,97 +142,6 @@ impl Lowering {
         Ok(Lowered::Expression(
             self.step(Step::Aggregate(aggregate), [entries]),
         ))
-    }
-
-    fn call(&mut self, id: u64, call: &syntax::Call) -> Result<Lowered, Problem> {
-        let name = call.name.as_str();
-        if let (operators::CONDITIONAL, [condition, then, otherwise]) = (name, &call.arguments[..])
-        {
-            let condition = self.truth(condition)?;
-            let (then, otherwise) = (self.branch(then)?, self.branch(otherwise)?);
-            return Ok(Lowered::Expression(build::conditional(
-                condition, then, otherwise,
-            )));
-        }
-        let mut arguments: Vec<_> = call
-            .arguments
-            .iter()
-            .map(|one| self.node(one))
-            .try_collect()?;
-        let mut cost = cost::of(&call.overloads, self.version);
-        let refusal = |index: usize, cause: String| {
-            let place = call.arguments.get(index).map_or(id, |argument| argument.id);
-            Problem::at(place, format!("invalid {name} argument")).help(Some(cause))
-        };
-        match (name, arguments.as_mut_slice()) {
-            (_, [Lowered::Constant(value)]) if conversions::is_conversion(name) => {
-                match dispatch(&call.overloads, std::slice::from_ref(value)) {
-                    Ok(converted) => return Ok(Lowered::Constant(converted)),
-                    Err(Failure::Error(cause)) => return Err(refusal(0, cause)),
-                    Err(Failure::Unsupported(_)) => {}
-                }
-            }
-            ("matches" | "find" | "findAll", [text, pattern, ..]) => {
-                // The server takes the first argument of the function `matches` for a pattern too.
-                if let (false, Some(Value::String(source))) = (call.is_method, text.constant()) {
-                    Pattern::new(&source).map_err(|cause| refusal(0, cause))?;
-                }
-                if let Some(Value::String(source)) = pattern.constant() {
-                    let compiled = Pattern::new(&source).map_err(|cause| refusal(1, cause))?;
-                    *pattern = Lowered::Constant(Value::Pattern(Arc::new(compiled)));
-                }
-            }
-            (operators::IN, [_, Lowered::Constant(Value::List(list))])
-                if call.overloads.len() == 1 =>
-            {
-                if list.is_empty() {
-                    return Ok(Lowered::Constant(false.into()));
-                }
-                // The server makes a hash set of such a list.
-                let is_hashed = |item: Value| {
-                    matches!(item, Value::String(_) | Value::Bool(_)) || item.as_double().is_some()
-                };
-                if list.iter().all(is_hashed) {
-                    cost = cost::nothing;
-                }
-            }
-            ("or" | "orValue", [_, Lowered::Expression(_)]) => {
-                return Ok(Lowered::Expression(
-                    self.lazy_or(arguments, name == "orValue"),
-                ));
-            }
-            _ => {}
-        }
-        let constants = arguments.iter().map(Lowered::constant).collect();
-        let evaluated = arguments.into_iter().filter_map(|argument| match argument {
-            Lowered::Expression(expression) => Some(expression),
-            Lowered::Constant(_) => None,
-        });
-        let call = Call {
-            overloads: call.overloads.clone(),
-            cost,
-            constants,
-        };
-        Ok(Lowered::Expression(self.step(Step::Call(call), evaluated)))
-    }
-
-    /// In a branch of a conditional, a path's root costs nothing.
-    fn branch(&mut self, node: &Node) -> Result<IdedExpr, Problem> {
-        match Self::is_path(node) {
-            true => self.path(node, false),
-            false => self.expression(node),
-        }
-    }
-
-    /// `or` and `orValue`, whose argument is evaluated only if it is needed.
-    fn lazy_or(&mut self, arguments: Vec<Lowered>, unwraps: bool) -> IdedExpr {
-        let mut arguments = arguments.into_iter().map(|one| self.materialize(one));
-        let (optional, fallback) = arguments.next_tuple().unwrap_or_default();
-        let present = match unwraps {
-            true => self.step(Step::Unwrap, [build::name(build::HELD)]),
-            false => build::name(build::HELD),
-        };
-        self.if_none(optional, fallback, present)
     }
 
     /// Both branches can read the optional as `HELD`.

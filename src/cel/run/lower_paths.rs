@@ -4,7 +4,7 @@ use cel::IdedExpr;
 
 use super::build;
 use super::lower::{Lowered, Lowering};
-use super::path::{Path, Qualifier, check_key};
+use super::path::{Path, Qualifier, Usage, check_key};
 use super::step::Step;
 use crate::cel::input::Input;
 use crate::cel::syntax::{Kind, Node, Problem, Selection, operators};
@@ -25,6 +25,7 @@ impl Open {
             opens_root: true,
             qualifiers: Vec::new(),
             cost,
+            usage: Usage::Value,
         };
         Self {
             path,
@@ -48,17 +49,37 @@ impl Open {
 }
 
 impl Lowering {
-    pub fn is_path(node: &Node) -> bool {
-        match &node.kind {
-            Kind::Name(_) | Kind::Input(_) | Kind::Local(_) | Kind::Select { .. } => true,
-            _ => index(node).is_some(),
+    /// A path, or a conditional, which the server counts as one. `None` for any other node.
+    pub fn path(&mut self, node: &Node, usage: Usage) -> Result<Option<IdedExpr>, Problem> {
+        if let Some([condition, then, otherwise]) = conditional(node) {
+            let condition = self.truth(condition)?;
+            let usage = if usage == Usage::Start {
+                usage
+            } else {
+                Usage::Part
+            };
+            let mut branch = |node| match self.path(node, usage)? {
+                Some(path) => Ok(path),
+                None => self.expression(node),
+            };
+            return Ok(Some(build::conditional(
+                condition,
+                branch(then)?,
+                branch(otherwise)?,
+            )));
         }
-    }
-
-    /// The server charges 1 for the root, unless the path is a branch, an index, or under `has`.
-    pub fn path(&mut self, node: &Node, root_costs: bool) -> Result<IdedExpr, Problem> {
-        let open = self.open(node, u64::from(root_costs && !is_test(node)))?;
-        Ok(self.close(open, None))
+        let root_cost = match &node.kind {
+            Kind::Select {
+                selection: Selection::Presence,
+                ..
+            } => 0,
+            Kind::Input(_) | Kind::Local(_) | Kind::Select { .. } => 1,
+            _ if index(node).is_some() => 1,
+            _ => return Ok(None),
+        };
+        let mut open = self.open(node, if usage == Usage::Value { root_cost } else { 0 })?;
+        open.path.usage = usage;
+        Ok(Some(self.close(open, None)))
     }
 
     fn close(&mut self, open: Open, index: Option<IdedExpr>) -> IdedExpr {
@@ -81,6 +102,10 @@ impl Lowering {
                 self.read(*input);
                 Open::new(Some(*input), None, false, cost)
             }
+            Kind::Local(_) if matches!(node.type_, Type::Of(_)) => {
+                let help = "a macro cannot bind a type unless it is wrapped in `dyn(…)`".to_owned();
+                return Err(Problem::at(node.id, "reference to undefined type").help(Some(help)));
+            }
             Kind::Local(local) => {
                 let item = build::name(&build::local(local.depth));
                 match local.is_key {
@@ -102,10 +127,10 @@ impl Lowering {
                 let field = Qualifier::Constant(field.as_str().into());
                 self.open(operand, cost)?.then(field, *selection)
             }
-            Kind::Call(call) if call.name == operators::CONDITIONAL => {
-                rooted(self.expression(node)?, 0)
-            }
-            _ => rooted(self.expression(node)?, cost),
+            _ => match self.path(node, Usage::Start)? {
+                Some(conditional) => rooted(conditional, 0),
+                None => rooted(self.expression(node)?, cost),
+            },
         })
     }
 
@@ -116,9 +141,9 @@ impl Lowering {
     }
 
     fn index(&mut self, open: Open, key: &Node, selection: Selection) -> Result<Open, Problem> {
-        let lowered = match Self::is_path(key) {
-            true => Lowered::Expression(self.path(key, false)?),
-            false => self.node(key)?,
+        let lowered = match self.path(key, Usage::Part)? {
+            Some(path) => Lowered::Expression(path),
+            None => self.node(key)?,
         };
         let index = match lowered {
             Lowered::Expression(index) => index,
@@ -162,14 +187,11 @@ fn index(node: &Node) -> Option<(&Node, &Node, Selection)> {
     }
 }
 
-fn is_test(node: &Node) -> bool {
-    matches!(
-        node.kind,
-        Kind::Select {
-            selection: Selection::Presence,
-            ..
-        }
-    )
+fn conditional(node: &Node) -> Option<&[Node; 3]> {
+    match &node.kind {
+        Kind::Call(call) if call.name == operators::CONDITIONAL => call.arguments.as_array(),
+        _ => None,
+    }
 }
 
 fn is_read_from_json(node: &Node) -> bool {

@@ -9,6 +9,7 @@ mod call;
 mod carried;
 mod loops;
 mod lower;
+mod lower_calls;
 mod lower_macros;
 mod lower_paths;
 mod meter;

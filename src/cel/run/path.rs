@@ -16,6 +16,18 @@ pub struct Path {
     pub qualifiers: Vec<(Qualifier, Selection)>,
     /// Besides 1 for each qualifier that applies.
     pub cost: u64,
+    pub usage: Usage,
+}
+
+/// The server treats the end of a path differently by where it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    Value,
+    /// An index, or a branch of a conditional. Its root costs nothing, and `has(a.?b.c)` gives the
+    /// optional `a.?b.c` instead of a boolean.
+    Part,
+    /// A branch of a conditional that is itself selected from, so that the path goes on.
+    Start,
 }
 
 #[derive(Debug)]
@@ -38,12 +50,11 @@ impl Path {
     ) -> Result<Value<'v>, Failure> {
         let mut argument = || arguments.next().ok_or_else(Failure::no_such_overload)?;
         let is_test = matches!(self.qualifiers.last(), Some((_, Selection::Presence)));
-        let absent = || {
-            if is_test {
-                Value::Bool(false)
-            } else {
-                Value::Optional(None)
-            }
+        let gives_truth =
+            |is_optional: bool| is_test && (self.usage == Usage::Value || !is_optional);
+        let absent = |is_optional| match gives_truth(is_optional) {
+            true => Value::Bool(false),
+            false => Value::Optional(None),
         };
         frame.meter.charge(self.cost);
         let root = match self.input {
@@ -51,7 +62,7 @@ impl Path {
             None => argument()?,
         };
         let (mut value, mut is_optional) = match root {
-            Value::Optional(None) if self.opens_root => return Ok(absent()),
+            Value::Optional(None) if self.opens_root => return Ok(absent(true)),
             Value::Optional(Some(inner)) if self.opens_root => ((*inner).clone(), true),
             root => (root, false),
         };
@@ -65,6 +76,9 @@ impl Path {
                 Qualifier::Evaluated { from_json } => {
                     evaluated = argument()?;
                     check_key(&evaluated, *from_json)?;
+                    if evaluated.is_shuffled() {
+                        return Err(Failure::random_order());
+                    }
                     &evaluated
                 }
                 Qualifier::Variable => {
@@ -74,7 +88,9 @@ impl Path {
             };
             value = match look_up(&value, key)? {
                 Some(found) => found,
-                None if is_optional || *selection == Selection::Presence => return Ok(absent()),
+                None if is_optional || *selection == Selection::Presence => {
+                    return Ok(absent(is_optional));
+                }
                 None if matches!(value, Value::List(_)) => {
                     return Err(format!("index out of bounds: {key}").into());
                 }
@@ -83,8 +99,10 @@ impl Path {
             frame.meter.charge(u64::from(is_optional));
         }
         Ok(match value {
-            _ if is_test => Value::Bool(true),
+            _ if gives_truth(is_optional) => Value::Bool(true),
             value if is_optional => Value::optional(Some(value)),
+            // It is not looked into, so it has no more keys than null has.
+            Value::Optional(_) if self.usage == Usage::Start => Value::Null,
             value => value,
         })
     }

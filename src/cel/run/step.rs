@@ -11,7 +11,7 @@ use super::carried::{Carried, Frame, Item, carry, item_of, value_of};
 use super::loops::{self, Collection};
 use super::path::Path;
 use crate::cel::failure::Failure;
-use crate::cel::value::{Key, Value};
+use crate::cel::value::{Extent, Key, Value};
 
 pub const LIST_COST: u64 = 10;
 const MAP_COST: u64 = 30;
@@ -81,7 +81,7 @@ impl Step {
             _ => Err(Failure::no_such_overload()),
         };
         let values = arguments.iter().map(|argument| value_of(&**argument));
-        Ok(carry(match self {
+        let result = match self {
             Self::Constant(constant) => constant.lend(),
             Self::Path(path) => path.follow(frame, values)?,
             Self::Call(call) => call.make(meter, values)?,
@@ -146,7 +146,9 @@ impl Step {
                 let items: Vec<_> = elements(argument(1)?).map(item_of).try_collect()?;
                 collection.collect(meter, &items)?
             }
-        }))
+        };
+        Extent::of(&result).check()?;
+        Ok(carry(result))
     }
 }
 

@@ -38,23 +38,34 @@ pub fn check_limits(text: &str) -> Result<usize, CompileError> {
         if matches!(token.kind, TokWhitespace | TokComment) {
             continue;
         }
-        // The parser cuts a stray character that is not ASCII in half, and panics.
-        if token.kind == TokError {
-            let cause = lexer.get_error().map_or("", |error| &error.message);
+        let range = token.start..text.ceil_char_boundary(token.end);
+        if let Some(cause) = fault(&lexer, token.kind, &text[range.clone()]) {
+            let message = format!("syntax error: {cause}");
             return Err(CompileError {
-                message: format!("syntax error: {cause}"),
-                range: token.start..text.ceil_char_boundary(token.end),
+                message,
+                range,
                 help: None,
             });
         }
         tokens += 1;
         if depth.after(token.kind) > MOST_LEVELS {
             let message = format!("expression recursion limit exceeded: {MOST_LEVELS}");
-            return Err(refusal(message, token.start..token.end));
+            return Err(refusal(message, range));
         }
         if token.kind == TokEnd {
             return Ok(tokens);
         }
+    }
+}
+
+/// Tokens that must not reach the parser: it accepts two that the server does not, and panics on a
+/// stray character that is not ASCII.
+fn fault<'a>(lexer: &'a Lexer, kind: TokenKind, text: &str) -> Option<&'a str> {
+    match kind {
+        TokError => lexer.get_error().map(|error| error.message.as_str()),
+        TokInt | TokUint if text.starts_with("0X") => Some("a hexadecimal number starts with `0x`"),
+        TokBytes if text.starts_with(['r', 'R']) => Some("raw bytes start with `br`"),
+        _ => None,
     }
 }
 

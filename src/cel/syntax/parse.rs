@@ -6,14 +6,14 @@ use cel::common::ast::{
 };
 use cel::parser::PrattParser;
 
-use super::problem::{Problem, locate};
+use super::problem::{Places, Problem, locate};
 use super::tree::{Call, Entry, Kind, Loop, Macro, Node, Selection};
 use crate::cel::environment::CompileError;
 use crate::cel::types::Type;
 use crate::cel::value::Value;
 use crate::cel::version::KubernetesVersion;
 
-/// The first release that accepts two names in a macro, and the spelling `existsOne`.
+/// The first release that accepts two names in a macro.
 const TWO_NAMES_SINCE: u8 = 33;
 
 /// The crate's default parser takes milliseconds to start. `check_limits` bounds the depth.
@@ -30,7 +30,8 @@ pub fn parse(text: &str, version: KubernetesVersion) -> Result<Node, Vec<Compile
         let first = errors.errors.iter().find(|error| error.pos.0 > 0);
         vec![syntax_error(text, first)]
     })?;
-    Reader { version }
+    let places = text.contains("existsOne").then(|| Places::new(text));
+    Reader { version, places }
         .node(expression)
         .map_err(|problem| locate(text, vec![problem]))
 }
@@ -49,11 +50,13 @@ fn syntax_error(text: &str, error: Option<&ParseError>) -> CompileError {
     }
 }
 
-struct Reader {
+struct Reader<'a> {
     version: KubernetesVersion,
+    /// Only if needed to tell `exists_one` from `existsOne`, which the parser expands alike.
+    places: Option<Places<'a>>,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn node(&self, IdedExpr { id, expr }: IdedExpr) -> Result<Node, Problem> {
         let kind = match expr {
             Expr::Literal(literal) => Kind::Literal(value(literal)),
@@ -144,6 +147,10 @@ impl Reader {
 
     /// The parser has expanded it to `accumulator OPERATOR body`, perhaps behind a filter.
     fn standard_macro(&self, id: u64, expanded: ComprehensionExpr) -> Result<Kind, Problem> {
+        if self.places.as_ref().and_then(|places| places.text(id)) == Some("existsOne(") {
+            let help = "with one name, it is spelt `exists_one`".to_owned();
+            return Err(Problem::at(id, "undeclared reference to 'existsOne'").help(Some(help)));
+        }
         let unknown = || Problem::at(id, "unknown macro");
         let parts = |expression: IdedExpr| match expression.expr {
             Expr::Call(call) => Ok((call.func_name, call.args.into_iter())),

@@ -1,6 +1,9 @@
 //! Problems with a node, and finding their place in the text.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use cel::common::ast::SourceInfo;
 
 use super::parse::parser;
 use crate::cel::environment::CompileError;
@@ -32,15 +35,33 @@ impl Problem {
     }
 }
 
-/// Places the problems of a text that parses.
+/// Where each node is, in a text that parses. It costs a second parse.
+pub struct Places<'a> {
+    text: &'a str,
+    tokens: Option<Arc<SourceInfo>>,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(text: &'a str) -> Self {
+        // The parser hands out its table of places only with an error, so give it one to report.
+        let errors = parser().parse(&format!("{text}\n)")).err();
+        let tokens = errors.and_then(|errors| errors.errors.into_iter().next()?.source_info);
+        Self { text, tokens }
+    }
+
+    pub fn range(&self, node: u64) -> Option<Range<usize>> {
+        let (start, end) = self.tokens.as_ref()?.offset_for(node)?;
+        with_name(self.text, start as usize..end as usize)
+    }
+
+    pub fn text(&self, node: u64) -> Option<&str> {
+        self.text.get(self.range(node)?)
+    }
+}
+
 pub fn locate(text: &str, problems: Vec<Problem>) -> Vec<CompileError> {
-    // The parser hands out its table of places only with an error, so give it one to report.
-    let errors = parser().parse(&format!("{text}\n)")).err();
-    let places = errors.and_then(|errors| errors.errors.into_iter().next()?.source_info);
-    let place = |node| {
-        let (start, end) = places.as_ref()?.offset_for(node)?;
-        with_name(text, start as usize..end as usize)
-    };
+    let places = Places::new(text);
+    let place = |node| places.range(node);
     let everything = text.len() - text.trim_start().len()..text.trim_end().len();
     let mut errors: Vec<_> = problems
         .into_iter()

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use serde_json::Value as Json;
 
 use super::{List, Map, Value};
-use crate::cel::failure::Failure;
+use crate::cel::failure::{Failure, known};
 
 impl Value<'_> {
     /// `==`. Kubernetes' own types fail on a right side of another type, unless it is null.
@@ -18,12 +18,17 @@ impl Value<'_> {
 
     /// As `!=`, `in` and `indexOf` see it: what cannot be compared is different.
     pub fn surely_equals(&self, other: &Self) -> Result<bool, Failure> {
-        or_if_incomparable(self.equals(other), false)
+        Ok(known(self.equals(other))?.unwrap_or(false))
     }
 
     fn equals_value(&self, other: &Self) -> Result<bool, Failure> {
         Ok(match (self, other) {
-            (Self::String(left), Self::String(right)) => left == right,
+            (Self::String(left), Self::String(right)) => {
+                if left.len() == right.len() && (self.is_shuffled() || other.is_shuffled()) {
+                    return Err(Failure::random_order());
+                }
+                left == right
+            }
             (Self::Null, Self::Null) | (Self::Optional(None), Self::Optional(None)) => true,
             (Self::Optional(Some(left)), Self::Optional(Some(right))) => {
                 left.equals_value(right)?
@@ -93,17 +98,10 @@ impl Value<'_> {
     }
 }
 
-fn or_if_incomparable(equal: Result<bool, Failure>, answer: bool) -> Result<bool, Failure> {
-    match equal {
-        Err(Failure::Error(_)) => Ok(answer),
-        known_or_unsupported => known_or_unsupported,
-    }
-}
-
 /// Inside lists and maps, the server passes over what cannot be compared.
 fn all_equal<'a>(pairs: impl Iterator<Item = (Value<'a>, Value<'a>)>) -> Result<bool, Failure> {
     for (left, right) in pairs {
-        if !or_if_incomparable(left.equals(&right), true)? {
+        if known(left.equals(&right))? == Ok(false) {
             return Ok(false);
         }
     }

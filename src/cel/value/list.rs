@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Either;
 use serde_json::Value as Json;
 
-use super::{Value, check_length};
+use super::{Extent, Value, check_length};
 use crate::cel::failure::Failure;
 
 #[derive(Clone, Debug)]
@@ -15,16 +15,18 @@ pub enum List<'a> {
         items: Arc<[Value<'a>]>,
         /// It came from a loop over a map, so the server has it in a random order.
         shuffled: bool,
+        extent: Extent,
     },
 }
 
 impl<'a> List<'a> {
-    const LONGEST: usize = 4_000_000;
+    const LONGEST: usize = 2_000_000;
 
     pub fn new(items: Vec<Value<'a>>, shuffled: bool) -> Self {
         let differ = |pair: &[Value]| pair[0].equals(&pair[1]) != Ok(true);
         Self::Built {
             shuffled: shuffled && items.windows(2).any(differ),
+            extent: Extent::around(&items),
             items: items.into(),
         }
     }
@@ -83,9 +85,7 @@ impl<'a> List<'a> {
             return Ok(if self.is_empty() { other } else { self }.clone());
         }
         check_length(self.len() + other.len(), Self::LONGEST)?;
-        Ok(Self::Built {
-            items: self.iter().chain(other.iter()).collect(),
-            shuffled: self.is_shuffled() || other.is_shuffled(),
-        })
+        let items = self.iter().chain(other.iter()).collect();
+        Ok(Self::new(items, self.is_shuffled() || other.is_shuffled()))
     }
 }

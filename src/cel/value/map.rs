@@ -6,13 +6,13 @@ use std::sync::Arc;
 use itertools::Either;
 use serde_json::Value as Json;
 
-use super::{Text, Value};
+use super::{Extent, Text, Value};
 use crate::cel::failure::Failure;
 
 #[derive(Clone, Debug)]
 pub enum Map<'a> {
     Json(&'a serde_json::Map<String, Json>),
-    Built(Arc<BTreeMap<Key<'a>, Value<'a>>>),
+    Built(Arc<BTreeMap<Key<'a>, Value<'a>>>, Extent),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +27,7 @@ impl<'a> Map<'a> {
     pub fn len(&self) -> usize {
         match self {
             Self::Json(entries) => entries.len(),
-            Self::Built(entries) => entries.len(),
+            Self::Built(entries, _) => entries.len(),
         }
     }
 
@@ -35,7 +35,7 @@ impl<'a> Map<'a> {
         match (self, key) {
             (Self::Json(entries), Value::String(key)) => entries.get(&**key).map(Value::from),
             (Self::Json(_), _) => None,
-            (Self::Built(entries), _) => Self::find(entries, key).cloned(),
+            (Self::Built(entries, _), _) => Self::find(entries, key).cloned(),
         }
     }
 
@@ -62,7 +62,7 @@ impl<'a> Map<'a> {
                     .iter()
                     .map(|(key, value)| (Value::String(Text::Borrowed(key)), value.into())),
             ),
-            Self::Built(entries) => Either::Right(
+            Self::Built(entries, _) => Either::Right(
                 entries
                     .iter()
                     .map(|(key, value)| (key.to_value(), value.clone())),
@@ -73,7 +73,8 @@ impl<'a> Map<'a> {
 
 impl<'a> From<BTreeMap<Key<'a>, Value<'a>>> for Value<'a> {
     fn from(entries: BTreeMap<Key<'a>, Value<'a>>) -> Self {
-        Self::Map(Map::Built(Arc::new(entries)))
+        let extent = Extent::around(entries.values());
+        Self::Map(Map::Built(Arc::new(entries), extent))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Values at run time. Those that come from JSON borrow it, and every one is cheap to clone.
 
 mod compare;
+mod extent;
 mod list;
 mod map;
 mod text;
@@ -12,12 +13,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::Value as Json;
 
+pub use extent::{Extent, check_length};
 pub use list::List;
 pub use map::{Key, Map};
 pub use text::Text;
 
 use super::authorizer::Decision;
-use super::failure::Failure;
+
 use super::go::netip::Prefix;
 use super::go::regexp::Pattern;
 use super::go::strconv;
@@ -64,11 +66,40 @@ impl<'a> Value<'a> {
         Self::Optional(value.map(Arc::new))
     }
 
+    pub fn text(text: &str, shuffled: bool) -> Self {
+        let make = if shuffled {
+            Text::Shuffled
+        } else {
+            Text::Shared
+        };
+        Self::String(make(text.into()))
+    }
+
+    /// Whether any part of it is in an order that the server makes at random.
+    pub fn is_shuffled(&self) -> bool {
+        match self.innermost() {
+            Self::String(text) => matches!(text, Text::Shuffled(_)),
+            Self::List(list @ List::Built { items, .. }) => {
+                list.is_shuffled() || items.iter().any(Self::is_shuffled)
+            }
+            Self::Map(Map::Built(entries, _)) => entries.values().any(Self::is_shuffled),
+            _ => false,
+        }
+    }
+
     /// A clone that leaves alone the count of a string that threads share.
     pub fn lend(&'a self) -> Self {
         match self {
             Self::String(text) => Self::String(Text::Borrowed(text)),
             other => other.clone(),
+        }
+    }
+
+    /// What it holds, if it is an optional with a value; else itself.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::Optional(Some(inner)) => inner.innermost(),
+            other => other,
         }
     }
 
@@ -150,17 +181,6 @@ impl<'a> Value<'a> {
     }
 }
 
-/// The server charges next to nothing for some ways of doubling a value, so cost alone does not
-/// bound memory.
-pub fn check_length(length: usize, most: usize) -> Result<(), Failure> {
-    match length <= most {
-        true => Ok(()),
-        false => Err(Failure::Unsupported(format!(
-            "the expression builds a value longer than {most}"
-        ))),
-    }
-}
-
 impl<'a> From<&'a Json> for Value<'a> {
     fn from(json: &'a Json) -> Self {
         match json {
@@ -197,7 +217,7 @@ impl From<String> for Value<'_> {
 
 impl From<&str> for Value<'_> {
     fn from(text: &str) -> Self {
-        Self::String(Text::Shared(text.into()))
+        Self::text(text, false)
     }
 }
 

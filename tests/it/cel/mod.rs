@@ -1,6 +1,9 @@
 //! The `cel` module by itself, with no server.
 
 mod answers;
+mod behaviour;
+mod extremes;
+pub mod grammar;
 
 use fieldfence::cel::{
     Access, Activation, Authorizer, CompileError, Decision, Environment, Evaluation, Expect,

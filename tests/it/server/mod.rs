@@ -1,6 +1,7 @@
 //! Tests against real API servers.
 
 mod admission;
+mod cel;
 mod cluster;
 mod verify;
 mod verify_context;
