@@ -24,6 +24,14 @@ pub struct Attempt<'a> {
     request: &'a Request,
     /// It may say that the client sent another version than the request now has.
     review: Option<&'a Review>,
+    is_patch: bool,
+}
+
+impl Attempt<'_> {
+    /// Says that an update was sent as a patch, which only RBAC can tell.
+    pub fn by_patch(self, is_patch: bool) -> Self {
+        Self { is_patch, ..self }
+    }
 }
 
 impl<'a> From<&'a Request> for Attempt<'a> {
@@ -31,6 +39,7 @@ impl<'a> From<&'a Request> for Attempt<'a> {
         Self {
             request,
             review: None,
+            is_patch: false,
         }
     }
 }
@@ -40,6 +49,7 @@ impl<'a> From<&'a Review> for Attempt<'a> {
         Self {
             request: &review.request,
             review: Some(review),
+            is_patch: false,
         }
     }
 }
@@ -72,6 +82,8 @@ impl<'a> Attributes<'a> {
             review: attempt.review,
             world,
             rbac: Rbac {
+                request: attempt.request,
+                is_patch: attempt.is_patch,
                 given: world.grants(),
                 version: world.version(),
             },

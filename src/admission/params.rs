@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{selector::Selector, world::Store};
+use super::{Policies, World, selector::Selector, world::Store};
 
 #[derive(Debug)]
 pub(super) struct ParamRef {
@@ -19,6 +19,20 @@ pub(super) struct ParamRef {
 pub(super) enum Choice {
     Named(String),
     Selected(Selector),
+}
+
+impl Policies {
+    /// The Secrets that a policy may take as params, and so may quote.
+    pub fn secret_params<'w>(&self, world: &'w World) -> impl Iterator<Item = &'w Value> + use<'w> {
+        let mut kinds = self.bound().filter_map(|policy| policy.param_kind.as_ref());
+        let secret = kinds.find(|kind| kind.group.is_empty() && kind.kind == "Secret");
+        let namespaces = secret.and_then(|kind| world.store(kind).ok()??.objects);
+        let secrets = namespaces
+            .into_iter()
+            .flatten()
+            .flat_map(|(_, secrets)| secrets.values());
+        secrets.map(Arc::as_ref)
+    }
 }
 
 impl ParamRef {

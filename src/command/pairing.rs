@@ -41,27 +41,21 @@ impl Pairing {
         };
         let mut problems = Diagnostics::default();
         let objects = problems.keep(files::objects(&paths)).unwrap_or_default();
-        let catalog = problems
-            .keep(self.catalog())
-            .unwrap_or_else(Catalog::builtin);
-        problems.or((objects, catalog))
+        let catalog = problems.keep(self.catalog_of(bundle));
+        problems.or((objects, catalog.unwrap_or_else(Catalog::builtin)))
     }
 
-    /// The built-in resources, and those of `--crds`.
+    /// The built-in resources, with those of `--crds`, or else of the rules that made the policies.
     pub fn catalog(&self) -> Result<Catalog, Diagnostics> {
-        let mut problems = Diagnostics::default();
-        let mut catalog = Catalog::builtin();
-        for crd in files::objects(&self.crds)?
-            .iter()
-            .filter(|one| one.is_crd())
-        {
-            problems.keep(
-                catalog
-                    .add_crd(&crd.value)
-                    .map_err(|problem| problem.at(&crd.place)),
-            );
-        }
-        problems.or(catalog)
+        self.catalog_of(None)
+    }
+
+    fn catalog_of(&self, bundle: Option<&str>) -> Result<Catalog, Diagnostics> {
+        Ok(match files::given_crds(&self.crds)? {
+            Some(catalog) => catalog,
+            None if self.policies.is_empty() => files::project_crds(bundle),
+            None => Catalog::builtin(),
+        })
     }
 }
 

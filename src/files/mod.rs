@@ -19,4 +19,4 @@ pub use parallel::map_in_order;
 pub use read::{
     MAX_BYTES, failure, is_standard_input, name, objects, open, read, refuse_shared_input,
 };
-pub use rules::{LoadedRules, rule_file, rule_files};
+pub use rules::{LoadedRules, given_crds, project_crds, rule_file, rule_files};

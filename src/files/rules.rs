@@ -26,7 +26,7 @@ pub fn rule_file(path: &Path, crds: &[PathBuf], purpose: Purpose) -> Result<Rule
     resolve(
         Draft::read(&read(path)?)?,
         path,
-        given(crds)?.as_ref(),
+        given_crds(crds)?.as_ref(),
         purpose,
     )
 }
@@ -39,7 +39,7 @@ pub fn rule_files(
     crds: &[PathBuf],
     purpose: Purpose,
 ) -> Result<Vec<LoadedRules>, Diagnostics> {
-    let (paths, given) = (or_default(paths, RULES)?, given(crds)?);
+    let (paths, given) = (or_default(paths, RULES)?, given_crds(crds)?);
     let load = |path: PathBuf| {
         let source = read(&path);
         if !paths.contains(&path) && source.as_ref().is_ok_and(holds_objects) {
@@ -102,7 +102,32 @@ fn holds_objects(source: &std::sync::Arc<Source>) -> bool {
         .is_ok_and(|documents| !documents.is_empty() && documents.iter().all(is_object))
 }
 
-fn given(crds: &[PathBuf]) -> Result<Option<Catalog>, Diagnostics> {
+/// The CRDs that one bundle's rule file in the project names, or that all of them do.
+///
+/// What is wrong in a rule file is for `build` to say: here it only leaves a kind unknown.
+pub fn project_crds(bundle: Option<&str>) -> Catalog {
+    let mut catalog = Catalog::builtin();
+    for path in find(&[RULES.into()]).unwrap_or_default() {
+        let source = read(&path)
+            .ok()
+            .filter(|source| source.text.contains("fieldfence/"));
+        let draft = source.and_then(|source| Draft::read(&source).ok());
+        let is_wanted = |draft: &Draft| {
+            bundle.is_none() || draft.name().map(|name| name.value.as_str()) == bundle
+        };
+        for named in draft
+            .filter(is_wanted)
+            .into_iter()
+            .flat_map(|draft| draft.crds)
+        {
+            let _ = add_crds(&mut catalog, &path.with_file_name(named.value));
+        }
+    }
+    catalog
+}
+
+/// The built-in resources and the CRDs at these paths. `None` if there are no paths.
+pub fn given_crds(crds: &[PathBuf]) -> Result<Option<Catalog>, Diagnostics> {
     let (mut catalog, mut problems) = (Catalog::builtin(), Diagnostics::default());
     for path in crds {
         problems.keep(add_crds(&mut catalog, path));

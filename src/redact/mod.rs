@@ -52,7 +52,7 @@ impl Redactor {
             .chain(&mut request.object)
             .collect_vec();
         let mut secrets = self.hide(&mut objects, secrecy);
-        secrets.0.extend(self.hide_user(&mut request.user).0);
+        secrets.extend(self.hide_user(&mut request.user));
         secrets
     }
 
@@ -70,6 +70,10 @@ impl Redactor {
 }
 
 impl Secrets {
+    pub fn extend(&mut self, others: Self) {
+        self.0.extend(others.0);
+    }
+
     /// Forgets the texts that turn out to be no secret.
     pub fn retain(&mut self, is_secret: impl Fn(&str) -> bool) {
         self.0.retain(|text, _| is_secret(text));

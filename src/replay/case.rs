@@ -13,7 +13,7 @@ use crate::{
     admission::{self, Attempt, Coverage, Decision, Explanation, Underived, Unsupported, World},
     diagnostic::Diagnostics,
     fixture::{Action, Case, ClientRequest, Object},
-    redact::{Redactor, Secrets},
+    redact::{Redactor, Secrecy, Secrets},
     request::{Request, User, Verdict},
 };
 
@@ -39,7 +39,10 @@ impl Replay {
         };
         let catalog = world.catalog();
         match admission::derive(client, catalog, world.version()) {
-            Ok(request) => Ok(self.admit(case, &request, (&request).into(), world, coverage)),
+            Ok(request) => {
+                let attempt = Attempt::from(&request).by_patch(client.patch.is_some());
+                Ok(self.admit(case, &request, attempt, world, coverage))
+            }
             Err(Underived::UnknownKind(unknown))
                 if !self.policies.could_match_unknown(&unknown, catalog) =>
             {
@@ -69,7 +72,7 @@ impl Replay {
             }
         };
         let (copy, secrets) = self.mask(&request, world);
-        (details(case, &request, &copy), secrets)
+        (details(case, &request, || &copy), secrets)
     }
 
     fn admit(
@@ -90,7 +93,7 @@ impl Replay {
         let masked = LazyCell::new(|| self.mask(request, world));
         if !result.passed {
             let is_too_mild = matches!(result.outcome, Outcome::Decided(got) if got < case.expect);
-            let mut details = details(case, request, &masked.0);
+            let mut details = details(case, request, || &masked.0);
             if is_too_mild {
                 details.explanations = self.policies.explain(attempt, world);
             }
@@ -113,6 +116,10 @@ impl Replay {
         let mut copy = request.clone();
         let secrecy = self.sensitive.of(&request.resource, world.catalog());
         let mut secrets = Redactor::default().hide_request(&mut copy, &secrecy);
+        for param in self.policies.secret_params(world) {
+            secrets
+                .extend(Redactor::default().hide(&mut [&mut param.clone()], &Secrecy::default()));
+        }
         // To blank a word of the policy's own would spoil the message, and give the secret away.
         secrets.retain(|secret| !self.policies.spell(secret));
         (copy, secrets)
@@ -136,9 +143,10 @@ fn unsent(
     result
 }
 
-/// `masked` is the request with stand-ins for its secrets.
-fn details(case: &Case, request: &Request, masked: &Request) -> Details {
+/// `masked` gives the request with stand-ins for its secrets, which only an update needs.
+fn details<'a>(case: &Case, request: &Request, masked: impl FnOnce() -> &'a Request) -> Details {
     let changed = |(old, new)| {
+        let masked = masked();
         let copies = masked.old_object.as_ref().zip(masked.object.as_ref())?;
         let side = |value, copy| Masked { value, copy };
         Some(changes(side(old, copies.0), side(new, copies.1)))

@@ -11,7 +11,7 @@ use grants::Layers;
 use crate::{
     cel::{Access, Authorizer, Decision, KubernetesVersion},
     diagnostic::Diagnostics,
-    request::User,
+    request::{Operation, Request, User},
     yaml::Place,
 };
 
@@ -20,6 +20,8 @@ static OLDEST: LazyLock<Grants> = LazyLock::new(|| unpack(include_bytes!("oldest
 static NEWEST: LazyLock<Grants> = LazyLock::new(|| unpack(include_bytes!("newest.json.gz")));
 
 pub(super) struct Rbac<'a> {
+    pub request: &'a Request,
+    pub is_patch: bool,
     pub given: &'a Grants,
     pub version: KubernetesVersion,
 }
@@ -41,10 +43,40 @@ impl Authorizer for Rbac<'_> {
                 .filter(|newest| *newest == ask(&OLDEST))
                 .ok_or_else(|| format!("the answer depends on the built-in roles of {between}"))?,
         };
+        if !decision.allowed && self.is_the_request(user, verb, access) {
+            return Ok(Decision {
+                allowed: true,
+                ..decision
+            });
+        }
         if !decision.allowed && is_in("system:nodes") && user.username.starts_with("system:node:") {
             return Err("what a node may do depends on the Pods that are bound to it".to_owned());
         }
         Ok(decision)
+    }
+}
+
+impl Rbac<'_> {
+    /// A request that reaches admission has been authorized, whatever roles are given.
+    fn is_the_request(&self, user: &User, verb: &str, access: &Access) -> bool {
+        let (request, Access::Resource(asked)) = (self.request, access) else {
+            return false;
+        };
+        let (own_verb, is_named) = match request.operation {
+            Operation::Create => ("create", request.subresource.is_some()),
+            Operation::Update if self.is_patch => ("patch", true),
+            Operation::Update => ("update", true),
+            Operation::Delete if request.name.is_none() => ("deletecollection", false),
+            Operation::Delete => ("delete", true),
+            Operation::Connect => ("create", true),
+        };
+        let is = |own: &Option<String>, asked: &str| own.as_deref().unwrap_or_default() == asked;
+        (user, verb) == (&request.user, own_verb)
+            && (&asked.group, &asked.resource)
+                == (&request.resource.group, &request.resource.resource)
+            && is(&request.subresource, &asked.subresource)
+            && (request.namespace.is_none() || is(&request.namespace, &asked.namespace))
+            && (!is_named || is(&request.name, &asked.name))
     }
 }
 

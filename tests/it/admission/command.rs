@@ -401,3 +401,45 @@ cases:
         }
     }
 }
+
+#[test]
+fn a_secret_that_is_a_param_is_hidden_too() {
+    let spec = "paramKind: {apiVersion: v1, kind: Secret},
+        validations: [{expression: 'false', messageExpression: string(params.data.k)}]";
+    let binding = "[Deny], paramRef: {name: a, parameterNotFoundAction: Deny}";
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {k: hunter2}}";
+    let policies = format!(
+        "{secret}\n---\n{}",
+        on_config_maps(spec).replace("[Deny]", binding)
+    );
+    replay(&policies, &config_map("a"), "").stdout_has("denied request: [redacted]\n");
+}
+
+#[test]
+fn a_bundle_knows_the_crds_of_its_rule_file() {
+    let crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+        spec: {group: example.com, names: {plural: widgets, kind: Widget}, scope: Cluster,
+        versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema:
+        {type: object, properties: {size: {type: integer, default: 1}}}}}]}}";
+    let spec = "validations: [{expression: object.size == 1}]";
+    let project = Project::new()
+        .file(
+            "rules/any.yaml",
+            "{apiVersion: fieldfence/v1, name: widgets, crds: [crds], rules: []}",
+        )
+        .file("rules/crds/widgets.yaml", crd)
+        .file("upstream.yaml", crd.replace("default: 1", "default: 2"))
+        .file(
+            "generated-policies/widgets.yaml",
+            policy(&rule("example.com", "v1", "widgets"), spec),
+        )
+        .file(
+            "cel-tests/widgets/a.yaml",
+            "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}",
+        );
+    project.run("test").code(0);
+    project
+        .run("test --crds upstream.yaml")
+        .code(1)
+        .stdout_has("got      deny");
+}

@@ -89,6 +89,16 @@ cases:
   user: system:serviceaccount:lab:any
   object: {apiVersion: v1, kind: ConfigMap, metadata: {name: question}, data: {resource: pods, namespace: shop, verb: approve}}
   expect: allow
+- name: the request itself is allowed
+  user: bob
+  object: {apiVersion: v1, kind: ConfigMap, metadata: {name: question}, data: {resource: configmaps, namespace: default, verb: create}}
+  expect: allow
+- name: but not in another namespace
+  user: bob
+  object: {apiVersion: v1, kind: ConfigMap, metadata: {name: question}, data: {resource: configmaps, namespace: shop, verb: create}}
+  expect: deny
+  message: |-
+    refused
 - name: a built-in role
   user: root
   object: {apiVersion: v1, kind: ConfigMap, metadata: {name: question}, data: {resource: secrets, namespace: shop, verb: get}}
