@@ -2,6 +2,7 @@
 //!
 //! Arguments keep only the topics whose names contain one of them.
 
+mod admission_time;
 mod measure;
 mod replay;
 mod start_up;
@@ -19,6 +20,7 @@ const TOPICS: &[(&str, Topic)] = &[
     // The cheapest come first.
     ("start-up", start_up::run),
     ("verify", verify::run),
+    ("admission-time", admission_time::run),
     ("test-kyverno", replay::beside_kyverno),
     ("test-stream", replay::beside_parsing),
 ];

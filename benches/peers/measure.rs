@@ -69,7 +69,7 @@ impl Job {
     }
 }
 
-pub fn median<T: Ord + Default>(values: impl Iterator<Item = T>) -> T {
+fn median<T: Ord + Default>(values: impl Iterator<Item = T>) -> T {
     let mut values = itertools::sorted(values);
     values.nth(values.len() / 2).unwrap_or_default()
 }
