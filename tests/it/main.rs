@@ -11,5 +11,6 @@ mod admission;
 mod audit;
 mod cel;
 mod command_line;
+mod packs;
 mod server;
 pub mod support;

@@ -1,0 +1,46 @@
+//! The packs and the examples in the docs, with no server.
+
+use crate::support::cli::Run;
+use crate::support::packs::{PACKS, cookbook, packs, read, stricter_autonode, yaml_blocks};
+use crate::support::server::upstream_crds;
+
+#[test]
+fn the_committed_bundles_are_current_and_pass_their_fixtures() {
+    let project = packs();
+    for pack in PACKS {
+        let compiled = project.run(&format!("compile rules/{pack}.yaml"));
+        compiled.stdout(&read(&format!("generated-policies/{pack}.yaml")));
+    }
+    project.run("test --crds rules/crds").code(0);
+}
+
+#[test]
+fn the_packs_hold_on_the_upstream_crds() {
+    let Some(crds) = upstream_crds() else { return };
+    for project in [packs(), stricter_autonode()] {
+        Run::of(project.command("test --crds").arg(&crds)).code(0);
+    }
+}
+
+#[test]
+fn the_examples_in_the_docs_do_what_they_say() {
+    assert_eq!(yaml_blocks("docs/cookbook.md").len(), 16);
+    for project in [cookbook(), stricter_autonode()] {
+        project.run("test --crds rules/crds").code(0);
+    }
+}
+
+#[test]
+fn a_patch_to_a_workload_is_checked_offline() {
+    let blocks = yaml_blocks("docs/packs.md");
+    let case = blocks
+        .iter()
+        .find(|block| block.contains("cases:"))
+        .unwrap();
+    let saved = read("cel-tests/workload-overrides/objects/server.yaml");
+    let project = packs().file("server.yaml", saved);
+    project.run_with_input("test -", case).code(0);
+    let misspelt = case.replace("name: server", "name: sever");
+    let run = project.run_with_input("test -", misspelt);
+    run.code(1).stdout_has("Check the container's name.");
+}

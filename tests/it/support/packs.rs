@@ -1,0 +1,87 @@
+//! The rules that ship: the packs, and the examples in the docs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::cli::Project;
+
+pub const PACKS: [&str; 5] = [
+    "autonode",
+    "klusterlet-addons",
+    "machine-config-pools",
+    "role-assignments",
+    "workload-overrides",
+];
+
+/// A file or folder of this repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn read(path: &str) -> String {
+    fs::read_to_string(repository(path)).unwrap()
+}
+
+/// A copy of the packs, with their fixtures and their committed bundles.
+pub fn packs() -> Project {
+    let project = Project::new();
+    for folder in ["rules", "cel-tests", "generated-policies"] {
+        copy(&repository(folder), &project.path(folder));
+    }
+    project
+}
+
+/// The rule files of docs/cookbook.md, with their fixtures and bundles.
+pub fn cookbook() -> Project {
+    let data = "tests/data/cookbook";
+    let (crds, cases) = (format!("{data}/crds"), format!("{data}/cases"));
+    examples("docs/cookbook.md", &crds, &cases)
+}
+
+/// The rule files of docs/packs.md, with their fixtures and bundles.
+pub fn stricter_autonode() -> Project {
+    examples(
+        "docs/packs.md",
+        "rules/crds",
+        "tests/data/stricter-autonode",
+    )
+}
+
+/// The text of each `yaml` block on a page.
+pub fn yaml_blocks(page: &str) -> Vec<String> {
+    let page = read(page);
+    let blocks = page.split("```yaml\n").skip(1);
+    blocks
+        .map(|rest| rest.split_once("```").unwrap().0.to_owned())
+        .collect()
+}
+
+/// Each example `NAME` on the page must have its cases in `NAME.yaml`.
+fn examples(page: &str, crds: &str, cases: &str) -> Project {
+    let project = Project::new();
+    copy(&repository(crds), &project.path("rules/crds"));
+    for rules in yaml_blocks(page) {
+        let Some(name) = rules.lines().find_map(|line| line.strip_prefix("name: ")) else {
+            continue;
+        };
+        project.write(&format!("rules/{name}.yaml"), &rules);
+        let cases = read(&format!("{cases}/{name}.yaml"));
+        project.write(&format!("cel-tests/{name}/cases.yaml"), cases);
+        let bundle = project.run(&format!("compile rules/{name}.yaml")).code(0);
+        project.write(&format!("generated-policies/{name}.yaml"), bundle.stdout);
+    }
+    project
+}
+
+pub fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap() {
+        let entry = entry.unwrap();
+        let target = to.join(entry.file_name());
+        if entry.path().is_dir() {
+            copy(&entry.path(), &target);
+        } else {
+            fs::copy(entry.path(), target).unwrap();
+        }
+    }
+}
