@@ -29,6 +29,7 @@ Exit codes:
 
 #[derive(Subcommand)]
 enum Command {
+    Build(command::build::Build),
     Compile(command::compile::Compile),
     Test(command::test::Test),
     Verify(command::verify::Verify),
@@ -40,6 +41,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Exit, Diagnostics> {
         match self {
+            Self::Build(command) => command.run(),
             Self::Compile(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Verify(command) => command.run(),

@@ -4,6 +4,7 @@
 
 pub mod admission;
 pub mod audit;
+pub mod build;
 pub mod cel;
 pub mod cli;
 pub mod cluster;

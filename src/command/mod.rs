@@ -2,6 +2,7 @@
 //!
 //! `run` gives an [`Exit`], or problems, which are printed and end the process with code 2.
 
+pub mod build;
 pub mod compile;
 pub mod completions;
 pub mod impact;

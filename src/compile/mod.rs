@@ -52,7 +52,7 @@ pub struct Site<'r> {
 }
 
 /// What shows, in a replay, that a request broke a check.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Evidence {
     /// The variable of this name was true.
     Variable(String),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use super::{failure, is_standard_input};
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -45,7 +45,9 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostics> {
             .into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
             match entry {
-                Ok(entry) if is_input(&entry) => files.push(entry.into_path()),
+                Ok(entry) if entry.file_type().is_file() && is_input(entry.path()) => {
+                    files.push(entry.into_path())
+                }
                 Ok(_) => {}
                 // An editor's lock file is a hidden link to nowhere.
                 Err(error) if error.path().is_some_and(is_hidden) => {}
@@ -62,23 +64,20 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostics> {
 }
 
 /// The same for every way of spelling one file.
-pub(super) fn identity(path: &Path) -> PathBuf {
+pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-fn is_hidden(path: &Path) -> bool {
+pub(super) fn is_hidden(path: &Path) -> bool {
     path.file_name()
         .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-fn is_input(entry: &DirEntry) -> bool {
-    let extension = entry.path().extension().unwrap_or_default();
-    entry.file_type().is_file()
-        && EXTENSIONS
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
-        && entry
-            .path()
-            .file_stem()
-            .is_some_and(|stem| stem != "kustomization")
+/// Whether a file of this name is read when its folder is.
+pub(super) fn is_input(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    EXTENSIONS
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+        && file.file_stem().is_some_and(|stem| stem != "kustomization")
 }

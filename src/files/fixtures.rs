@@ -66,6 +66,11 @@ impl FixtureFiles {
             })
     }
 
+    /// The files that the fixtures refer to, each by its identity.
+    pub(super) fn referred(&self) -> Vec<PathBuf> {
+        self.referred.files().keys().cloned().collect()
+    }
+
     /// Every fixture at once.
     pub fn read_all(self) -> Result<Vec<Fixture>, Diagnostics> {
         gather(self.pieces())

@@ -4,19 +4,23 @@ mod audit_log;
 mod chunks;
 mod find;
 mod fixtures;
+mod output;
 mod parallel;
 mod read;
 mod rules;
 mod spool;
+mod suites;
 #[cfg(test)]
 mod tests;
 
 pub use audit_log::read_audit_logs;
 pub use chunks::Chunks;
-pub use find::{FIXTURES, POLICIES, RULES, find, or_default};
+pub use find::{FIXTURES, POLICIES, RULES, find, identity, or_default};
 pub use fixtures::{FixtureFiles, Piece};
+pub use output::{Generated, Output};
 pub use parallel::map_in_order;
 pub use read::{
     MAX_BYTES, failure, is_standard_input, name, objects, open, read, refuse_shared_input,
 };
 pub use rules::{LoadedRules, given_crds, project_crds, rule_file, rule_files};
+pub use suites::Suites;

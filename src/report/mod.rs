@@ -1,5 +1,6 @@
 //! Results, written for people and for programs.
 
+pub mod build;
 mod cases;
 mod coverage;
 pub mod impact;

@@ -12,8 +12,8 @@ use crate::{
     request::User,
 };
 
-const GOOD: Style = AnsiColor::Green.on_default().bold();
-const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 const GAP: Style = AnsiColor::Yellow.on_default().bold();
 
 /// The JSON report has every line, and all of every value.

@@ -9,6 +9,7 @@
 
 mod admission;
 mod audit;
+mod build;
 mod cel;
 mod command_line;
 mod packs;
