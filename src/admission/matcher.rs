@@ -2,6 +2,7 @@
 
 use super::{UnknownKind, attributes::Attributes, selector::Selector, world::NAME_LABEL};
 use crate::{
+    diagnostic::nearest,
     request::{GroupVersionResource, Operation, Request},
     schema::Catalog,
 };
@@ -96,7 +97,7 @@ impl Criteria {
     }
 
     /// Whether a rule could match, whatever the kind's plural, scope and versions turn out to be.
-    /// Only a plural that is known to be another kind's is ruled out.
+    /// Only a plural that is known to belong to a kind of quite another name is ruled out.
     pub fn could_match(&self, unknown: &UnknownKind, catalog: &Catalog) -> bool {
         let (kind, subresource) = (&unknown.kind, unknown.subresource.as_deref());
         let could_match = |rule: &Rule, pattern: &ResourcePattern| {
@@ -106,7 +107,8 @@ impl Criteria {
                 })
             };
             fits(&pattern.subresource, subresource.unwrap_or_default())
-                && (owners().next().is_none() || owners().any(|one| one.kind == kind.kind))
+                && (owners().next().is_none()
+                    || nearest(&kind.kind, owners().map(|one| &one.kind)).is_some())
         };
         self.rules.iter().any(|rule| {
             includes(&rule.groups, &kind.group)

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::{Policies, Unsupported, rbac::Grants};
+use super::{Policies, Unsupported, derive::no_such_kind, rbac::Grants};
 use crate::{
     cel::KubernetesVersion,
     diagnostic::Diagnostics,
@@ -233,12 +233,7 @@ fn require_custom(object: &Object, catalog: &Catalog) -> Result<Object, Diagnost
     if !is_builtin || kind.starts_with("MutatingAdmissionPolicy") {
         return Ok(object.clone());
     }
-    let problem =
-        (object.place.key("kind")).problem(format!("`{api_version}` has no kind `{kind}`"));
-    let others = catalog.group(group).map(|resource| &resource.kind);
-    Err(problem
-        .suggest(kind, others.filter(|other| *other != kind))
-        .into())
+    Err(no_such_kind(object, catalog).into())
 }
 
 /// The server shows policies only a part of a Namespace.

@@ -1,5 +1,6 @@
 //! Gives each case its world. This alone must be done in order; the batches can then run in any.
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::{Replay, Replayed};
@@ -7,12 +8,14 @@ use crate::{
     admission::World,
     diagnostic::Diagnostics,
     fixture::{Action, Case, Fixture, Object},
+    yaml::Place,
 };
 
 /// Follows plain manifests as `kubectl apply` would: a CRD or a Namespace exists for those after it.
 pub struct Stream {
-    /// With what the manifests so far have created.
+    /// With the CRDs that the manifests so far have created.
     world: World,
+    namespaces: HashMap<String, Object>,
     tracks_namespaces: bool,
 }
 
@@ -26,6 +29,7 @@ impl Stream {
     pub fn new(replay: &Replay) -> Self {
         Self {
             world: replay.world.clone(),
+            namespaces: HashMap::default(),
             tracks_namespaces: replay.policies.read_namespaces(),
         }
     }
@@ -38,19 +42,46 @@ impl Stream {
             }];
         }
         let tracks_namespaces = self.tracks_namespaces;
-        let declared = |case: &Case| declared(case, tracks_namespaces).cloned();
-        let runs = fixture
-            .cases
-            .into_iter()
-            .chunk_by(|case| declared(case).is_some());
-        let batch = |(_, run): (bool, _)| {
+        let declares =
+            |object: &Object| object.is_crd() || (tracks_namespaces && is_namespace(object));
+        let runs = (fixture.cases.into_iter()).chunk_by(|case| created(case).is_some_and(declares));
+        let batch = |(declares, run)| {
             let cases = Vec::from_iter(run);
-            let before = self.world.clone();
-            let after = before.with(&cases.iter().filter_map(declared).collect_vec());
-            let world = after.map(|after| self.world = after).map(|()| before);
+            let mut world = self.world_for(&cases);
+            if declares {
+                world = self.declare(&cases).and(world);
+            }
             Batch { cases, world }
         };
         runs.into_iter().map(batch).collect()
+    }
+
+    /// With only the Namespaces that these cases are in: to copy them all would take quadratic time.
+    fn world_for(&self, cases: &[Case]) -> Result<World, Diagnostics> {
+        let names = cases.iter().filter_map(|case| match &case.action {
+            Action::Review(review) => review.request.namespace.as_deref(),
+            Action::Client(request) => Some(request.target()?.namespace().unwrap_or("default")),
+        });
+        let namespaces = names.filter_map(|name| self.namespaces.get_key_value(name));
+        let distinct = namespaces.unique_by(|(name, _)| *name);
+        self.world
+            .with(&distinct.map(|(_, object)| object.clone()).collect_vec())
+    }
+
+    fn declare(&mut self, cases: &[Case]) -> Result<(), Diagnostics> {
+        let objects = cases.iter().filter_map(created).cloned();
+        let (crds, namespaces): (Vec<_>, Vec<_>) = objects.partition(Object::is_crd);
+        for Object { value, place } in namespaces {
+            // Its own place would keep the text of its whole piece of the stream.
+            let place = Place::generated(place.source().name.clone());
+            let namespace = Object { value, place };
+            // A faulty one is reported as a case, and not again for each object in it.
+            if self.world.with(std::slice::from_ref(&namespace)).is_ok() {
+                let name = namespace.name().unwrap_or_default().to_owned();
+                self.namespaces.insert(name, namespace);
+            }
+        }
+        self.world.add(&crds)
     }
 }
 
@@ -60,13 +91,13 @@ impl Batch {
     }
 }
 
-/// The object that a manifest creates, if later manifests may depend on it.
-fn declared(case: &Case, tracks_namespaces: bool) -> Option<&Object> {
-    let Action::Client(request) = &case.action else {
-        return None;
-    };
-    let is_namespace =
-        |object: &Object| (object.kind(), object.api_version()) == ("Namespace", "v1");
-    (request.object.as_ref())
-        .filter(|object| object.is_crd() || (tracks_namespaces && is_namespace(object)))
+fn created(case: &Case) -> Option<&Object> {
+    match &case.action {
+        Action::Client(request) => request.object.as_ref(),
+        Action::Review(_) => None,
+    }
+}
+
+fn is_namespace(object: &Object) -> bool {
+    (object.kind(), object.api_version()) == ("Namespace", "v1")
 }

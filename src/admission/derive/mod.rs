@@ -10,6 +10,7 @@ use objects::Objects;
 pub use options::options_of;
 use serde_json::Value;
 pub use unknown::UnknownKind;
+pub(super) use unknown::no_such_kind;
 pub use user::{DEFAULT_USER, requester};
 
 use super::Unsupported;

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::Underived;
 use crate::{
     admission::Unsupported,
-    diagnostic::nearest,
+    diagnostic::{Diagnostic, nearest},
     fixture::{ClientRequest, Object},
     request::{GroupVersionKind, Operation},
     schema::Catalog,
@@ -38,6 +38,11 @@ pub fn assume_resource(
         let versions = resource.versions.iter().map(|one| one.api_version());
         let problem = object.place.key("apiVersion").problem(message);
         return Err(problem.suggest(api_version, versions).into());
+    }
+
+    // A custom group has a dot in its name, so no CRD could explain these.
+    if sibling.is_none() && (!group.contains('.') || group == "admission.k8s.io") {
+        return Err(no_such_kind(object, catalog).into());
     }
 
     let subresource = client.subresource.as_deref();
@@ -95,4 +100,18 @@ pub fn assume_resource(
         subresource: client.subresource.clone(),
         cause: Unsupported(cause),
     })))
+}
+
+/// For a kind that is a mistake, with the likeliest correction.
+pub fn no_such_kind(object: &Object, catalog: &Catalog) -> Diagnostic {
+    let (api_version, kind) = (object.api_version(), object.kind());
+    let problem =
+        (object.place.key("kind")).problem(format!("`{api_version}` has no kind `{kind}`"));
+    match catalog.resources().find(|resource| resource.kind == kind) {
+        Some(known) => problem.help(format!("it is in `{}`", known.preferred().api_version())),
+        None => {
+            let kinds = catalog.resources().map(|resource| resource.kind.as_str());
+            problem.suggest(kind, kinds.chain(["AdmissionReview"]))
+        }
+    }
 }

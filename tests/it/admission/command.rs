@@ -21,6 +21,13 @@ const OWNED: &str = "
     {expression: object.?data.?k == oldObject.?data.?k, message: k is owned, reason: Forbidden},
     {expression: 'true'}]";
 
+const WIDGETS: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+    metadata: {name: widgets.example.com},
+    spec: {group: example.com, names: {plural: widgets, kind: Widget}, scope: Cluster,
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema:
+    {type: object, properties: {size: {type: integer, default: 1}}}}}]}}";
+const WIDGET: &str = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}";
+
 const UPDATES: &str = "\
 apiVersion: fieldfence/v1
 cases:
@@ -417,29 +424,55 @@ fn a_secret_that_is_a_param_is_hidden_too() {
 
 #[test]
 fn a_bundle_knows_the_crds_of_its_rule_file() {
-    let crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
-        spec: {group: example.com, names: {plural: widgets, kind: Widget}, scope: Cluster,
-        versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema:
-        {type: object, properties: {size: {type: integer, default: 1}}}}}]}}";
     let spec = "validations: [{expression: object.size == 1}]";
     let project = Project::new()
         .file(
             "rules/any.yaml",
             "{apiVersion: fieldfence/v1, name: widgets, crds: [crds], rules: []}",
         )
-        .file("rules/crds/widgets.yaml", crd)
-        .file("upstream.yaml", crd.replace("default: 1", "default: 2"))
+        .file("rules/crds/widgets.yaml", WIDGETS)
+        .file("upstream.yaml", WIDGETS.replace("default: 1", "default: 2"))
         .file(
             "generated-policies/widgets.yaml",
             policy(&rule("example.com", "v1", "widgets"), spec),
         )
-        .file(
-            "cel-tests/widgets/a.yaml",
-            "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}",
-        );
+        .file("cel-tests/widgets/a.yaml", WIDGET);
     project.run("test").code(0);
     project
         .run("test --crds upstream.yaml")
         .code(1)
         .stdout_has("got      deny");
+}
+
+#[test]
+fn a_misspelt_kind_is_never_a_pass() {
+    let policies = policy(
+        &rule("*", "*", "ingresses"),
+        "validations: [{expression: 'false'}]",
+    );
+    for (api_version, kind, code, hint) in [
+        ("apps/v1", "deployment", 2, "did you mean `Deployment`?"),
+        ("app/v1", "Deployment", 2, "it is in `apps/v1`"),
+        (
+            "admission.k8s.io/v1",
+            "AdmissionReveiw",
+            2,
+            "did you mean `AdmissionReview`?",
+        ),
+        ("networking.k8s.io/v1", "Ingres", 1, "though `Ingress` is"),
+    ] {
+        let manifest =
+            format!("{{apiVersion: {api_version}, kind: {kind}, metadata: {{name: a}}}}");
+        let run = replay(&policies, &manifest, "").code(code);
+        assert!((run.stdout + &run.stderr).contains(hint), "{kind}");
+    }
+}
+
+#[test]
+fn a_crd_in_a_stream_defines_what_follows() {
+    let policies = policy(
+        &rule("example.com", "v1", "widgets"),
+        "validations: [{expression: object.size == 1}]",
+    );
+    replay(&policies, &format!("{WIDGETS}\n---\n{WIDGET}"), "").code(0);
 }
