@@ -25,6 +25,7 @@ pub mod report;
 pub mod request;
 pub mod rules;
 pub mod schema;
+pub mod spelling;
 pub mod terminal;
 pub mod verify;
 pub mod yaml;

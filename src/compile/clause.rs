@@ -13,7 +13,7 @@ use super::{
 use crate::rules::{Check, Fence, Rule};
 
 /// So many loops over 1,000 entries fit in the match condition's budget, with room to spare.
-const MOST_LOOPS_IN_GUARD: usize = 24;
+const MOST_LOOPS_IN_GUARD: usize = 12;
 
 pub struct Clause<'r> {
     pub rule: &'r Rule,

@@ -47,7 +47,6 @@ pub enum LoopKind {
     All,
     Filter,
     Map,
-    OptionalMap,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -302,10 +301,6 @@ impl Expr {
         }
     }
 
-    pub fn optional_map(&self, variable: &str, body: impl FnOnce(Self) -> Self) -> Self {
-        self.over(LoopKind::OptionalMap, variable, vec![body(name(variable))])
-    }
-
     /// A condition in which `variable` stands for this value. Policies have no `cel.bind`.
     pub fn bind(&self, variable: &str, body: impl FnOnce(Self) -> Self) -> Self {
         if self.is_empty() || matches!(self, Self::Name(_) | Self::Variable(_)) {
@@ -347,14 +342,11 @@ impl Expr {
             .map(|(first, rests)| all([first, any(rests).factored()])))
     }
 
-    /// How many loops it holds.
+    /// How many loops over a part of the object it holds.
     pub fn loops(&self) -> usize {
+        let is_loop = |part: &Self| matches!(part, Self::Loop { over, .. } if !matches!(**over, Self::List(_)));
         let mut count = 0;
-        self.visit(&mut |part| {
-            count += usize::from(
-                matches!(part, Self::Loop { kind, .. } if *kind != LoopKind::OptionalMap),
-            )
-        });
+        self.visit(&mut |part| count += usize::from(is_loop(part)));
         count
     }
 

@@ -30,7 +30,10 @@ impl Complaint {
                 .any(|secret| secret.overlap(path).is_some())
         });
         let mut predicate = match &check.demand {
-            Demand::Create(who) | Demand::Delete(who) => format!(" is allowed to {who}"),
+            Demand::Create(who) | Demand::Delete(who) if who.is_nobody() => {
+                " is open to nobody".to_owned()
+            }
+            Demand::Create(who) | Demand::Delete(who) => format!(" is open only to {who}"),
             Demand::Own(claim) => ownership(claim, check.implied_by, is_secret),
             Demand::Values { allowed, .. } if allowed.is_empty() => " must not be set".to_owned(),
             Demand::Values { allowed, .. } => format!(

@@ -120,7 +120,11 @@ impl<'a> Place<'a> {
         let schema = self.schema.and_then(|schema| schema.child(name));
         let [old, new] =
             [&self.old, &self.new].map(|parent| parent.child(literal(name), self.schema));
-        let defaulted = schema.and_then(Schema::fill).map_or(FALSE, |fill| {
+        let has_both_parents = matches!((&self.old, &self.new), (Spot::Value(_), Spot::Value(_)))
+            && !self.schema.is_some_and(|parent| parent.nullable);
+        let may_be_absent =
+            schema.filter(|schema| !(has_both_parents && schema.is_always_present()));
+        let defaulted = may_be_absent.and_then(Schema::fill).map_or(FALSE, |fill| {
             any([
                 all([
                     !old.is_present(),

@@ -10,30 +10,8 @@ use super::expression::{Expr, LoopKind, Operator};
 const WIDTH: usize = 100;
 const INDENT: isize = 2;
 
-/// Words that the parser refuses as field names, in one release or another.
-const RESERVED: [&str; 21] = [
-    "as",
-    "break",
-    "const",
-    "continue",
-    "else",
-    "false",
-    "for",
-    "function",
-    "if",
-    "import",
-    "in",
-    "let",
-    "loop",
-    "namespace",
-    "null",
-    "package",
-    "return",
-    "true",
-    "var",
-    "void",
-    "while",
-];
+/// Of the reserved words, only these cannot follow a dot.
+const RESERVED: [&str; 4] = ["false", "in", "null", "true"];
 
 type Doc = RcDoc<'static>;
 
@@ -55,6 +33,8 @@ pub fn print(expression: &Expr) -> String {
 
 fn doc(expression: &Expr, at_least: Binding) -> Doc {
     let (binding, bare) = match expression {
+        Expr::List(items) if items.is_empty() => (Binding::Member, Doc::text("[]")),
+        Expr::Map(entries) if entries.is_empty() => (Binding::Member, Doc::text("{}")),
         Expr::Scalar(value) => (
             if value.is_number() {
                 Binding::Unary
@@ -96,7 +76,16 @@ fn doc(expression: &Expr, at_least: Binding) -> Doc {
             arguments,
         } => {
             let receiver = on.as_ref().map(|on| doc(on, Binding::Member).append("."));
-            let arguments = enclose("(", commas(arguments.iter().map(whole)), ")");
+            let arguments = match arguments.as_slice() {
+                [] => Doc::text("()"),
+                [short]
+                    if short.is_empty()
+                        || matches!(short, Expr::Scalar(value) if scalar(value).len() < WIDTH / 4) =>
+                {
+                    Doc::text("(").append(whole(short)).append(")")
+                }
+                _ => enclose("(", commas(arguments.iter().map(whole)), ")"),
+            };
             (
                 Binding::Member,
                 Doc::nil()
@@ -197,9 +186,6 @@ fn commas(items: impl Iterator<Item = Doc>) -> Doc {
 }
 
 fn enclose(open: &'static str, inner: Doc, close: &'static str) -> Doc {
-    if matches!(*inner, pretty::Doc::Nil) {
-        return Doc::text(open).append(close);
-    }
     let inner = Doc::line_().append(inner).nest(INDENT);
     Doc::text(open)
         .append(inner)
@@ -214,7 +200,6 @@ fn macro_name(kind: LoopKind) -> &'static str {
         LoopKind::All => "all",
         LoopKind::Filter => "filter",
         LoopKind::Map => "map",
-        LoopKind::OptionalMap => "optMap",
     }
 }
 

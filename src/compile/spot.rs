@@ -44,8 +44,16 @@ impl Shape {
         }
     }
 
-    fn or_empty(self, value: Expr) -> Expr {
-        choose(value.has_type(self.type_name()), value, self.empty())
+    fn or_empty(self, spot: &Spot) -> Expr {
+        let checked = |value: Expr| choose(value.has_type(self.type_name()), value, self.empty());
+        let contents = match spot {
+            Spot::Value(value @ Expr::Name(_)) => checked(value.clone()),
+            // Not `optMap`, which 1.30 refuses on the result of another.
+            _ => Expr::List(vec![spot.or(self.empty())])
+                .map("v", checked)
+                .at(literal(0)),
+        };
+        contents.dynamic()
     }
 }
 
@@ -103,10 +111,9 @@ impl Spot {
         let may_be_list = is_free_form(schema) || is_typed(schema, &[Type::Array]);
         Self::Maybe(match self {
             Self::Absent => return Self::Absent,
-            Self::Value(value) if may_be_list => Shape::Map.or_empty(value.clone()).maybe_at(key),
-            Self::Maybe(optional) if may_be_list => optional
-                .optional_map("v", |value| Shape::Map.or_empty(value))
-                .maybe_at(key),
+            Self::Value(_) | Self::Maybe(_) if may_be_list => {
+                Shape::Map.or_empty(self).maybe_at(key)
+            }
             Self::Value(parent) | Self::Maybe(parent) | Self::Object(parent) => {
                 parent.maybe_at(key)
             }
@@ -121,12 +128,8 @@ impl Spot {
             Type::Array
         };
         match self {
-            _ if is_typed(schema, &[kind]) => self.or(shape.empty()),
-            Self::Value(value) => shape.or_empty(value.clone()),
-            Self::Maybe(optional) => optional
-                .optional_map("v", |value| shape.or_empty(value))
-                .or_value(shape.empty()),
-            Self::Absent | Self::Object(_) => self.or(shape.empty()),
+            Self::Value(_) | Self::Maybe(_) if !is_typed(schema, &[kind]) => shape.or_empty(self),
+            _ => self.or(shape.empty()),
         }
     }
 

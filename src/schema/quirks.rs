@@ -20,6 +20,10 @@ pub fn adjust(definition: &str, name: &str, property: &mut Schema) {
         property.later = Some(Fill::Unforeseeable);
         property.added = *added;
     }
+    // Go would give a null here, but no object without containers gets as far as admission.
+    if (parent, name) == ("PodSpec", "containers") {
+        property.default = None;
+    }
     property.write_only = place == "Secret.stringData";
     property.omits_empty |= (parent, name) == ("ServicePort", "targetPort");
     property.disabled = DISABLED.contains(&(parent, name));

@@ -13,5 +13,6 @@ mod build;
 mod cel;
 mod command_line;
 mod packs;
+mod rules;
 mod server;
 pub mod support;

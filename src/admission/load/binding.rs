@@ -2,13 +2,14 @@
 
 use k8s_openapi::api::admissionregistration::v1 as api;
 
-use super::checks::{Checks, Spelling, items};
+use super::checks::{Checks, items};
 use crate::{
     admission::{
         Action,
         params::{Choice, ParamRef},
         policy::Binding,
     },
+    spelling::Spelling,
     yaml::Place,
 };
 

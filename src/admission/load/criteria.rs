@@ -2,10 +2,11 @@
 
 use k8s_openapi::api::admissionregistration::v1 as api;
 
-use super::checks::{Checks, Spelling, items};
+use super::checks::{Checks, items};
 use crate::{
     admission::matcher::{Criteria, ResourcePattern, Rule, Scope},
     request::Operation,
+    spelling::Spelling,
     yaml::Place,
 };
 

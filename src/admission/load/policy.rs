@@ -3,7 +3,7 @@
 use k8s_openapi::api::admissionregistration::v1 as api;
 
 use super::{
-    checks::{Checks, Spelling, items},
+    checks::{Checks, items},
     expressions::Expressions,
 };
 use crate::{
@@ -13,6 +13,7 @@ use crate::{
     },
     cel::{Environment, KubernetesVersion, Variables},
     request::GroupVersionKind,
+    spelling::Spelling,
     yaml::Place,
 };
 

@@ -22,6 +22,7 @@ use tree::{Record, Tree};
 use super::{Principal, Who};
 use crate::{
     diagnostic::{Diagnostic, Diagnostics, Source},
+    spelling::Spelling,
     yaml,
 };
 
@@ -108,10 +109,9 @@ fn name(tree: &mut Tree, record: &Record) -> Located<String> {
         .require(record, "name", "autonode")
         .and_then(|node| tree.text(node));
     let name = name.filter(|Located { value, span }| {
-        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-        let valid = (1..=63).contains(&value.len())
-            && value.chars().all(is_plain)
-            && value.trim_matches('-') == value;
+        let valid = Spelling::Subdomain.allows(value)
+            && Spelling::LabelValue.allows(value)
+            && !value.contains('.');
         if !valid {
             tree.refuse(
                 span,

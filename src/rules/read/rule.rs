@@ -10,6 +10,7 @@ use crate::{
     path::Pattern,
     request::Operation,
     rules::{Facade, Label, Mode, Scope, SideDoor, Who},
+    spelling::Spelling,
     yaml::{Content, Node},
 };
 
@@ -139,7 +140,16 @@ fn labels(tree: &mut Tree, node: Option<&Node>) -> Vec<Label> {
         "write `{KEY: VALUE}`, or `{KEY: \"*\"}` for any value",
     );
     let labels = entries.iter().filter_map(|(key, node)| {
-        let value = Pattern::new(&tree.text(node)?.value);
+        let value = tree.text(node)?.value;
+        for (text, span, spelling) in [
+            (&key.text, &key.span, Spelling::Qualified),
+            (&value, &node.span, Spelling::LabelValue),
+        ] {
+            if !text.contains('*') && !spelling.allows(text) {
+                tree.refuse(span, format!("no label can have `{text}`"), spelling.help());
+            }
+        }
+        let value = Pattern::new(&value);
         Some(Label {
             key: Pattern::new(&key.text),
             value,

@@ -100,6 +100,8 @@ impl<'a> Ownership<'a> {
         if path.steps.is_empty() {
             region.except.push(Path::of(["status"]));
         }
+        let stamps = self.template_stamps(&region);
+        region.except.extend(stamps);
         Claim {
             erased_through: versions::erasing(self.target, &region),
             region,
@@ -122,6 +124,37 @@ impl<'a> Ownership<'a> {
         let mirrors = |schema: &Schema| matches!(schema.fill(), Some(Fill::Mirror(twin)) if last.name() == Some(twin));
         let (name, _) = siblings.iter().find(|(_, schema)| mirrors(schema))?;
         Some(parent.then(Step::field(name)))
+    }
+
+    /// Before 1.34, the server gives each template's `metadata` a null `creationTimestamp`. That
+    /// matters where others may make the template.
+    fn template_stamps(&self, region: &Region) -> Vec<Path> {
+        let on_the_way = region.except.iter().flat_map(|inner| {
+            let prefix = |length| Path {
+                steps: inner.steps[..length].to_vec(),
+            };
+            (region.path.steps.len()..inner.steps.len()).map(prefix)
+        });
+        let candidates = on_the_way
+            .unique()
+            .flat_map(|path| [path.then(Step::field("metadata")), path]);
+        let is_template = |path: &Path| {
+            let schemas = paths::along(self.target.schema(), path).collect_vec();
+            path.steps.len() > 1
+                && schemas.len() == path.steps.len()
+                && schemas.iter().all(|schema| schema.is_builtin())
+                && schemas
+                    .last()
+                    .is_some_and(|last| last.definition.as_deref() == Some("meta.v1.ObjectMeta"))
+        };
+        let stamps = candidates
+            .chain([region.path.clone()])
+            .filter(is_template)
+            .map(|path| path.then(Step::field("creationTimestamp")));
+        stamps
+            .unique()
+            .filter(|stamp| region.reaches(stamp))
+            .collect()
     }
 
     fn outermost_first(&self) -> Vec<usize> {

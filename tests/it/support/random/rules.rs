@@ -1,0 +1,168 @@
+use fastrand::Rng;
+use fieldfence::{
+    path::Path,
+    schema::{Resource, Schema},
+};
+use serde_json::{Map, Value, json};
+
+use super::{
+    AWKWARD,
+    objects::{extend, schema_at, value},
+    one_in, pick,
+};
+
+const OWNERS: [&str; 7] = ["ann", "ann", "bots", AWKWARD, "anyone", "anyone", "nobody"];
+
+pub fn file(rng: &mut Rng, resource: &Resource) -> Value {
+    let rules: Vec<_> = (0..pick(rng, &[1, 1, 1, 2]))
+        .map(|index| rule(rng, resource, index))
+        .collect();
+    let mut file = json!({
+        "apiVersion": "fieldfence/v1",
+        "name": "random",
+        "crds": ["crd.yaml"],
+        "principals": {
+            "ann": {"users": ["ann", "a*n*x"]},
+            "bots": {"serviceAccounts": ["team-a/*"], "groups": ["bots"]},
+            AWKWARD: {"users": ["(.+)\"*\\'"], "groups": ["odd*", "x"]},
+        },
+        "rules": rules,
+    });
+    for key in ["breakGlass", "controlPlane"] {
+        if one_in(rng, 8) {
+            file[key] = json!("bots");
+        }
+    }
+    file
+}
+
+fn who(rng: &mut Rng) -> Value {
+    if one_in(rng, 6) {
+        json!([pick(rng, &OWNERS), pick(rng, &OWNERS)])
+    } else {
+        json!(pick(rng, &OWNERS))
+    }
+}
+
+fn rule(rng: &mut Rng, resource: &Resource, index: u8) -> Value {
+    let is_on_all = one_in(rng, 15);
+    let schema = resource.preferred().schema();
+    let mut paths: Vec<Path> = Vec::new();
+    for _ in 0..rng.u8(1..5) {
+        // Paths that share a start are the ones that nest and overlap.
+        let mut start = rng
+            .choice(&paths)
+            .filter(|_| !one_in(rng, 4))
+            .cloned()
+            .unwrap_or_default();
+        start.steps.truncate(
+            start
+                .steps
+                .len()
+                .saturating_sub(pick(rng, &[0, 0, 0, 1, 2])),
+        );
+        if start.steps.is_empty() {
+            start = Path::of(pick(
+                rng,
+                if is_on_all {
+                    &[Some("metadata"), None]
+                } else {
+                    &[Some("spec"), Some("spec"), None]
+                },
+            ));
+        }
+        paths.push(if one_in(rng, 8) {
+            start
+        } else {
+            extend(rng, schema, start)
+        });
+    }
+    let fields: Map<_, _> = paths
+        .iter()
+        .map(|path| (path.to_string(), field(rng, schema_at(schema, path))))
+        .collect();
+    let name = if is_on_all {
+        "*".into()
+    } else {
+        resource.name()
+    };
+    let mut rule =
+        json!({"name": format!("{AWKWARD} {index}"), "resource": name, "fields": fields});
+    let mut sometimes = |odds, key: &str, make: &dyn Fn(&mut Rng) -> Value| {
+        if one_in(rng, odds) {
+            rule[key] = make(rng);
+        }
+    };
+    let condition = |rng: &mut Rng| {
+        let around = pick(rng, &paths);
+        let path = extend(rng, schema, around);
+        let values = [(); 2].map(|()| value(rng, schema_at(schema, &path), 0));
+        json!({ path.to_string(): values })
+    };
+    let doors = |rng: &mut Rng| {
+        ["scale", "eviction", "binding"]
+            .into_iter()
+            .filter(|_| rng.bool())
+            .collect()
+    };
+    sometimes(5, "create", &who);
+    sometimes(4, "delete", &who);
+    sometimes(8, "appliesTo", &who);
+    sometimes(3, "match", &scope);
+    sometimes(4, "when", &condition);
+    sometimes(4, "unless", &condition);
+    sometimes(6, "exclusive", &|rng| {
+        json!([Vec::from(
+            [(); 3].map(|()| extend(rng, schema, Path::of(["spec"])).to_string())
+        )])
+    });
+    sometimes(6, "mode", &|rng| json!(pick(rng, &["warn", "audit"])));
+    sometimes(4, "closeForAll", &doors);
+    sometimes(6, "leaveOpen", &doors);
+    sometimes(3, "because", &|_| json!(AWKWARD));
+    rule
+}
+
+fn scope(rng: &mut Rng) -> Value {
+    let all = json!({
+        "names": pick(rng, &[&["a"][..], &["a*", AWKWARD]]),
+        "namespaces": [pick(rng, &["team-a", "team-*"])],
+        "labels": { pick(rng, &["a", "a", "a*"]): pick(rng, &["a", "*", "*b"]) },
+        "namespaceLabels": {"tier": pick(rng, &["a", "*b"])},
+    });
+    all.as_object()
+        .unwrap()
+        .clone()
+        .into_iter()
+        .filter(|_| one_in(rng, 3))
+        .collect()
+}
+
+fn field(rng: &mut Rng, schema: Option<&Schema>) -> Value {
+    if rng.bool() {
+        return who(rng);
+    }
+    let reserved = match value(rng, schema, 0) {
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    let keys = [
+        (2, "owner", who(rng)),
+        (4, "setOnCreate", who(rng)),
+        (4, "placeholder", value(rng, schema, 2)),
+        (4, "once", json!(true)),
+        (
+            4,
+            "values",
+            (0..rng.u8(..3)).map(|_| value(rng, schema, 1)).collect(),
+        ),
+        (4, "reserved", json!({ reserved: who(rng) })),
+        (5, "required", json!(true)),
+        (8, "sensitive", json!(true)),
+        (4, "because", json!(AWKWARD)),
+    ];
+    keys.into_iter()
+        .filter(|(odds, ..)| one_in(rng, *odds))
+        .map(|(_, key, value)| (key, value))
+        .collect()
+}
