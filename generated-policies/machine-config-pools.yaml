@@ -45,9 +45,7 @@ spec:
         && (
           (
             object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].hasValue()
-            && object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue(
-              ''
-            )
+            && object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue('')
               != 'required'
             && oldObject.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect']
               != object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect']

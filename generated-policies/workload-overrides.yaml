@@ -52,7 +52,8 @@ spec:
                   [object.?spec.?template.?metadata.orValue({})].exists(newMetadata,
                     [oldMetadata, newMetadata].exists(side,
                       side.exists(key,
-                        !(key in ['labels', 'annotations']) && oldMetadata[?key] != newMetadata[?key]))))
+                        !(key in ['labels', 'annotations', 'creationTimestamp'])
+                        && oldMetadata[?key] != newMetadata[?key]))))
                 || (
                   oldObject.?spec.?template.?spec != object.?spec.?template.?spec
                   && (
@@ -75,7 +76,33 @@ spec:
                                   'terminationGracePeriodSeconds'
                                 ]
                             )
-                            && oldSpec[?key] != newSpec[?key]))))
+                            && oldSpec[?key] != newSpec[?key]
+                            && !(
+                              (
+                                !oldObject.?spec.?template.?spec.hasValue()
+                                && object.?spec.?template.?spec.orValue('')
+                                  == {
+                                    'containers': dyn(null),
+                                    'dnsPolicy': dyn('ClusterFirst'),
+                                    'restartPolicy': dyn('Always'),
+                                    'schedulerName': dyn('default-scheduler'),
+                                    'securityContext': dyn({}),
+                                    'terminationGracePeriodSeconds': dyn(30)
+                                  }
+                              )
+                              || (
+                                !object.?spec.?template.?spec.hasValue()
+                                && oldObject.?spec.?template.?spec.orValue('')
+                                  == {
+                                    'containers': dyn(null),
+                                    'dnsPolicy': dyn('ClusterFirst'),
+                                    'restartPolicy': dyn('Always'),
+                                    'schedulerName': dyn('default-scheduler'),
+                                    'securityContext': dyn({}),
+                                    'terminationGracePeriodSeconds': dyn(30)
+                                  }
+                              )
+                            )))))
                     || (
                       oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
                       && [oldObject.?spec.?template.?spec.?affinity.orValue({})].exists(oldAffinity,
@@ -83,17 +110,183 @@ spec:
                           [oldAffinity, newAffinity].exists(side,
                             side.exists(key,
                               key != 'nodeAffinity' && oldAffinity[?key] != newAffinity[?key]))))
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
                     )
-                    || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                      != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                    || oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                      != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                    || oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                      != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                    || oldObject.?spec.?template.?spec.?securityContext.orValue({})
-                      != object.?spec.?template.?spec.?securityContext.orValue({})
-                    || oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                      != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                    || (
+                      oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                        != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
+                    || (
+                      oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                        != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
+                    || (
+                      oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                        != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
+                    || (
+                      oldObject.?spec.?template.?spec.?securityContext.orValue({})
+                        != object.?spec.?template.?spec.?securityContext.orValue({})
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
+                    || (
+                      oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                        != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
                   )
                 )
               )
@@ -114,26 +307,129 @@ spec:
                   'type': dyn('RollingUpdate')
                 }
               )
+            || oldObject.?spec.?selector.orValue(null) != object.?spec.?selector.orValue(null)
           )
         )
-        || oldObject.?spec.?selector.orValue(null) != object.?spec.?selector.orValue(null)
-        || oldObject.?spec.?template.?spec.?serviceAccountName
-          != object.?spec.?template.?spec.?serviceAccountName
-        || oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
-          != object.?spec.?template.?spec.?affinity.?nodeAffinity
-        || oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
-        || oldObject.?spec.?template.?spec.?containers.optMap(v, type(v) == list ? v : []).orValue(
-          []
-        ).map(i, [dyn(i.?name), dyn(i.?args)])
-          != object.?spec.?template.?spec.?containers.optMap(v, type(v) == list ? v : []).orValue(
-            []
-          ).map(i, [dyn(i.?name), dyn(i.?args)])
+        || (
+          oldObject.?spec.?template != object.?spec.?template
+          && (
+            (
+              oldObject.?spec.?template.?spec.?serviceAccountName
+                != object.?spec.?template.?spec.?serviceAccountName
+              && !(
+                (
+                  !oldObject.?spec.?template.?spec.hasValue()
+                  && object.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+                || (
+                  !object.?spec.?template.?spec.hasValue()
+                  && oldObject.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+              )
+            )
+            || (
+              oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
+                != object.?spec.?template.?spec.?affinity.?nodeAffinity
+              && !(
+                (
+                  !oldObject.?spec.?template.?spec.hasValue()
+                  && object.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+                || (
+                  !object.?spec.?template.?spec.hasValue()
+                  && oldObject.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+              )
+            )
+            || (
+              oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
+              && !(
+                (
+                  !oldObject.?spec.?template.?spec.hasValue()
+                  && object.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+                || (
+                  !object.?spec.?template.?spec.hasValue()
+                  && oldObject.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+              )
+            )
+            || oldObject.?spec.?template.?spec.?containers.orValue([]).map(i,
+              [dyn(i.?name), dyn(i.?args)])
+              != object.?spec.?template.?spec.?containers.orValue([]).map(i, [dyn(i.?name), dyn(i.?args)])
+            || [oldObject.?spec.?template.?metadata.?labels.orValue({})].exists(oldLabels,
+              [object.?spec.?template.?metadata.?labels.orValue({})].exists(newLabels,
+                [oldLabels, newLabels].exists(side,
+                  side.exists(key,
+                    key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
+            || [oldObject.?spec.?template.?metadata.?annotations.orValue({})].exists(oldAnnotations,
+              [object.?spec.?template.?metadata.?annotations.orValue({})].exists(newAnnotations,
+                [oldAnnotations, newAnnotations].exists(side,
+                  side.exists(key,
+                    key.startsWith('operator.example.com/')
+                    && oldAnnotations[?key] != newAnnotations[?key]))))
+          )
+        )
         || oldObject.?metadata.?ownerReferences != object.?metadata.?ownerReferences
-        || oldObject.?metadata.?labels != object.?metadata.?labels
-        || oldObject.?metadata.?annotations != object.?metadata.?annotations
-        || oldObject.?spec.?template.?metadata.?labels != object.?spec.?template.?metadata.?labels
-        || oldObject.?spec.?template.?metadata.?annotations
-          != object.?spec.?template.?metadata.?annotations
+        || [oldObject.?metadata.?labels.orValue({})].exists(oldLabels,
+          [object.?metadata.?labels.orValue({})].exists(newLabels,
+            [oldLabels, newLabels].exists(side,
+              side.exists(key,
+                key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
+        || [oldObject.?metadata.?annotations.orValue({})].exists(oldAnnotations,
+          [object.?metadata.?annotations.orValue({})].exists(newAnnotations,
+            [oldAnnotations, newAnnotations].exists(side,
+              side.exists(key,
+                key.startsWith('operator.example.com/')
+                && oldAnnotations[?key] != newAnnotations[?key]))))
         || (
           request.operation == 'UPDATE'
           && oldObject.?metadata.?labels[?'app.kubernetes.io/managed-by']
@@ -208,9 +504,9 @@ spec:
     name: oldAffinity
   - expression: object.?spec.?template.?spec.?affinity.orValue({})
     name: newAffinity
-  - expression: "oldObject.?spec.?template.?spec.?containers.optMap(v, type(v) == list ? v : []).orValue([])"
+  - expression: oldObject.?spec.?template.?spec.?containers.orValue([])
     name: oldContainers
-  - expression: "object.?spec.?template.?spec.?containers.optMap(v, type(v) == list ? v : []).orValue([])"
+  - expression: object.?spec.?template.?spec.?containers.orValue([])
     name: newContainers
   - expression: |-
       [
@@ -269,7 +565,7 @@ spec:
                 && variables.oldTemplate[?key] != variables.newTemplate[?key]))
             || [variables.oldMetadata, variables.newMetadata].exists(side,
               side.exists(key,
-                !(key in ['labels', 'annotations'])
+                !(key in ['labels', 'annotations', 'creationTimestamp'])
                 && variables.oldMetadata[?key] != variables.newMetadata[?key]))
             || (
               oldObject.?spec.?template.?spec != object.?spec.?template.?spec
@@ -291,24 +587,216 @@ spec:
                           'terminationGracePeriodSeconds'
                         ]
                     )
-                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]))
+                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]
+                    && !(
+                      (
+                        !oldObject.?spec.?template.?spec.hasValue()
+                        && object.?spec.?template.?spec.orValue('')
+                          == {
+                            'containers': dyn(null),
+                            'dnsPolicy': dyn('ClusterFirst'),
+                            'restartPolicy': dyn('Always'),
+                            'schedulerName': dyn('default-scheduler'),
+                            'securityContext': dyn({}),
+                            'terminationGracePeriodSeconds': dyn(30)
+                          }
+                      )
+                      || (
+                        !object.?spec.?template.?spec.hasValue()
+                        && oldObject.?spec.?template.?spec.orValue('')
+                          == {
+                            'containers': dyn(null),
+                            'dnsPolicy': dyn('ClusterFirst'),
+                            'restartPolicy': dyn('Always'),
+                            'schedulerName': dyn('default-scheduler'),
+                            'securityContext': dyn({}),
+                            'terminationGracePeriodSeconds': dyn(30)
+                          }
+                      )
+                    )))
                 || (
                   oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
                   && [variables.oldAffinity, variables.newAffinity].exists(side,
                     side.exists(key,
                       key != 'nodeAffinity'
                       && variables.oldAffinity[?key] != variables.newAffinity[?key]))
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
                 )
-                || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                  != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                || oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                  != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                || oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                  != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                || oldObject.?spec.?template.?spec.?securityContext.orValue({})
-                  != object.?spec.?template.?spec.?securityContext.orValue({})
-                || oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                  != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                || (
+                  oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                    != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
+                || (
+                  oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                    != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
+                || (
+                  oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                    != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
+                || (
+                  oldObject.?spec.?template.?spec.?securityContext.orValue({})
+                    != object.?spec.?template.?spec.?securityContext.orValue({})
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
+                || (
+                  oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                    != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
               )
             )
           )
@@ -341,12 +829,64 @@ spec:
       && !variables.isOperator
       && oldObject.?spec.?template.?spec.?serviceAccountName
         != object.?spec.?template.?spec.?serviceAccountName
+      && !(
+        (
+          !oldObject.?spec.?template.?spec.hasValue()
+          && object.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
+        )
+        || (
+          !object.?spec.?template.?spec.hasValue()
+          && oldObject.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
+        )
+      )
     name: changesServiceAccountName
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
       && oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
         != object.?spec.?template.?spec.?affinity.?nodeAffinity
+      && !(
+        (
+          !oldObject.?spec.?template.?spec.hasValue()
+          && object.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
+        )
+        || (
+          !object.?spec.?template.?spec.hasValue()
+          && oldObject.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
+        )
+      )
     name: changesAffinityNodeAffinity
   - expression: |-
       variables.coveredByManaged
@@ -385,38 +925,10 @@ spec:
                                     ]
                                 )
                                 && oldContainers_1[?key_1] != newContainers_1[?key_1]))))
-                        || (
-                          oldOwn[n].?imagePullPolicy != newOwn[n].?imagePullPolicy
-                          && !(
-                            (
-                              !oldOwn[n].?imagePullPolicy.hasValue()
-                              && newOwn[n].?imagePullPolicy.orValue('')
-                                == (
-                                  newOwn[n].?image.orValue('').matches(
-                                    '(?s)^([^@]*/)?[^@/:]*:latest(@.*)?$|^([^@]*/[^@/:]*|[^@/:]+)@?$'
-                                  )
-                                    ? 'Always'
-                                    : 'IfNotPresent'
-                                )
-                            )
-                            || (
-                              !newOwn[n].?imagePullPolicy.hasValue()
-                              && oldOwn[n].?imagePullPolicy.orValue('')
-                                == (
-                                  oldOwn[n].?image.orValue('').matches(
-                                    '(?s)^([^@]*/)?[^@/:]*:latest(@.*)?$|^([^@]*/[^@/:]*|[^@/:]+)@?$'
-                                  )
-                                    ? 'Always'
-                                    : 'IfNotPresent'
-                                )
-                            )
-                          )
-                        )
-                        || oldOwn[n].?name.orValue('') != newOwn[n].?name.orValue('')
-                        || oldOwn[n].?terminationMessagePath.orValue('/dev/termination-log')
-                          != newOwn[n].?terminationMessagePath.orValue('/dev/termination-log')
-                        || oldOwn[n].?terminationMessagePolicy.orValue('File')
-                          != newOwn[n].?terminationMessagePolicy.orValue('File')
+                        || oldOwn[n].?imagePullPolicy != newOwn[n].?imagePullPolicy
+                        || oldOwn[n].?name != newOwn[n].?name
+                        || oldOwn[n].?terminationMessagePath != newOwn[n].?terminationMessagePath
+                        || oldOwn[n].?terminationMessagePolicy != newOwn[n].?terminationMessagePolicy
                       ))))
               )
             )))
@@ -433,12 +945,28 @@ spec:
       )
       && !(
         (
-          !oldObject.?spec.?template.?spec.?containers.hasValue()
-          && object.?spec.?template.?spec.?containers.orValue('') == null
+          !oldObject.?spec.?template.?spec.hasValue()
+          && object.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
         )
         || (
-          !object.?spec.?template.?spec.?containers.hasValue()
-          && oldObject.?spec.?template.?spec.?containers.orValue('') == null
+          !object.?spec.?template.?spec.hasValue()
+          && oldObject.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
         )
       )
     name: changesContainers
@@ -466,12 +994,28 @@ spec:
                           )
                           && !(
                             (
-                              !oldObject.?spec.?template.?spec.?containers.hasValue()
-                              && object.?spec.?template.?spec.?containers.orValue('') == null
+                              !oldObject.?spec.?template.?spec.hasValue()
+                              && object.?spec.?template.?spec.orValue('')
+                                == {
+                                  'containers': dyn(null),
+                                  'dnsPolicy': dyn('ClusterFirst'),
+                                  'restartPolicy': dyn('Always'),
+                                  'schedulerName': dyn('default-scheduler'),
+                                  'securityContext': dyn({}),
+                                  'terminationGracePeriodSeconds': dyn(30)
+                                }
                             )
                             || (
-                              !object.?spec.?template.?spec.?containers.hasValue()
-                              && oldObject.?spec.?template.?spec.?containers.orValue('') == null
+                              !object.?spec.?template.?spec.hasValue()
+                              && oldObject.?spec.?template.?spec.orValue('')
+                                == {
+                                  'containers': dyn(null),
+                                  'dnsPolicy': dyn('ClusterFirst'),
+                                  'restartPolicy': dyn('Always'),
+                                  'schedulerName': dyn('default-scheduler'),
+                                  'securityContext': dyn({}),
+                                  'terminationGracePeriodSeconds': dyn(30)
+                                }
                             )
                           ))
                         || newArgs_1.exists(member_1,
@@ -483,12 +1027,28 @@ spec:
                           )
                           && !(
                             (
-                              !oldObject.?spec.?template.?spec.?containers.hasValue()
-                              && object.?spec.?template.?spec.?containers.orValue('') == null
+                              !oldObject.?spec.?template.?spec.hasValue()
+                              && object.?spec.?template.?spec.orValue('')
+                                == {
+                                  'containers': dyn(null),
+                                  'dnsPolicy': dyn('ClusterFirst'),
+                                  'restartPolicy': dyn('Always'),
+                                  'schedulerName': dyn('default-scheduler'),
+                                  'securityContext': dyn({}),
+                                  'terminationGracePeriodSeconds': dyn(30)
+                                }
                             )
                             || (
-                              !object.?spec.?template.?spec.?containers.hasValue()
-                              && oldObject.?spec.?template.?spec.?containers.orValue('') == null
+                              !object.?spec.?template.?spec.hasValue()
+                              && oldObject.?spec.?template.?spec.orValue('')
+                                == {
+                                  'containers': dyn(null),
+                                  'dnsPolicy': dyn('ClusterFirst'),
+                                  'restartPolicy': dyn('Always'),
+                                  'schedulerName': dyn('default-scheduler'),
+                                  'securityContext': dyn({}),
+                                  'terminationGracePeriodSeconds': dyn(30)
+                                }
                             )
                           )))))
                 )
@@ -498,12 +1058,28 @@ spec:
                     && !(member_1.startsWith('--operator-') && item.?name.orValue('') == 'sidecar')
                     && !(
                       (
-                        !oldObject.?spec.?template.?spec.?containers.hasValue()
-                        && object.?spec.?template.?spec.?containers.orValue('') == null
+                        !oldObject.?spec.?template.?spec.hasValue()
+                        && object.?spec.?template.?spec.orValue('')
+                          == {
+                            'containers': dyn(null),
+                            'dnsPolicy': dyn('ClusterFirst'),
+                            'restartPolicy': dyn('Always'),
+                            'schedulerName': dyn('default-scheduler'),
+                            'securityContext': dyn({}),
+                            'terminationGracePeriodSeconds': dyn(30)
+                          }
                       )
                       || (
-                        !object.?spec.?template.?spec.?containers.hasValue()
-                        && oldObject.?spec.?template.?spec.?containers.orValue('') == null
+                        !object.?spec.?template.?spec.hasValue()
+                        && oldObject.?spec.?template.?spec.orValue('')
+                          == {
+                            'containers': dyn(null),
+                            'dnsPolicy': dyn('ClusterFirst'),
+                            'restartPolicy': dyn('Always'),
+                            'schedulerName': dyn('default-scheduler'),
+                            'securityContext': dyn({}),
+                            'terminationGracePeriodSeconds': dyn(30)
+                          }
                       )
                     ))))))
     name: changesArgsOperator
@@ -555,7 +1131,7 @@ spec:
   - expression: |-
       [
         variables.createsObject
-          ? 'create is allowed to operator: The operator manages this workload.'
+          ? 'create is open only to operator: The operator manages this workload.'
           : '',
         variables.changesSpec ? 'spec is owned by operator: The operator manages this workload.' : '',
         variables.changesSelector
@@ -651,7 +1227,8 @@ spec:
                   [object.?spec.?template.?metadata.orValue({})].exists(newMetadata,
                     [oldMetadata, newMetadata].exists(side,
                       side.exists(key,
-                        !(key in ['labels', 'annotations']) && oldMetadata[?key] != newMetadata[?key]))))
+                        !(key in ['labels', 'annotations', 'creationTimestamp'])
+                        && oldMetadata[?key] != newMetadata[?key]))))
                 || (
                   oldObject.?spec.?template.?spec != object.?spec.?template.?spec
                   && (
@@ -674,7 +1251,33 @@ spec:
                                   'terminationGracePeriodSeconds'
                                 ]
                             )
-                            && oldSpec[?key] != newSpec[?key]))))
+                            && oldSpec[?key] != newSpec[?key]
+                            && !(
+                              (
+                                !oldObject.?spec.?template.?spec.hasValue()
+                                && object.?spec.?template.?spec.orValue('')
+                                  == {
+                                    'containers': dyn(null),
+                                    'dnsPolicy': dyn('ClusterFirst'),
+                                    'restartPolicy': dyn('Always'),
+                                    'schedulerName': dyn('default-scheduler'),
+                                    'securityContext': dyn({}),
+                                    'terminationGracePeriodSeconds': dyn(30)
+                                  }
+                              )
+                              || (
+                                !object.?spec.?template.?spec.hasValue()
+                                && oldObject.?spec.?template.?spec.orValue('')
+                                  == {
+                                    'containers': dyn(null),
+                                    'dnsPolicy': dyn('ClusterFirst'),
+                                    'restartPolicy': dyn('Always'),
+                                    'schedulerName': dyn('default-scheduler'),
+                                    'securityContext': dyn({}),
+                                    'terminationGracePeriodSeconds': dyn(30)
+                                  }
+                              )
+                            )))))
                     || (
                       oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
                       && [oldObject.?spec.?template.?spec.?affinity.orValue({})].exists(oldAffinity,
@@ -682,17 +1285,183 @@ spec:
                           [oldAffinity, newAffinity].exists(side,
                             side.exists(key,
                               key != 'nodeAffinity' && oldAffinity[?key] != newAffinity[?key]))))
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
                     )
-                    || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                      != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                    || oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                      != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                    || oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                      != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                    || oldObject.?spec.?template.?spec.?securityContext.orValue({})
-                      != object.?spec.?template.?spec.?securityContext.orValue({})
-                    || oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                      != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                    || (
+                      oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                        != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
+                    || (
+                      oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                        != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
+                    || (
+                      oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                        != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
+                    || (
+                      oldObject.?spec.?template.?spec.?securityContext.orValue({})
+                        != object.?spec.?template.?spec.?securityContext.orValue({})
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
+                    || (
+                      oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                        != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                      && !(
+                        (
+                          !oldObject.?spec.?template.?spec.hasValue()
+                          && object.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                        || (
+                          !object.?spec.?template.?spec.hasValue()
+                          && oldObject.?spec.?template.?spec.orValue('')
+                            == {
+                              'containers': dyn(null),
+                              'dnsPolicy': dyn('ClusterFirst'),
+                              'restartPolicy': dyn('Always'),
+                              'schedulerName': dyn('default-scheduler'),
+                              'securityContext': dyn({}),
+                              'terminationGracePeriodSeconds': dyn(30)
+                            }
+                        )
+                      )
+                    )
                   )
                 )
               )
@@ -705,26 +1474,129 @@ spec:
               != object.?spec.?updateStrategy.orValue(
                 {'rollingUpdate': dyn({'maxSurge': 0, 'maxUnavailable': 1}), 'type': dyn('RollingUpdate')}
               )
+            || oldObject.?spec.?selector.orValue(null) != object.?spec.?selector.orValue(null)
           )
         )
-        || oldObject.?spec.?selector.orValue(null) != object.?spec.?selector.orValue(null)
-        || oldObject.?spec.?template.?spec.?serviceAccountName
-          != object.?spec.?template.?spec.?serviceAccountName
-        || oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
-          != object.?spec.?template.?spec.?affinity.?nodeAffinity
-        || oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
-        || oldObject.?spec.?template.?spec.?containers.optMap(v, type(v) == list ? v : []).orValue(
-          []
-        ).map(i, [dyn(i.?name), dyn(i.?args)])
-          != object.?spec.?template.?spec.?containers.optMap(v, type(v) == list ? v : []).orValue(
-            []
-          ).map(i, [dyn(i.?name), dyn(i.?args)])
+        || (
+          oldObject.?spec.?template != object.?spec.?template
+          && (
+            (
+              oldObject.?spec.?template.?spec.?serviceAccountName
+                != object.?spec.?template.?spec.?serviceAccountName
+              && !(
+                (
+                  !oldObject.?spec.?template.?spec.hasValue()
+                  && object.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+                || (
+                  !object.?spec.?template.?spec.hasValue()
+                  && oldObject.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+              )
+            )
+            || (
+              oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
+                != object.?spec.?template.?spec.?affinity.?nodeAffinity
+              && !(
+                (
+                  !oldObject.?spec.?template.?spec.hasValue()
+                  && object.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+                || (
+                  !object.?spec.?template.?spec.hasValue()
+                  && oldObject.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+              )
+            )
+            || (
+              oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
+              && !(
+                (
+                  !oldObject.?spec.?template.?spec.hasValue()
+                  && object.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+                || (
+                  !object.?spec.?template.?spec.hasValue()
+                  && oldObject.?spec.?template.?spec.orValue('')
+                    == {
+                      'containers': dyn(null),
+                      'dnsPolicy': dyn('ClusterFirst'),
+                      'restartPolicy': dyn('Always'),
+                      'schedulerName': dyn('default-scheduler'),
+                      'securityContext': dyn({}),
+                      'terminationGracePeriodSeconds': dyn(30)
+                    }
+                )
+              )
+            )
+            || oldObject.?spec.?template.?spec.?containers.orValue([]).map(i,
+              [dyn(i.?name), dyn(i.?args)])
+              != object.?spec.?template.?spec.?containers.orValue([]).map(i, [dyn(i.?name), dyn(i.?args)])
+            || [oldObject.?spec.?template.?metadata.?labels.orValue({})].exists(oldLabels,
+              [object.?spec.?template.?metadata.?labels.orValue({})].exists(newLabels,
+                [oldLabels, newLabels].exists(side,
+                  side.exists(key,
+                    key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
+            || [oldObject.?spec.?template.?metadata.?annotations.orValue({})].exists(oldAnnotations,
+              [object.?spec.?template.?metadata.?annotations.orValue({})].exists(newAnnotations,
+                [oldAnnotations, newAnnotations].exists(side,
+                  side.exists(key,
+                    key.startsWith('operator.example.com/')
+                    && oldAnnotations[?key] != newAnnotations[?key]))))
+          )
+        )
         || oldObject.?metadata.?ownerReferences != object.?metadata.?ownerReferences
-        || oldObject.?metadata.?labels != object.?metadata.?labels
-        || oldObject.?metadata.?annotations != object.?metadata.?annotations
-        || oldObject.?spec.?template.?metadata.?labels != object.?spec.?template.?metadata.?labels
-        || oldObject.?spec.?template.?metadata.?annotations
-          != object.?spec.?template.?metadata.?annotations
+        || [oldObject.?metadata.?labels.orValue({})].exists(oldLabels,
+          [object.?metadata.?labels.orValue({})].exists(newLabels,
+            [oldLabels, newLabels].exists(side,
+              side.exists(key,
+                key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
+        || [oldObject.?metadata.?annotations.orValue({})].exists(oldAnnotations,
+          [object.?metadata.?annotations.orValue({})].exists(newAnnotations,
+            [oldAnnotations, newAnnotations].exists(side,
+              side.exists(key,
+                key.startsWith('operator.example.com/')
+                && oldAnnotations[?key] != newAnnotations[?key]))))
         || (
           request.operation == 'UPDATE'
           && oldObject.?metadata.?labels[?'app.kubernetes.io/managed-by']
@@ -799,9 +1671,9 @@ spec:
     name: oldAffinity
   - expression: object.?spec.?template.?spec.?affinity.orValue({})
     name: newAffinity
-  - expression: "oldObject.?spec.?template.?spec.?containers.optMap(v, type(v) == list ? v : []).orValue([])"
+  - expression: oldObject.?spec.?template.?spec.?containers.orValue([])
     name: oldContainers
-  - expression: "object.?spec.?template.?spec.?containers.optMap(v, type(v) == list ? v : []).orValue([])"
+  - expression: object.?spec.?template.?spec.?containers.orValue([])
     name: newContainers
   - expression: |-
       [
@@ -850,7 +1722,7 @@ spec:
                 && variables.oldTemplate[?key] != variables.newTemplate[?key]))
             || [variables.oldMetadata, variables.newMetadata].exists(side,
               side.exists(key,
-                !(key in ['labels', 'annotations'])
+                !(key in ['labels', 'annotations', 'creationTimestamp'])
                 && variables.oldMetadata[?key] != variables.newMetadata[?key]))
             || (
               oldObject.?spec.?template.?spec != object.?spec.?template.?spec
@@ -872,24 +1744,216 @@ spec:
                           'terminationGracePeriodSeconds'
                         ]
                     )
-                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]))
+                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]
+                    && !(
+                      (
+                        !oldObject.?spec.?template.?spec.hasValue()
+                        && object.?spec.?template.?spec.orValue('')
+                          == {
+                            'containers': dyn(null),
+                            'dnsPolicy': dyn('ClusterFirst'),
+                            'restartPolicy': dyn('Always'),
+                            'schedulerName': dyn('default-scheduler'),
+                            'securityContext': dyn({}),
+                            'terminationGracePeriodSeconds': dyn(30)
+                          }
+                      )
+                      || (
+                        !object.?spec.?template.?spec.hasValue()
+                        && oldObject.?spec.?template.?spec.orValue('')
+                          == {
+                            'containers': dyn(null),
+                            'dnsPolicy': dyn('ClusterFirst'),
+                            'restartPolicy': dyn('Always'),
+                            'schedulerName': dyn('default-scheduler'),
+                            'securityContext': dyn({}),
+                            'terminationGracePeriodSeconds': dyn(30)
+                          }
+                      )
+                    )))
                 || (
                   oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
                   && [variables.oldAffinity, variables.newAffinity].exists(side,
                     side.exists(key,
                       key != 'nodeAffinity'
                       && variables.oldAffinity[?key] != variables.newAffinity[?key]))
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
                 )
-                || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                  != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                || oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                  != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                || oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                  != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                || oldObject.?spec.?template.?spec.?securityContext.orValue({})
-                  != object.?spec.?template.?spec.?securityContext.orValue({})
-                || oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                  != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                || (
+                  oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                    != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
+                || (
+                  oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                    != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
+                || (
+                  oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                    != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
+                || (
+                  oldObject.?spec.?template.?spec.?securityContext.orValue({})
+                    != object.?spec.?template.?spec.?securityContext.orValue({})
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
+                || (
+                  oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                    != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                  && !(
+                    (
+                      !oldObject.?spec.?template.?spec.hasValue()
+                      && object.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                    || (
+                      !object.?spec.?template.?spec.hasValue()
+                      && oldObject.?spec.?template.?spec.orValue('')
+                        == {
+                          'containers': dyn(null),
+                          'dnsPolicy': dyn('ClusterFirst'),
+                          'restartPolicy': dyn('Always'),
+                          'schedulerName': dyn('default-scheduler'),
+                          'securityContext': dyn({}),
+                          'terminationGracePeriodSeconds': dyn(30)
+                        }
+                    )
+                  )
+                )
               )
             )
           )
@@ -914,12 +1978,64 @@ spec:
       && !variables.isOperator
       && oldObject.?spec.?template.?spec.?serviceAccountName
         != object.?spec.?template.?spec.?serviceAccountName
+      && !(
+        (
+          !oldObject.?spec.?template.?spec.hasValue()
+          && object.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
+        )
+        || (
+          !object.?spec.?template.?spec.hasValue()
+          && oldObject.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
+        )
+      )
     name: changesServiceAccountName
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
       && oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
         != object.?spec.?template.?spec.?affinity.?nodeAffinity
+      && !(
+        (
+          !oldObject.?spec.?template.?spec.hasValue()
+          && object.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
+        )
+        || (
+          !object.?spec.?template.?spec.hasValue()
+          && oldObject.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
+        )
+      )
     name: changesAffinityNodeAffinity
   - expression: |-
       variables.coveredByManaged
@@ -958,38 +2074,10 @@ spec:
                                     ]
                                 )
                                 && oldContainers_1[?key_1] != newContainers_1[?key_1]))))
-                        || (
-                          oldOwn[n].?imagePullPolicy != newOwn[n].?imagePullPolicy
-                          && !(
-                            (
-                              !oldOwn[n].?imagePullPolicy.hasValue()
-                              && newOwn[n].?imagePullPolicy.orValue('')
-                                == (
-                                  newOwn[n].?image.orValue('').matches(
-                                    '(?s)^([^@]*/)?[^@/:]*:latest(@.*)?$|^([^@]*/[^@/:]*|[^@/:]+)@?$'
-                                  )
-                                    ? 'Always'
-                                    : 'IfNotPresent'
-                                )
-                            )
-                            || (
-                              !newOwn[n].?imagePullPolicy.hasValue()
-                              && oldOwn[n].?imagePullPolicy.orValue('')
-                                == (
-                                  oldOwn[n].?image.orValue('').matches(
-                                    '(?s)^([^@]*/)?[^@/:]*:latest(@.*)?$|^([^@]*/[^@/:]*|[^@/:]+)@?$'
-                                  )
-                                    ? 'Always'
-                                    : 'IfNotPresent'
-                                )
-                            )
-                          )
-                        )
-                        || oldOwn[n].?name.orValue('') != newOwn[n].?name.orValue('')
-                        || oldOwn[n].?terminationMessagePath.orValue('/dev/termination-log')
-                          != newOwn[n].?terminationMessagePath.orValue('/dev/termination-log')
-                        || oldOwn[n].?terminationMessagePolicy.orValue('File')
-                          != newOwn[n].?terminationMessagePolicy.orValue('File')
+                        || oldOwn[n].?imagePullPolicy != newOwn[n].?imagePullPolicy
+                        || oldOwn[n].?name != newOwn[n].?name
+                        || oldOwn[n].?terminationMessagePath != newOwn[n].?terminationMessagePath
+                        || oldOwn[n].?terminationMessagePolicy != newOwn[n].?terminationMessagePolicy
                       ))))
               )
             )))
@@ -1006,12 +2094,28 @@ spec:
       )
       && !(
         (
-          !oldObject.?spec.?template.?spec.?containers.hasValue()
-          && object.?spec.?template.?spec.?containers.orValue('') == null
+          !oldObject.?spec.?template.?spec.hasValue()
+          && object.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
         )
         || (
-          !object.?spec.?template.?spec.?containers.hasValue()
-          && oldObject.?spec.?template.?spec.?containers.orValue('') == null
+          !object.?spec.?template.?spec.hasValue()
+          && oldObject.?spec.?template.?spec.orValue('')
+            == {
+              'containers': dyn(null),
+              'dnsPolicy': dyn('ClusterFirst'),
+              'restartPolicy': dyn('Always'),
+              'schedulerName': dyn('default-scheduler'),
+              'securityContext': dyn({}),
+              'terminationGracePeriodSeconds': dyn(30)
+            }
         )
       )
     name: changesContainers
@@ -1039,12 +2143,28 @@ spec:
                           )
                           && !(
                             (
-                              !oldObject.?spec.?template.?spec.?containers.hasValue()
-                              && object.?spec.?template.?spec.?containers.orValue('') == null
+                              !oldObject.?spec.?template.?spec.hasValue()
+                              && object.?spec.?template.?spec.orValue('')
+                                == {
+                                  'containers': dyn(null),
+                                  'dnsPolicy': dyn('ClusterFirst'),
+                                  'restartPolicy': dyn('Always'),
+                                  'schedulerName': dyn('default-scheduler'),
+                                  'securityContext': dyn({}),
+                                  'terminationGracePeriodSeconds': dyn(30)
+                                }
                             )
                             || (
-                              !object.?spec.?template.?spec.?containers.hasValue()
-                              && oldObject.?spec.?template.?spec.?containers.orValue('') == null
+                              !object.?spec.?template.?spec.hasValue()
+                              && oldObject.?spec.?template.?spec.orValue('')
+                                == {
+                                  'containers': dyn(null),
+                                  'dnsPolicy': dyn('ClusterFirst'),
+                                  'restartPolicy': dyn('Always'),
+                                  'schedulerName': dyn('default-scheduler'),
+                                  'securityContext': dyn({}),
+                                  'terminationGracePeriodSeconds': dyn(30)
+                                }
                             )
                           ))
                         || newArgs_1.exists(member_1,
@@ -1056,12 +2176,28 @@ spec:
                           )
                           && !(
                             (
-                              !oldObject.?spec.?template.?spec.?containers.hasValue()
-                              && object.?spec.?template.?spec.?containers.orValue('') == null
+                              !oldObject.?spec.?template.?spec.hasValue()
+                              && object.?spec.?template.?spec.orValue('')
+                                == {
+                                  'containers': dyn(null),
+                                  'dnsPolicy': dyn('ClusterFirst'),
+                                  'restartPolicy': dyn('Always'),
+                                  'schedulerName': dyn('default-scheduler'),
+                                  'securityContext': dyn({}),
+                                  'terminationGracePeriodSeconds': dyn(30)
+                                }
                             )
                             || (
-                              !object.?spec.?template.?spec.?containers.hasValue()
-                              && oldObject.?spec.?template.?spec.?containers.orValue('') == null
+                              !object.?spec.?template.?spec.hasValue()
+                              && oldObject.?spec.?template.?spec.orValue('')
+                                == {
+                                  'containers': dyn(null),
+                                  'dnsPolicy': dyn('ClusterFirst'),
+                                  'restartPolicy': dyn('Always'),
+                                  'schedulerName': dyn('default-scheduler'),
+                                  'securityContext': dyn({}),
+                                  'terminationGracePeriodSeconds': dyn(30)
+                                }
                             )
                           )))))
                 )
@@ -1071,12 +2207,28 @@ spec:
                     && !(member_1.startsWith('--operator-') && item.?name.orValue('') == 'sidecar')
                     && !(
                       (
-                        !oldObject.?spec.?template.?spec.?containers.hasValue()
-                        && object.?spec.?template.?spec.?containers.orValue('') == null
+                        !oldObject.?spec.?template.?spec.hasValue()
+                        && object.?spec.?template.?spec.orValue('')
+                          == {
+                            'containers': dyn(null),
+                            'dnsPolicy': dyn('ClusterFirst'),
+                            'restartPolicy': dyn('Always'),
+                            'schedulerName': dyn('default-scheduler'),
+                            'securityContext': dyn({}),
+                            'terminationGracePeriodSeconds': dyn(30)
+                          }
                       )
                       || (
-                        !object.?spec.?template.?spec.?containers.hasValue()
-                        && oldObject.?spec.?template.?spec.?containers.orValue('') == null
+                        !object.?spec.?template.?spec.hasValue()
+                        && oldObject.?spec.?template.?spec.orValue('')
+                          == {
+                            'containers': dyn(null),
+                            'dnsPolicy': dyn('ClusterFirst'),
+                            'restartPolicy': dyn('Always'),
+                            'schedulerName': dyn('default-scheduler'),
+                            'securityContext': dyn({}),
+                            'terminationGracePeriodSeconds': dyn(30)
+                          }
                       )
                     ))))))
     name: changesArgsOperator
@@ -1128,7 +2280,7 @@ spec:
   - expression: |-
       [
         variables.createsObject
-          ? 'create is allowed to operator: The operator manages this workload.'
+          ? 'create is open only to operator: The operator manages this workload.'
           : '',
         variables.changesSpec ? 'spec is owned by operator: The operator manages this workload.' : '',
         variables.changesSelector

@@ -6,6 +6,7 @@ use super::{
     group::Group,
     offence::{Offence, Offences},
     operations::Operations,
+    parents::Parents,
     place::Precision,
     scope::RuleScope,
     variables::{Names, Variables},
@@ -52,6 +53,7 @@ pub fn clauses<'r>(group: &Group<'r>, variables: &Variables) -> (Vec<Clause<'r>>
             .collect(),
     );
 
+    let parents = Parents::of(group);
     let (mut offences, mut loops, mut clauses) = (offences.into_iter(), 0, Vec::new());
     for member in &group.members {
         let (rule, fence) = (member.rule, member.fence);
@@ -80,6 +82,11 @@ pub fn clauses<'r>(group: &Group<'r>, variables: &Variables) -> (Vec<Clause<'r>>
                 .sum::<usize>();
             if loops > MOST_LOOPS_IN_GUARD {
                 suspected = suspicions(Precision::Coarse);
+            }
+            if let Some(parent) = parents.crowded(check).filter(|_| door.is_none()) {
+                for offence in &mut suspected {
+                    offence.deed = all([exactly.differs_at(parent), offence.deed.clone()]);
+                }
             }
             let is_broken = condition(check, &scope, offences, &operations);
             clauses.push(Clause {

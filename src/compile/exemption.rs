@@ -10,7 +10,7 @@ use super::{
     variables::Names,
 };
 use crate::{
-    path::{Path, Step},
+    path::{Path, Pattern, Step},
     request::Operation,
     rules::{Exemption, Right, SideDoor, Target, Who},
 };
@@ -18,6 +18,8 @@ use crate::{
 /// A change at `path` that is no offence if `when` holds.
 pub struct Excuse {
     pub path: Path,
+    /// All that such a change can alter.
+    pub alters: Vec<Path>,
     pub when: Expr,
     /// Whether it lets the control plane finish a deletion.
     pub cleans_up: bool,
@@ -73,6 +75,7 @@ pub fn excuses(target: &Target, names: Names) -> Vec<Excuse> {
             Right::Release { list, finalizer } => releases.push((list, who, *finalizer)),
             Right::Write(path) => excuses.push(Excuse {
                 path: path.clone(),
+                alters: vec![path.clone()],
                 when: is(who, Names::Inline),
                 cleans_up: false,
             }),
@@ -86,6 +89,7 @@ pub fn excuses(target: &Target, names: Names) -> Vec<Excuse> {
                     })
                 });
                 excuses.push(Excuse {
+                    alters: vec![path.clone()],
                     path,
                     when: names.define("controlPlane drops owners", when),
                     cleans_up: true,
@@ -128,6 +132,10 @@ pub fn excuses(target: &Target, names: Names) -> Vec<Excuse> {
         });
         excuses.push(Excuse {
             path: list.clone(),
+            alters: on_list
+                .iter()
+                .map(|(.., finalizer)| list.then(Step::Member(Pattern::exactly(finalizer))))
+                .collect(),
             when: names.define(&format!("controlPlane releases {list}"), when),
             cleans_up: true,
         });

@@ -11,6 +11,7 @@ mod manifest;
 mod message;
 mod offence;
 mod operations;
+mod parents;
 mod place;
 mod policy;
 mod print;

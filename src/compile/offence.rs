@@ -80,6 +80,11 @@ impl<'a> Offences<'a> {
         offences
     }
 
+    /// Whether anything has changed at these fields.
+    pub fn differs_at(&self, steps: &'a [Step]) -> Expr {
+        self.objects().any_at(steps, &Place::differs)
+    }
+
     fn offence(&self, allowed: &Who, operations: &[Operation], deed: Expr) -> Offence {
         let operations = match self.door {
             None => operations.to_vec(),
@@ -250,7 +255,7 @@ impl<'a> Offences<'a> {
         let excused = self
             .excuses
             .iter()
-            .filter(|excuse| region.reaches(&excuse.path));
+            .filter(|excuse| excuse.alters.iter().any(|path| region.reaches(path)));
         let excused = excused.map(|excuse| Exception {
             steps: &excuse.path.steps,
             when: excuse.when.clone(),
@@ -289,10 +294,13 @@ impl<'a> Offences<'a> {
             let lacks = |spot: &Spot| all([spot.is_present(), lacks(&alone(place, spot), rest)]);
             all([lacks(&place.new), !lacks(&place.old)])
         });
-        let excused = self
-            .excuses
-            .iter()
-            .filter(|excuse| excuse.path.contains(path));
+        let excused = self.excuses.iter().filter(|excuse| {
+            excuse.path.contains(path)
+                && excuse
+                    .alters
+                    .iter()
+                    .any(|altered| altered.overlap(path).is_some())
+        });
         all([!any(excused.map(|excuse| excuse.when.clone())), missing])
     }
 
