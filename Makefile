@@ -26,7 +26,7 @@ endif
 install = rm -rf "$(@D)" && "$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/$(@D)" \
 	--override-channels --channel conda-forge $(1) && touch "$@"
 
-.PHONY: build test lint bench
+.PHONY: build test lint bench snapshot
 
 build:
 	$(CARGO) run --locked --release --quiet -- build
@@ -41,6 +41,9 @@ lint:
 
 bench: $(NEWEST_SERVER) $(PEERS)
 	PATH="$(TOOLS)/peers/bin:$$PATH" $(CARGO) bench --locked --bench peers -- $(ONLY)
+
+snapshot: $(NEWEST_SERVER)
+	FIELDFENCE_WRITE_SNAPSHOT=1 $(CARGO) test --locked --test it server::snapshot
 
 .tools/kubernetes-%/installed:
 	$(call install,kubernetes-server=$* kubernetes-client=$* etcd)

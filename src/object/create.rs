@@ -30,8 +30,8 @@ const STAMPS: [&str; 4] = [
 pub fn create(object: &mut Value, context: &Context) -> Checked {
     let labelled = entries(&object["metadata"]["labels"]).next().is_some();
     decode(object, context.version.schema())?;
-    prepare(as_map(object), labelled, context);
     older::adjust(object, context);
+    prepare(as_map(object), labelled, context);
     Ok(())
 }
 
@@ -43,6 +43,7 @@ pub fn stored(object: &mut Value, context: &Context) -> Checked {
     let labelled = entries(&object["metadata"]["labels"]).next().is_some();
     let has_status = entries(&object["status"]).next().is_some();
     decode(object, schema)?;
+    older::adjust(object, context);
 
     if object["metadata"].get("resourceVersion").is_none() {
         let given = json!({"metadata": object["metadata"], "status": object["status"]});
@@ -53,7 +54,7 @@ pub fn stored(object: &mut Value, context: &Context) -> Checked {
         }
         let metadata = map_at(map, "metadata");
         for key in STAMPS.into_iter().chain(["generation"]) {
-            if given["metadata"].get(key).is_some() {
+            if !given["metadata"][key].is_null() {
                 copy(&given["metadata"], metadata, key);
             }
         }
@@ -99,7 +100,8 @@ fn prepare(object: &mut Object, labelled: bool, context: &Context) {
     if update::counts_generations(context) && context.builtin_kind() != Some("CSIDriver") {
         set(metadata, "generation", 1);
     }
-    if !context.version.create.reaches(&["status"]) {
+    // A Pod's new status depends on the one that was sent.
+    if !context.version.create.reaches(&["status"]) && context.builtin_kind() != Some("Pod") {
         reset_status(object, context);
     }
     if let Some(kind) = context.builtin_kind() {
@@ -186,7 +188,7 @@ fn prepare_builtin(kind: &str, object: &mut Object, labelled: bool, context: &Co
             map_at(object, "status").clear();
             pair_data_sources(map_at(object, "spec"));
         }
-        "Pod" => pod::create(object),
+        "Pod" => pod::create(object, context.minor),
         "Service" => service::allocate(object),
         "ServiceAccount" => name_secrets(object),
         "VolumeAttributesClass" => protect(object, "kubernetes.io/vac-protection"),
@@ -196,6 +198,13 @@ fn prepare_builtin(kind: &str, object: &mut Object, labelled: bool, context: &Co
 
 /// A claim's older `dataSource` knows two kinds, and is kept equal to `dataSourceRef`.
 pub(super) fn pair_data_sources(spec: &mut Object) {
+    // A source in another namespace needs a feature that is off by default.
+    if field(spec, "dataSourceRef")["namespace"]
+        .as_str()
+        .is_some_and(|name| !name.is_empty())
+    {
+        spec.remove("dataSourceRef");
+    }
     let source = field(spec, "dataSource");
     let known = matches!(
         (source["apiGroup"].as_str(), source["kind"].as_str()),
@@ -206,7 +215,11 @@ pub(super) fn pair_data_sources(spec: &mut Object) {
         spec.remove("dataSource");
     }
     fill(spec, "dataSourceRef", field(spec, "dataSource").clone());
-    fill(spec, "dataSource", field(spec, "dataSourceRef").clone());
+    let mut source = field(spec, "dataSourceRef").clone();
+    source
+        .as_object_mut()
+        .and_then(|source| source.remove("namespace"));
+    fill(spec, "dataSource", source);
 }
 
 /// An account keeps only the name of each of its secrets.

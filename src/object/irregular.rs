@@ -1,10 +1,15 @@
 //! The defaults and conversions of built-in types that no table can state.
 
+use std::collections::HashSet;
+
 use base64::Engine;
 use serde_json::{Value, json};
 
 use super::{
-    json::{Object, add_member, entries, field, fill, fill_entries, items, map_at, set},
+    json::{
+        Object, add_member, entries, field, fill, fill_entries, items, map_at, maps_in,
+        retain_items, set,
+    },
     pod,
     scalar::BASE64,
     service,
@@ -22,6 +27,10 @@ pub fn apply(map: &mut Object, schema: &Schema) {
             let annotations = map_at(map_at(map, "metadata"), "annotations");
             fill(annotations, TEMPLATE_GENERATION, "0");
         }
+        "apps.v1.StatefulSetSpec" => maps_in(map, "volumeClaimTemplates").for_each(|claim| {
+            set(claim, "apiVersion", "v1");
+            set(claim, "kind", "PersistentVolumeClaim");
+        }),
         "apps.v1.StatefulSetUpdateStrategy" if !map.contains_key("type") => {
             fill(map, "rollingUpdate", json!({"partition": 0}));
         }
@@ -44,11 +53,14 @@ pub fn apply(map: &mut Object, schema: &Schema) {
         "core.v1.Namespace" => label_namespace(map),
         "core.v1.NodeSpec" => pair(map, "podCIDR", "podCIDRs", None),
         "core.v1.Pod" => pod::default(map),
-        "core.v1.PodSpec" => fill(
-            map,
-            "serviceAccountName",
-            field(map, "serviceAccount").clone(),
-        ),
+        "core.v1.PodSpec" => {
+            fill(
+                map,
+                "serviceAccountName",
+                field(map, "serviceAccount").clone(),
+            );
+            drop_image_volumes(map);
+        }
         "core.v1.PodStatus" => pair(map, "podIP", "podIPs", Some("ip")),
         "core.v1.ReplicationController" => {
             inherit_labels(map);
@@ -89,6 +101,22 @@ fn is_image(image: &Value) -> bool {
             && part.ends_with(edge)
             && part.chars().all(|c| edge(c) || "._-".contains(c))
     })
+}
+
+/// Their feature is off by default, and the server drops them with their mounts.
+fn drop_image_volumes(spec: &mut Object) {
+    let images = items(field(spec, "volumes"))
+        .iter()
+        .filter(|one| one.get("image").is_some());
+    let names: HashSet<Value> = images.map(|one| one["name"].clone()).collect();
+    if names.is_empty() {
+        return;
+    }
+    let stays = |one: &Value| !names.contains(&one["name"]);
+    retain_items(spec, "volumes", stays);
+    for list in ["containers", "initContainers", "ephemeralContainers"] {
+        maps_in(spec, list).for_each(|container| retain_items(container, "volumeMounts", stays));
+    }
 }
 
 /// An object with no labels takes its template's.

@@ -89,3 +89,13 @@ pub fn add_member(parent: &mut Object, key: &str, item: impl Into<Value>) {
         push(parent, key, item);
     }
 }
+
+/// Keeps some items of the list under `key`, and removes the key if that leaves none.
+pub fn retain_items(parent: &mut Object, key: &str, stays: impl FnMut(&Value) -> bool) {
+    if let Some(Value::Array(list)) = parent.get_mut(key) {
+        list.retain(stays);
+        if list.is_empty() {
+            parent.remove(key);
+        }
+    }
+}

@@ -5,11 +5,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Checked, decode, strategic};
+use super::{
+    Checked, decode,
+    json::{entries, items},
+    strategic,
+};
 use crate::{
     schema::{Problem, Schema, Step},
-    yaml::describe,
+    yaml::{MAX_DEPTH, describe},
 };
+
+/// What a JSON patch may add, copy and move in all: several times the largest request that a server takes.
+const MOST_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -53,14 +60,54 @@ fn apply(object: &mut Value, sources: &[Value], schema: &Schema) -> Checked {
         })
     });
     let operations: Vec<_> = operations.collect::<Checked<_>>()?;
-    json_patch::patch_unsafe(object, &operations).map_err(|error| {
-        let message = format!("the patch fails at `{}`: {}", error.path, error.kind);
-        vec![Problem::new(message).under("path").under(error.operation)]
-    })?;
+    let mut budget = MOST_BYTES;
+    for (index, operation) in operations.iter().enumerate() {
+        let in_path = |message| vec![Problem::new(message).under("path").under(index)];
+        charge(operation, object, &mut budget).map_err(in_path)?;
+        json_patch::patch_unsafe(object, std::slice::from_ref(operation)).map_err(|error| {
+            in_path(format!(
+                "the patch fails at `{}`: {}",
+                error.path, error.kind
+            ))
+        })?;
+    }
     decode(&mut object.clone(), schema).map_err(|problems| {
         let blamed = problems.into_iter();
         blamed.map(|problem| blame(problem, &operations)).collect()
     })
+}
+
+/// Refuses a patch that would make the object grow without bound, as repeated copies can.
+fn charge(operation: &PatchOperation, object: &Value, budget: &mut usize) -> Result<(), String> {
+    let placed = match operation {
+        PatchOperation::Add(add) => Some(&add.value),
+        PatchOperation::Replace(replace) => Some(&replace.value),
+        PatchOperation::Copy(copy) => object.pointer(copy.from.as_str()),
+        PatchOperation::Move(moved) => object.pointer(moved.from.as_str()),
+        PatchOperation::Remove(_) | PatchOperation::Test(_) => None,
+    };
+    let mut pending = Vec::from_iter(placed.map(|value| (value, operation.path().count())));
+    while let Some((value, depth)) = pending.pop() {
+        let weight = size_of::<Value>()
+            + value.as_str().map_or(0, str::len)
+            + entries(value).map(|(key, _)| key.len()).sum::<usize>();
+        *budget = budget.checked_sub(weight).ok_or_else(|| {
+            format!(
+                "the patch places more than {} MiB of values",
+                MOST_BYTES >> 20
+            )
+        })?;
+        if depth > MAX_DEPTH {
+            return Err(format!(
+                "the patch nests values more than {MAX_DEPTH} levels deep"
+            ));
+        }
+        let below = items(value)
+            .iter()
+            .chain(entries(value).map(|(_, value)| value));
+        pending.extend(below.map(|value| (value, depth + 1)));
+    }
+    Ok(())
 }
 
 /// Moves a problem in the patched object to the last operation that wrote there.

@@ -68,7 +68,8 @@ fn amount(value: &Value) -> Option<Quantity> {
     value.as_str()?.parse().ok()
 }
 
-pub fn create(pod: &mut Object) {
+pub fn create(pod: &mut Object, minor: u32) {
+    let class = field(pod, "status").get("qosClass").cloned();
     let labels = field(pod, "metadata")["labels"].clone();
     let annotations = field(pod, "metadata")["annotations"].clone();
     let spec = map_at(pod, "spec");
@@ -80,9 +81,10 @@ pub fn create(pod: &mut Object) {
         _ => fill(spec, "priority", 0),
     }
     fill(spec, "preemptionPolicy", "PreemptLowerPriority");
-    select_by_own_labels(spec, &labels);
+    select_by_own_labels(spec, &labels, minor);
 
-    let mut status = json!({"phase": "Pending", "qosClass": class_of_service(spec)});
+    let class = class.unwrap_or_else(|| class_of_service(spec).into());
+    let mut status = json!({"phase": "Pending", "qosClass": class});
     if spec.contains_key("schedulingGates") {
         status["conditions"] = json!([{
             "type": "PodScheduled",
@@ -90,7 +92,7 @@ pub fn create(pod: &mut Object) {
             "reason": "SchedulingGated",
             "message": "Scheduling is blocked due to non-empty scheduling gates",
             "lastProbeTime": null,
-            "lastTransitionTime": NOW,
+            "lastTransitionTime": (minor >= 31).then_some(NOW),
         }]);
     }
     set(pod, "status", status);
@@ -162,7 +164,7 @@ fn tolerate_absent_nodes(spec: &mut Object) {
 }
 
 /// Turns `matchLabelKeys` and `mismatchLabelKeys` into requirements of the selector beside them.
-fn select_by_own_labels(spec: &mut Object, labels: &Value) {
+fn select_by_own_labels(spec: &mut Object, labels: &Value, minor: u32) {
     let extend = |term: &mut Object| {
         for (list, operator) in [("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")] {
             for key in items(&field(term, list).clone())
@@ -178,7 +180,9 @@ fn select_by_own_labels(spec: &mut Object, labels: &Value) {
             }
         }
     };
-    maps_in(spec, "topologySpreadConstraints").for_each(extend);
+    if minor >= 34 {
+        maps_in(spec, "topologySpreadConstraints").for_each(extend);
+    }
     let affinity = spec.get_mut("affinity").and_then(Value::as_object_mut);
     let kinds = affinity.into_iter().flat_map(Object::values_mut);
     for terms in kinds.filter_map(Value::as_object_mut) {

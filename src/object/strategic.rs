@@ -96,15 +96,13 @@ fn merge_field(
     patch: &Value,
     schema: Option<&Schema>,
 ) -> Result<(), Problem> {
-    let has_strategy = |name| {
-        let strategies = schema.and_then(|schema| schema.patch_strategy.as_deref());
-        strategies.is_some_and(|all| all.split(',').contains(&name))
-    };
     match (target.get_mut(key), patch) {
-        (Some(map @ Value::Object(_)), Value::Object(patch)) if !has_strategy("replace") => {
+        (Some(map @ Value::Object(_)), Value::Object(patch))
+            if !has_strategy(schema, "replace") =>
+        {
             merge(map, patch, schema)?;
         }
-        (Some(Value::Array(list)), Value::Array(patch)) if has_strategy("merge") => {
+        (Some(Value::Array(list)), Value::Array(patch)) if has_strategy(schema, "merge") => {
             merge_list(list, patch, schema)?;
         }
         (Some(old @ Value::Object(_)), Value::Object(_))
@@ -117,6 +115,11 @@ fn merge_field(
         }
     }
     Ok(())
+}
+
+fn has_strategy(schema: Option<&Schema>, name: &str) -> bool {
+    let strategies = schema.and_then(|schema| schema.patch_strategy.as_deref());
+    strategies.is_some_and(|all| all.split(',').contains(&name))
 }
 
 /// What is left of a patch that has nothing to merge with: no nulls, and no map with a `$patch`.
@@ -133,11 +136,14 @@ fn as_new_value(patch: &Value) -> Option<Value> {
     }
 }
 
+/// Gives the order that the server then takes the old list to have had. Go merges in place, so new
+/// items have filled the room that deleted ones left at its end.
 fn merge_list(
     list: &mut Vec<Value>,
     patch: &[Value],
     schema: Option<&Schema>,
-) -> Result<(), Problem> {
+) -> Result<Ranks, Problem> {
+    let old_length = list.len();
     let identity = Identity::of(schema);
     let mut additions = Vec::new();
     let mut deleted = HashSet::new();
@@ -155,7 +161,7 @@ fn merge_list(
             .into_iter()
             .map(|(_, item)| item.clone())
             .collect();
-        return Ok(());
+        return Ok(Ranks::new());
     }
     list.retain(|item| !deleted.contains(identity.read(item)));
 
@@ -176,12 +182,13 @@ fn merge_list(
             }
         }
     }
+    let remembered = identity.ranks(list.iter().take(old_length));
     if identity.0.is_none() {
         *list = list.drain(..).unique().collect();
     }
     let wanted = identity.ranks(additions.into_iter().map(|(_, item)| item));
     identity.arrange(list, &wanted, &before);
-    Ok(())
+    Ok(remembered)
 }
 
 /// A list with a `$setElementOrder`.
@@ -204,9 +211,13 @@ fn merge_in_order(
         let message = format!("`{ORDER}{key}` must list the items of the patch, in their order");
         return Err(Problem::new(message));
     }
-    let before = identity.ranks(items(field(target, key)).iter());
-    if let Some(patch) = patch {
-        merge_field(target, key, patch, schema)?;
+    let mut before = identity.ranks(items(field(target, key)).iter());
+    match (target.get_mut(key), patch) {
+        (Some(Value::Array(list)), Some(Value::Array(patch))) if has_strategy(schema, "merge") => {
+            before = merge_list(list, patch, schema)?;
+        }
+        (_, Some(patch)) => merge_field(target, key, patch, schema)?,
+        (_, None) => {}
     }
     if let Some(Value::Array(list)) = target.get_mut(key) {
         identity.arrange(list, &identity.ranks(items(order).iter()), &before);

@@ -1,11 +1,14 @@
 //! What becomes of an update, on the resource itself or through a subresource.
 
-use serde_json::{Value, json};
+use itertools::Itertools;
+use serde_json::Value;
 
 use super::{
     Checked, Context, NOW, create, decode,
     irregular::{self, TEMPLATE_GENERATION},
-    json::{Object, as_map, copy, entries, field, fill, items, map_at, maps_in, set},
+    json::{
+        Object, as_map, copy, entries, field, fill, items, map_at, maps_in, push, retain_items, set,
+    },
     older, pod, service,
 };
 use crate::schema::{Door, Problem, Writes};
@@ -128,20 +131,20 @@ fn prepare_builtin(kind: &str, new: &mut Object, old: &Value, subresource: Optio
 fn sign_conditions(request: &mut Object, old: &Value, subresource: &str) {
     let status = map_at(request, "status");
     if subresource == "status" {
-        let is_verdict = |one: &&Value| one["type"] == "Approved" || one["type"] == "Denied";
-        let sent = items(field(status, "conditions")).iter();
-        let verdicts = items(&old["status"]["conditions"])
-            .iter()
-            .filter(is_verdict);
-        if !sent.clone().filter(is_verdict).eq(verdicts.clone()) {
-            let conditions = sent.filter(|one| !is_verdict(one)).chain(verdicts);
-            let conditions: Vec<Value> = conditions.cloned().collect();
-            status.remove("conditions");
-            fill(
-                status,
-                "conditions",
-                (!conditions.is_empty()).then(|| json!(conditions)),
-            );
+        let is_verdict = |one: &Value| one["type"] == "Approved" || one["type"] == "Denied";
+        let verdicts = |list: &Value| {
+            items(list)
+                .iter()
+                .filter(|one| is_verdict(one))
+                .cloned()
+                .collect_vec()
+        };
+        let given = verdicts(&old["status"]["conditions"]);
+        if verdicts(field(status, "conditions")) != given {
+            retain_items(status, "conditions", |one| !is_verdict(one));
+            given
+                .into_iter()
+                .for_each(|one| push(status, "conditions", one));
         }
     }
     for condition in maps_in(status, "conditions") {

@@ -23,7 +23,7 @@ pub struct Schema {
     pub omits_empty: bool,
     /// Whether admission never sees the field: a Secret's `stringData`.
     pub write_only: bool,
-    /// Whether the server drops the field, because its feature is off by default.
+    /// Whether the server drops the field, because its feature is retired or off by default.
     pub disabled: bool,
     /// The values allowed. Empty if any is.
     pub choices: Vec<Value>,

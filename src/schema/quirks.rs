@@ -26,29 +26,38 @@ pub fn adjust(definition: &str, name: &str, property: &mut Schema) {
     }
     property.write_only = place == "Secret.stringData";
     property.omits_empty |= (parent, name) == ("ServicePort", "targetPort");
-    property.disabled = DISABLED.contains(&(parent, name));
+    property.disabled =
+        DISABLED.contains(&(parent, name)) || place.ends_with(".containers[].restartPolicy");
 }
 
-/// Fields behind a feature gate that 1.34 has off.
+/// Fields that are retired, or behind a feature gate that 1.34 has off.
 const DISABLED: &[(&str, &str)] = &[
     ("CSIDriverSpec", "nodeAllocatableUpdatePeriodSeconds"),
     ("Container", "restartPolicyRules"),
     ("DeploymentStatus", "terminatingReplicas"),
+    ("Device", "allNodes"),
     ("Device", "allowMultipleAllocations"),
     ("Device", "bindingConditions"),
     ("Device", "bindingFailureConditions"),
     ("Device", "bindsToNode"),
     ("Device", "consumesCounters"),
+    ("Device", "nodeName"),
+    ("Device", "nodeSelector"),
     ("Device", "taints"),
     ("DeviceClassSpec", "extendedResourceName"),
     ("DeviceSubRequest", "capacity"),
-    ("DeviceSubRequest", "tolerations"),
+    ("Endpoint", "deprecatedTopology"),
+    ("EnvVarSource", "fileKeyRef"),
     ("ExactDeviceRequest", "capacity"),
-    ("ExactDeviceRequest", "tolerations"),
     ("HPAScalingRules", "tolerance"),
+    ("LeaseSpec", "preferredHolder"),
+    ("LeaseSpec", "strategy"),
     ("Lifecycle", "stopSignal"),
+    ("NodeSpec", "configSource"),
+    ("NodeStatus", "config"),
     ("PodSpec", "hostnameOverride"),
     ("ReplicaSetStatus", "terminatingReplicas"),
+    ("ResourceSliceSpec", "perDeviceNodeSelection"),
     ("ResourceSliceSpec", "sharedCounters"),
     ("RollingUpdateStatefulSetStrategy", "maxUnavailable"),
     ("VolumeProjection", "clusterTrustBundle"),

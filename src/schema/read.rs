@@ -59,6 +59,10 @@ fn node(source: &Value, place: Option<String>) -> Schema {
     };
     if !schema.is_builtin() {
         schema.properties = properties(source, None).into();
+        if let Some(items) = &mut schema.items {
+            // On a list, the mark is about its items.
+            items.preserves_unknown |= schema.preserves_unknown;
+        }
         if schema.embedded {
             add_object_fields(&mut schema);
         }

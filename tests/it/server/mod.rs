@@ -5,4 +5,6 @@ mod cel;
 mod cluster;
 mod verify;
 mod verify_context;
+mod objects;
+mod snapshot;
 mod yaml;

@@ -4,3 +4,4 @@ pub mod cli;
 pub mod packs;
 pub mod random;
 pub mod server;
+pub mod witness;

@@ -1,0 +1,74 @@
+//! Creates and updates of every kind that can be created.
+
+use fieldfence::cluster::Call;
+use fieldfence::schema::Catalog;
+use serde_json::{Value, json};
+
+use super::comparison::{Comparison, examples, rich_objects};
+use super::variations::Variations;
+use crate::support::server::on_each_release;
+
+#[test]
+fn each_stored_kind_has_an_example_and_a_rich_object() {
+    let rich = rich_objects();
+    for resource in Catalog::builtin()
+        .resources()
+        .filter(|one| one.has_verb("update"))
+    {
+        for version in &resource.versions {
+            let example = version.example().expect(&resource.name());
+            let alike = |one: &Value| {
+                ["apiVersion", "kind"]
+                    .iter()
+                    .all(|key| one[key] == example[key])
+            };
+            assert!(rich.iter().any(alike), "{}", resource.name());
+        }
+    }
+}
+
+#[test]
+fn minimal_and_rich_objects_are_seen_as_the_server_sees_them() {
+    on_each_release(|server| {
+        let mut comparison = Comparison::new(server);
+        for mut object in examples().into_iter().chain(rich_objects()) {
+            let Some(old) = comparison.store(&object) else {
+                continue;
+            };
+            // As `kubectl replace` would send the same manifest again.
+            let held = server.require(&Call::get(&old.path)).unwrap();
+            for key in ["name", "resourceVersion"] {
+                object["metadata"][key] = held["metadata"][key].clone();
+            }
+            object["metadata"]["annotations"]["edited"] = json!("yes");
+            let call = Call::put(&old.path, &object);
+            if object["metadata"].get("generateName").is_none() {
+                comparison.update("replace", &old, &object, None, call);
+            }
+        }
+        comparison.finish(300);
+    });
+}
+
+#[test]
+fn each_field_added_alone_is_seen_as_the_server_sees_it() {
+    on_each_release(|server| {
+        let mut comparison = Comparison::new(server);
+        let mut variations = Variations::default();
+        let builtin = |object: &Value| !object["apiVersion"].as_str().unwrap().contains("example");
+        for object in examples().into_iter().chain(rich_objects()).filter(builtin) {
+            let Some(collection) = comparison.collection(&object) else {
+                continue;
+            };
+            if object["metadata"]["name"] == "other" {
+                server.require(&Call::post(&collection, &object)).unwrap();
+            }
+            let schema = comparison.context(&object).version.schema();
+            for one in variations.additions(&object, schema) {
+                let call = Call::post(&collection, &one.object).dry_run();
+                comparison.create(&one.pointer, &one.object, call);
+            }
+        }
+        comparison.finish(1000);
+    });
+}

@@ -1,0 +1,7 @@
+//! What `object` derives, against what admission on a real server sees.
+
+mod comparison;
+mod defaults;
+mod doors;
+mod patches;
+mod variations;

@@ -1,0 +1,88 @@
+//! Strategic merge patches, against a server.
+
+use fieldfence::cluster::{self, Call};
+use fieldfence::object::{self, PatchType};
+use proptest::prelude::*;
+use proptest::sample::subsequence;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+use serde_json::{Value, json};
+
+use super::comparison::{Comparison, Stored, documents};
+use crate::support::server::Release;
+
+#[test]
+fn strategic_patches_give_the_servers_result() {
+    let Some(server) = Release::Newest.start() else {
+        return;
+    };
+    let mut comparison = Comparison::new(&server);
+    let mut data = documents(include_str!("../../../data/objects/patches.yaml"));
+    let old = comparison.store(&data.remove(0)).unwrap();
+    let mut runner = TestRunner::deterministic();
+    let generated =
+        std::iter::repeat_with(|| list_patch().new_tree(&mut runner).unwrap().current());
+    for patch in data.into_iter().chain(generated.take(300)) {
+        compare(&mut comparison, &old, &patch);
+    }
+    comparison.finish(250);
+}
+
+fn compare(comparison: &mut Comparison, old: &Stored, patch: &Value) {
+    let call = Call::patch(&old.path, cluster::PatchType::Strategic, patch);
+    let schema = comparison.context(&old.value).version.schema();
+    match object::patch(&old.value, patch, PatchType::Strategic, schema) {
+        Ok(sent) => {
+            let seen = comparison.update(&patch.to_string(), old, &sent, None, call);
+            assert!(seen.is_some(), "only the server refuses {patch}");
+        }
+        Err(problems) => {
+            let call = call.query("fieldValidation", "Strict").dry_run();
+            let reply = comparison.server.send(&call).unwrap();
+            assert!(!reply.is_success(), "only we refuse {patch}: {problems:?}");
+        }
+    }
+}
+
+/// Adds, changes, deletes and orders variables and finalizers. `a` to `e` exist already.
+fn list_patch() -> impl Strategy<Value = Value> {
+    let names = || subsequence(vec!["a", "b", "c", "d", "e", "x", "y"], 0..=5).prop_shuffle();
+    (names(), names(), any::<[bool; 3]>()).prop_map(|(named, others, [deletes, ordered, whole])| {
+        let others: Vec<&str> = others
+            .into_iter()
+            .filter(|one| !named.contains(one))
+            .collect();
+        let (deleted, kept) = others.split_at(usize::from(deletes).min(others.len()));
+        let mut order = named.clone();
+        for (index, name) in kept.iter().enumerate().filter(|_| whole) {
+            order.insert((2 * index).min(order.len()), name);
+        }
+        let finalizers = |names: &[&str]| {
+            names
+                .iter()
+                .map(|name| format!("example.com/{name}"))
+                .collect::<Value>()
+        };
+        let set = named
+            .iter()
+            .map(|name| json!({"name": name, "value": "new"}));
+        let unset = deleted
+            .iter()
+            .map(|name| json!({"name": name, "$patch": "delete"}));
+
+        let mut container = json!({"name": "app", "env": set.chain(unset).collect::<Value>()});
+        let mut metadata = json!({
+            "finalizers": finalizers(&named),
+            "$deleteFromPrimitiveList/finalizers": finalizers(deleted),
+        });
+        if ordered {
+            container["$setElementOrder/env"] =
+                order.iter().map(|name| json!({"name": name})).collect();
+            metadata["$setElementOrder/finalizers"] = finalizers(&order);
+        } else if deletes {
+            // Without an order, the server merges and deletes in the random order of a Go map.
+            metadata["finalizers"] = json!([]);
+        }
+        json!({"metadata": metadata, "spec": {"template": {"spec": {"containers": [container]}}}})
+    })
+}

@@ -1,0 +1,144 @@
+//! Reads a server's resources, and the schemas that they use.
+
+use std::collections::BTreeMap;
+
+use fieldfence::cluster::{Call, Client};
+use http::Method;
+use serde_json::{Value, json};
+
+use super::definitions::{self, short_name};
+
+const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+
+#[derive(Default)]
+pub struct Api {
+    /// By group and plural.
+    pub resources: BTreeMap<(String, String), Value>,
+    pub definitions: BTreeMap<String, Value>,
+    pub roots: Vec<Root>,
+}
+
+/// A request whose body is of this definition.
+pub struct Root {
+    pub method: Method,
+    pub path: String,
+    pub definition: String,
+}
+
+/// One version of a group.
+struct Served<'a> {
+    group: &'a str,
+    version: &'a str,
+    path: String,
+    schemas: Value,
+}
+
+pub fn read(server: &Client) -> Api {
+    let mut api = Api::default();
+    let lists =
+        ["/api", "/apis"].map(|path| server.require(&Call::get(path).accept(AGGREGATED)).unwrap());
+    for group in lists.iter().flat_map(|found| list(&found["items"])) {
+        for version in list(&group["versions"]) {
+            let (group, name) = (text(&group["metadata"]["name"]), text(&version["version"]));
+            let path = match group {
+                "" => format!("/api/{name}"),
+                _ => format!("/apis/{group}/{name}"),
+            };
+            let mut document = server
+                .require(&Call::get(format!("/openapi/v3{path}")))
+                .unwrap();
+            let schemas = document["components"]["schemas"].take();
+            let served = Served {
+                group,
+                version: name,
+                path,
+                schemas,
+            };
+            list(&version["resources"]).for_each(|resource| api.add(&served, resource));
+        }
+    }
+    api
+}
+
+impl Api {
+    fn add(&mut self, served: &Served, resource: &Value) {
+        let (plural, kind) = (
+            text(&resource["resource"]),
+            &resource["responseKind"]["kind"],
+        );
+        let namespaced = resource["scope"] == "Namespaced";
+        let scope = if namespaced {
+            "/namespaces/default"
+        } else {
+            ""
+        };
+        let collection = format!("{}{scope}/{plural}", served.path);
+
+        let definition = self.define(served, resource, collection.clone());
+        for one in
+            list(&resource["subresources"]).filter(|one| one["responseKind"]["kind"] != *kind)
+        {
+            self.define(
+                served,
+                one,
+                format!("{collection}/absent/{}", text(&one["subresource"])),
+            );
+        }
+        let entry = self
+            .resources
+            .entry((served.group.to_owned(), plural.to_owned()));
+        let entry = entry.or_insert(json!({
+            "group": served.group,
+            "plural": plural,
+            "singular": resource["singularResource"],
+            "shortNames": Vec::from_iter(list(&resource["shortNames"])),
+            "kind": kind,
+            "namespaced": namespaced,
+            "verbs": resource["verbs"],
+            "versions": [],
+        }));
+        let subresources = list(&resource["subresources"]).map(|one| &one["subresource"]);
+        entry["versions"].as_array_mut().unwrap().push(json!({
+            "name": served.version,
+            "definition": definition,
+            "subresources": Vec::from_iter(subresources),
+        }));
+    }
+
+    /// Keeps the definition of what is sent to `path`. The options of a connection have none.
+    fn define(&mut self, served: &Served, route: &Value, path: String) -> Option<String> {
+        let mut kind = route["responseKind"].clone();
+        if kind["version"] == "" {
+            kind["group"] = json!(served.group);
+            kind["version"] = json!(served.version);
+        }
+        let schemas = served.schemas.as_object().unwrap();
+        let is_it = |schema: &Value| {
+            list(&schema["x-kubernetes-group-version-kind"]).any(|one| *one == kind)
+        };
+        let definition = short_name(schemas.iter().find(|(_, schema)| is_it(schema))?.0);
+
+        let trimmed = schemas
+            .iter()
+            .map(|(name, schema)| (short_name(name), definitions::trim(schema)));
+        definitions::take(&definition, &mut trimmed.collect(), &mut self.definitions);
+        let methods = [("create", Method::POST), ("update", Method::PUT)];
+        let allowed = methods
+            .into_iter()
+            .find(|(verb, _)| list(&route["verbs"]).any(|one| one == verb));
+        self.roots.extend(allowed.map(|(_, method)| Root {
+            method,
+            path,
+            definition: definition.clone(),
+        }));
+        Some(definition)
+    }
+}
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
