@@ -170,6 +170,7 @@ impl World {
         version: &Version,
     ) -> Result<(), Diagnostics> {
         let context = Context {
+            catalog: &self.catalog,
             resource,
             version,
             user: &User::default(),
@@ -177,6 +178,7 @@ impl World {
         };
         let mut value = Value::clone(&given.value);
         object::located(object::stored(&mut value, &context), &given.place)?;
+        self.catalog.add_setting(resource, &value);
         match (resource.group.as_str(), resource.plural.as_str()) {
             ("", "namespaces") => {
                 let name = given.name().unwrap_or_default().to_owned();

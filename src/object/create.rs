@@ -9,7 +9,9 @@ use super::{
     json::{
         Object, add_member, as_map, copy, entries, field, fill, items, map_at, maps_in, push, set,
     },
-    older, pod, service, update,
+    older,
+    plugins::{INGRESS_CLASS, STORAGE_CLASS},
+    pod, service, update,
 };
 use crate::schema::{Fill, Schema};
 
@@ -165,6 +167,7 @@ fn prepare_builtin(kind: &str, object: &mut Object, labelled: bool, context: &Co
                 set(annotations, TEMPLATE_GENERATION, "1");
             }
         }
+        "Ingress" => INGRESS_CLASS.assign_default(object, context.catalog),
         "Job" => job::create(object, labelled),
         "Namespace" => {
             irregular::label_namespace(object);
@@ -184,11 +187,12 @@ fn prepare_builtin(kind: &str, object: &mut Object, labelled: bool, context: &Co
         }
         "PersistentVolumeClaim" => {
             protect(object, "kubernetes.io/pvc-protection");
+            STORAGE_CLASS.assign_default(object, context.catalog);
             // Admission sees the status as it was cleared. Its phase is a default, applied on reading.
             map_at(object, "status").clear();
             pair_data_sources(map_at(object, "spec"));
         }
-        "Pod" => pod::create(object, context.minor),
+        "Pod" => pod::create(object, context),
         "Service" => service::allocate(object),
         "ServiceAccount" => name_secrets(object),
         "VolumeAttributesClass" => protect(object, "kubernetes.io/vac-protection"),

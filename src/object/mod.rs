@@ -10,10 +10,13 @@ mod job;
 mod json;
 mod older;
 mod patch;
+mod plugins;
 mod pod;
 mod scalar;
 mod service;
 mod strategic;
+#[cfg(test)]
+mod tests;
 mod update;
 
 pub use carried::{carried, scale, update_scale};
@@ -25,7 +28,7 @@ pub use update::update;
 use crate::{
     diagnostic::Diagnostics,
     request::User,
-    schema::{Problem, Resource, Version},
+    schema::{Catalog, Problem, Resource, Version},
     yaml::Place,
 };
 
@@ -37,6 +40,7 @@ pub const UID: &str = "00000000-0000-4000-8000-000000000000";
 /// Where an object is sent, and by whom.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
+    pub catalog: &'a Catalog,
     pub resource: &'a Resource,
     pub version: &'a Version,
     pub user: &'a User,

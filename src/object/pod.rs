@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{
-    NOW,
+    Context, NOW,
     json::{Object, entries, field, fill, fill_entries, items, map_at, maps_in, push, set},
+    plugins,
 };
 use crate::quantity::Quantity;
 
@@ -68,20 +69,17 @@ fn amount(value: &Value) -> Option<Quantity> {
     value.as_str()?.parse().ok()
 }
 
-pub fn create(pod: &mut Object, minor: u32) {
+pub fn create(pod: &mut Object, context: &Context) {
+    plugins::limit(pod, context.catalog);
     let class = field(pod, "status").get("qosClass").cloned();
     let labels = field(pod, "metadata")["labels"].clone();
     let annotations = field(pod, "metadata")["annotations"].clone();
     let spec = map_at(pod, "spec");
     tolerate_absent_nodes(spec);
     adopt_apparmor_annotations(spec, &annotations);
-    match field(spec, "priorityClassName").as_str() {
-        Some("system-cluster-critical") => fill(spec, "priority", 2_000_000_000),
-        Some("system-node-critical") => fill(spec, "priority", 2_000_001_000),
-        _ => fill(spec, "priority", 0),
-    }
-    fill(spec, "preemptionPolicy", "PreemptLowerPriority");
-    select_by_own_labels(spec, &labels, minor);
+    plugins::prioritize(spec, context.catalog);
+    plugins::apply_runtime_class(spec, context.catalog);
+    select_by_own_labels(spec, &labels, context.minor);
 
     let class = class.unwrap_or_else(|| class_of_service(spec).into());
     let mut status = json!({"phase": "Pending", "qosClass": class});
@@ -92,7 +90,7 @@ pub fn create(pod: &mut Object, minor: u32) {
             "reason": "SchedulingGated",
             "message": "Scheduling is blocked due to non-empty scheduling gates",
             "lastProbeTime": null,
-            "lastTransitionTime": (minor >= 31).then_some(NOW),
+            "lastTransitionTime": (context.minor >= 31).then_some(NOW),
         }]);
     }
     set(pod, "status", status);

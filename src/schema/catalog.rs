@@ -7,18 +7,32 @@ use serde_json::Value;
 
 use super::{Problem, Resource, Version, crd, snapshot};
 
-/// The resources that a server serves. Clones are cheap, and share their schemas.
+/// The kinds from which the default admission plugins fill in other objects.
+const SETTINGS: [&str; 5] = [
+    "IngressClass",
+    "LimitRange",
+    "PriorityClass",
+    "RuntimeClass",
+    "StorageClass",
+];
+
+/// The resources that a server serves, and the objects that steer its defaults.
+/// Clones are cheap, and share their schemas.
 #[derive(Clone, Debug)]
 pub struct Catalog {
     groups: Arc<BTreeMap<String, Vec<Arc<Resource>>>>,
+    /// By kind, then by namespace and name.
+    settings: Arc<BTreeMap<&'static str, BTreeMap<[String; 2], Value>>>,
 }
 
 impl Catalog {
     /// What a server has with no CRD installed.
     pub fn builtin() -> Self {
         static BUILTIN: LazyLock<Catalog> = LazyLock::new(|| {
-            let groups = Arc::default();
-            let mut catalog = Catalog { groups };
+            let mut catalog = Catalog {
+                groups: Arc::default(),
+                settings: Arc::default(),
+            };
             snapshot::resources().for_each(|resource| catalog.insert(resource));
             catalog
         });
@@ -35,6 +49,29 @@ impl Catalog {
         }
         self.insert(resource);
         Ok(())
+    }
+
+    /// Keeps a stored object if it steers defaults, as a LimitRange or a default StorageClass does.
+    pub fn add_setting(&mut self, resource: &Resource, object: &Value) {
+        let kind = SETTINGS.into_iter().find(|kind| *kind == resource.kind);
+        if let Some(kind) = kind.filter(|_| !resource.is_custom()) {
+            let text = |key| {
+                object["metadata"][key]
+                    .as_str()
+                    .unwrap_or_default()
+                    .to_owned()
+            };
+            let objects = Arc::make_mut(&mut self.settings).entry(kind).or_default();
+            objects.insert(["namespace", "name"].map(text), object.clone());
+        }
+    }
+
+    /// What [`add_setting`](Self::add_setting) kept of one kind, by namespace and name.
+    pub fn settings(&self, kind: &str) -> impl Iterator<Item = &Value> + use<'_> {
+        self.settings
+            .get(kind)
+            .into_iter()
+            .flat_map(BTreeMap::values)
     }
 
     /// By the name that kubectl gives it: `configmaps`, `deployments.apps`.

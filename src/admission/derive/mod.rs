@@ -49,6 +49,7 @@ pub fn derive(
     let door = route(client, addressed, resource, served)?;
     let user = requester(client);
     let context = Context {
+        catalog,
         resource,
         version: served,
         user: &user,

@@ -3,8 +3,8 @@
 mod admission;
 mod cel;
 mod cluster;
-mod verify;
-mod verify_context;
 mod objects;
 mod snapshot;
+mod verify;
+mod verify_context;
 mod yaml;

@@ -1,7 +1,6 @@
 //! Sends requests to a server and through `object`, and collects where they differ.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use fieldfence::cluster::{Call, Reply, Server};
 use fieldfence::diagnostic::Source;
@@ -23,6 +22,7 @@ const KNOWN: &[(u32, &str, &str)] = &[
     ),
     (u32::MAX, "Node /status/allocatable", "/allocatable"),
     (31, "CronJob /spec", "/onPodConditions"),
+    (31, "PersistentVolume /spec", "/volumeAttributesClassName"),
     (33, "Pod /spec", "/procMount"),
     (34, "Binding", "/creationTimestamp"),
     (34, "Eviction", "/creationTimestamp"),
@@ -102,7 +102,8 @@ impl<'a> Comparison<'a> {
             .by_kind(text("apiVersion"), text("kind"))
             .unwrap();
         Context {
-            resource: Arc::as_ref(resource),
+            catalog: &self.catalog,
+            resource,
             version,
             user: &self.user,
             minor: self.minor,
@@ -133,6 +134,9 @@ impl<'a> Comparison<'a> {
 
         let mut value = object.clone();
         object::stored(&mut value, &self.context(object)).unwrap();
+        let before = self.catalog.clone();
+        let resource = before.resource(&self.context(object).resource.name());
+        self.catalog.add_setting(resource.unwrap(), &value);
         if object["kind"] == "CustomResourceDefinition" {
             self.catalog.add_crd(object).unwrap();
             self.server.wait_for_crd(name).unwrap();

@@ -1,10 +1,11 @@
 //! Creates and updates of every kind that can be created.
 
 use fieldfence::cluster::Call;
+use fieldfence::object;
 use fieldfence::schema::Catalog;
 use serde_json::{Value, json};
 
-use super::comparison::{Comparison, examples, rich_objects};
+use super::comparison::{Comparison, documents, examples, rich_objects};
 use super::variations::Variations;
 use crate::support::server::on_each_release;
 
@@ -70,5 +71,23 @@ fn each_field_added_alone_is_seen_as_the_server_sees_it() {
             }
         }
         comparison.finish(1000);
+    });
+}
+
+#[test]
+fn limit_ranges_and_classes_fill_in_what_they_do_on_the_server() {
+    on_each_release(|server| {
+        let mut comparison = Comparison::new(server);
+        for object in documents(include_str!("../../../data/objects/plugins.yaml")) {
+            let mut derived = object.clone();
+            object::create(&mut derived, &comparison.context(&object)).unwrap();
+            // The plugins hear of new objects a moment late.
+            let call = Call::post(comparison.collection(&object).unwrap(), &object).dry_run();
+            server.eventually(&format!("the server to make {derived}"), || {
+                server.send(&call).unwrap().body["spec"] == derived["spec"]
+            });
+            comparison.store(&object).unwrap();
+        }
+        comparison.finish(24);
     });
 }
