@@ -239,7 +239,7 @@ impl FromStr for Quantity {
             amount = amount.with_scale_round(FINEST_SCALE, RoundingMode::Up);
             if notation == Notation::Binary {
                 amount = amount.min(i64::MAX.into());
-                if amount < BigDecimal::from(1) {
+                if amount < 1 {
                     notation = Notation::Decimal;
                 }
             }
@@ -272,7 +272,7 @@ impl fmt::Display for Quantity {
             f.write_str("0")
         } else if self.notation == Notation::Binary
             && self.amount.is_integer()
-            && Signed::abs(&self.amount) >= BigDecimal::from(1024)
+            && Signed::abs(&self.amount) >= 1024
         {
             self.write_binary(f)
         } else {

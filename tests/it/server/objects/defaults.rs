@@ -17,7 +17,9 @@ fn each_stored_kind_has_an_example_and_a_rich_object() {
         .filter(|one| one.has_verb("update"))
     {
         for version in &resource.versions {
-            let example = version.example().expect(&resource.name());
+            let example = version
+                .example()
+                .unwrap_or_else(|| panic!("no {}", resource.name()));
             let alike = |one: &Value| {
                 ["apiVersion", "kind"]
                     .iter()
