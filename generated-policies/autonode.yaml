@@ -80,19 +80,6 @@ spec:
     messageExpression: variables.violations.join('; ')
     reason: Forbidden
   variables:
-  - expression: |-
-      request.userInfo.username
-        in [
-          'system:serviceaccount:kube-system:generic-garbage-collector',
-          'system:kube-controller-manager'
-        ]
-      && [oldObject.?metadata.?finalizers.orValue([])].exists(before,
-        [object.?metadata.?finalizers.orValue([])].exists(after,
-          before != after
-          && before.filter(finalizer,
-            finalizer in after || !(finalizer in ['foregroundDeletion', 'orphan']))
-            == after))
-    name: controlPlaneReleasesMetadataFinalizers
   - expression: request.userInfo.username == 'system:hosted-cluster-config'
     name: isService
   - expression: request.userInfo.username == 'system:serviceaccount:kube-system:karpenter'
@@ -128,7 +115,6 @@ spec:
     name: changesStatus
   - expression: |-
       !variables.isKarpenter
-      && !variables.controlPlaneReleasesMetadataFinalizers
       && ('karpenter.k8s.aws/termination' in oldObject.?metadata.?finalizers.orValue([]))
         != ('karpenter.k8s.aws/termination' in object.?metadata.?finalizers.orValue([]))
     name: changesFinalizersKarpenterK8sAwsTermination
@@ -461,10 +447,10 @@ spec:
   - expression: |-
       [
         variables.createsObject
-          ? 'create is allowed to service: A changed schema could drop or default the provider\'s fields, and a deleted one takes every class with it.'
+          ? 'create is open only to service: A changed schema could drop or default the provider\'s fields, and a deleted one takes every class with it.'
           : '',
         variables.deletesObject
-          ? 'delete is allowed to service: A changed schema could drop or default the provider\'s fields, and a deleted one takes every class with it.'
+          ? 'delete is open only to service: A changed schema could drop or default the provider\'s fields, and a deleted one takes every class with it.'
           : '',
         variables.changesObject
           ? 'the whole object (.) is owned by service: A changed schema could drop or default the provider\'s fields, and a deleted one takes every class with it.'

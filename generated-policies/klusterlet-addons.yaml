@@ -329,10 +329,10 @@ spec:
   - expression: |-
       [
         variables.createsObject
-          ? 'create is allowed to gitops: Git is the source of truth, and would revert this. Use this cluster\'s override in Git.'
+          ? 'create is open only to gitops: Git is the source of truth, and would revert this. Use this cluster\'s override in Git.'
           : '',
         variables.deletesObject
-          ? 'delete is allowed to gitops: Git is the source of truth, and would revert this. Use this cluster\'s override in Git.'
+          ? 'delete is open only to gitops: Git is the source of truth, and would revert this. Use this cluster\'s override in Git.'
           : '',
         variables.changesObject
           ? 'the whole object (.) is owned by gitops: Git is the source of truth, and would revert this. Use this cluster\'s override in Git.'

@@ -17,7 +17,9 @@ spec:
       (
         object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].hasValue()
         && !(
-          object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue('')
+          object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue(
+            dyn('')
+          )
             in ['required', 'optional']
         )
         && oldObject.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect']
@@ -45,7 +47,9 @@ spec:
         && (
           (
             object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].hasValue()
-            && object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue('')
+            && object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue(
+              dyn('')
+            )
               != 'required'
             && oldObject.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect']
               != object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect']
@@ -86,7 +90,7 @@ spec:
   - expression: |-
       object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].hasValue()
       && !(
-        object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue('')
+        object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue(dyn(''))
           in ['required', 'optional']
       )
       && oldObject.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect']
@@ -112,7 +116,9 @@ spec:
   - expression: |-
       variables.coveredByControlPlane
       && object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].hasValue()
-      && object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue('')
+      && object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect'].orValue(
+        dyn('')
+      )
         != 'required'
       && oldObject.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect']
         != object.?metadata.?annotations[?'machineconfiguration.openshift.io/update-effect']

@@ -260,6 +260,23 @@ impl Expr {
             || matches!(self, Self::Map(entries) if entries.is_empty())
     }
 
+    /// The name, if this key is one that can be written after a dot.
+    pub fn as_field(&self) -> Option<&str> {
+        // Of the reserved words, only these cannot follow a dot.
+        const RESERVED: [&str; 4] = ["false", "in", "null", "true"];
+        let Self::Scalar(Value::String(name)) = self else {
+            return None;
+        };
+        let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        (is_word && !RESERVED.contains(&name.as_str())).then_some(name)
+    }
+
+    /// Whether any step of this chain of selections is written `[?key]`.
+    pub fn has_brackets(&self) -> bool {
+        matches!(self, Self::Index { of, key, optional } if (*optional && key.as_field().is_none()) || of.has_brackets())
+    }
+
     pub fn exists(&self, variable: &str, body: impl FnOnce(Self) -> Self) -> Self {
         if self.is_empty() {
             return FALSE;

@@ -10,9 +10,6 @@ use super::expression::{Expr, LoopKind, Operator};
 const WIDTH: usize = 100;
 const INDENT: isize = 2;
 
-/// Of the reserved words, only these cannot follow a dot.
-const RESERVED: [&str; 4] = ["false", "in", "null", "true"];
-
 type Doc = RcDoc<'static>;
 
 /// How tightly an expression holds together.
@@ -151,11 +148,9 @@ fn whole(expression: &Expr) -> Doc {
 
 fn index(key: &Expr, optional: bool) -> Doc {
     let mark = if optional { "?" } else { "" };
-    match key {
-        Expr::Scalar(Value::String(name)) if is_identifier(name) => {
-            Doc::text(format!(".{mark}{name}"))
-        }
-        _ => Doc::text(format!("[{mark}")).append(whole(key)).append("]"),
+    match key.as_field() {
+        Some(name) => Doc::text(format!(".{mark}{name}")),
+        None => Doc::text(format!("[{mark}")).append(whole(key)).append("]"),
     }
 }
 
@@ -201,12 +196,6 @@ fn macro_name(kind: LoopKind) -> &'static str {
         LoopKind::Filter => "filter",
         LoopKind::Map => "map",
     }
-}
-
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !RESERVED.contains(&name)
 }
 
 fn scalar(value: &Value) -> String {

@@ -120,7 +120,7 @@ fn has_labels(object: &Expr, wanted: &[Label]) -> Expr {
             };
             all([
                 is_present,
-                text::matches(&value.or(literal("")), &label.value),
+                text::matches(&value.optional().or_value(literal("")), &label.value),
             ])
         }
         None => {

@@ -92,6 +92,10 @@ impl Spot {
         match self {
             Self::Absent => fallback,
             Self::Value(value) => value.clone(),
+            // After `[?key]` the type checker takes the fallback's type for the value's.
+            Self::Maybe(optional) if optional.has_brackets() => {
+                optional.or_value(fallback.dynamic())
+            }
             Self::Maybe(optional) => optional.or_value(fallback),
             Self::Object(object) => choose(self.is_present(), object.clone(), fallback),
         }

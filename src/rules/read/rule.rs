@@ -38,6 +38,7 @@ pub const VALIDATION_KEYS: [&str; 3] = ["expression", "message", "operations"];
 pub const FACADE_KEYS: [&str; 3] = ["group", "kind", "operatorSpec"];
 
 const MOST_FIELDS: usize = 2000;
+const MOST_EXCLUSIVE: usize = 200;
 
 /// A rule as written, before its resources and paths are looked up.
 #[derive(Debug)]
@@ -219,6 +220,17 @@ fn exclusive(tree: &mut Tree, record: &Record) -> Vec<Located<Vec<WrittenPath>>>
         .iter()
         .map(|group| {
             let nodes = tree.list(Some(group), HELP);
+            if nodes.len() > MOST_EXCLUSIVE {
+                tree.refuse(
+                    &group.span,
+                    format!("at most {MOST_EXCLUSIVE} paths can exclude each other"),
+                    "use wildcards",
+                );
+                return Located {
+                    value: Vec::new(),
+                    span: group.span.clone(),
+                };
+            }
             if nodes.len() == 1 || is_empty(group) {
                 tree.refuse(
                     &group.span,

@@ -77,6 +77,7 @@ impl Resolver<'_> {
             refuse_unknown_paths(rule, &targets, problems);
         }
         refuse_repeated_paths(rule, problems);
+        refuse_nested_exclusions(rule, problems);
         let raw = rule
             .validations
             .iter()
@@ -196,6 +197,27 @@ fn refuse_repeated_paths(rule: &WrittenRule, problems: &mut Diagnostics) {
                 problem
                     .related(&first.span, "first given here")
                     .help("keep one of the two"),
+            );
+        }
+    }
+}
+
+/// Such a path could never be present by itself.
+fn refuse_nested_exclusions(rule: &WrittenRule, problems: &mut Diagnostics) {
+    for (a, b) in rule
+        .exclusive
+        .iter()
+        .flat_map(|group| group.value.iter().tuple_combinations())
+    {
+        if a.path.contains(&b.path) || b.path.contains(&a.path) {
+            let problem = Diagnostic::new(format!(
+                "`{}` cannot exclude `{}`, since one holds the other",
+                b.text, a.text
+            ));
+            problems.push(
+                problem
+                    .at(&b.span)
+                    .help("to forbid a field, give it `values: []`"),
             );
         }
     }

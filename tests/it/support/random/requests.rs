@@ -124,7 +124,17 @@ impl Scenario {
                 _ if path.steps.is_empty() => extend(rng, schema, path),
                 _ => path,
             };
+            let before = object.clone();
             edit(rng, &mut object, Some(schema), &path.steps);
+            // No object without containers gets as far as admission.
+            let has_containers =
+                |object: &Value, at: &str| object.pointer(&format!("{at}/containers/0")).is_some();
+            if ["/spec", "/spec/template/spec"]
+                .iter()
+                .any(|at| has_containers(&before, at) && !has_containers(&object, at))
+            {
+                object = before;
+            }
         }
         for field in ["name", "namespace"]
             .into_iter()

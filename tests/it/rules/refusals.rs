@@ -1,0 +1,200 @@
+//! What the compiler refuses: the message, the text underlined, and the help.
+
+use fieldfence::{
+    compile::compile,
+    diagnostic::{Diagnostic, Source},
+    rules::{Draft, Mode, Purpose},
+    schema::Catalog,
+    yaml,
+};
+use pretty_assertions::assert_eq;
+
+use crate::support::cli::Project;
+
+const WIDGETS: &str = "
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  names: {plural: widgets, kind: Widget}
+  scope: Cluster
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            required: [image, tier]
+            properties:
+              userData: {type: string}
+              image: {type: string}
+              tier: {type: string, enum: [gold, silver], default: gold}
+              disk: {type: object, required: [size], properties: {size: {type: integer}}}
+";
+
+const TOP: &str = "apiVersion: fieldfence/v1\nname: test\nprincipals: {service: {users: [s]}, sre: {groups: [sre]}}\n";
+
+fn problems(text: &str) -> Vec<Diagnostic> {
+    let mut catalog = Catalog::builtin();
+    catalog
+        .add_crd(&yaml::documents(&Source::new("crd", WIDGETS)).unwrap()[0].value)
+        .unwrap();
+    let rules = Draft::read(&Source::new("r.yaml", text))
+        .and_then(|draft| draft.resolve(catalog, Purpose::Enforce));
+    rules
+        .and_then(|rules| compile(&rules, Mode::Deny).map(drop))
+        .err()
+        .unwrap_or_default()
+        .0
+}
+
+fn in_rule(rule: &str) -> Vec<Diagnostic> {
+    problems(&format!("{TOP}rules:\n- {{name: r, {rule}}}\n"))
+}
+
+#[track_caller]
+fn assert_one(found: &[Diagnostic], [message, underlined, help]: [&str; 3]) {
+    let [problem] = found else {
+        panic!("expected one problem with `{message}`, found {found:#?}");
+    };
+    assert_eq!(
+        problem.span.as_ref().unwrap().text(),
+        underlined,
+        "{problem}"
+    );
+    assert!(
+        problem.message.contains(message) && problem.help.as_ref().unwrap().contains(help),
+        "{problem}"
+    );
+}
+
+#[test]
+fn a_bad_rule_is_refused_at_the_fault() {
+    #[rustfmt::skip]
+    let cases = [
+        ("resource: configmaps, feilds: {}", ["unknown key", "feilds", "did you mean `fields`?"]),
+        ("resource: deployment", ["unknown resource", "deployment", "`deployments.apps`"]),
+        ("resource: configmaps.apps", ["unknown resource", "configmaps.apps", "`configmaps`"]),
+        ("resource: pods/status", ["unknown resource", "pods/status", "every subresource"]),
+        ("resource: validatingadmissionpolicies.admissionregistration.k8s.io", ["no policy is ever asked", "validatingadmissionpolicies.admissionregistration.k8s.io", "RBAC"]),
+        ("resource: bindings", ["two ways", "bindings", "spec.nodeName"]),
+        ("resource: pods, version: v2", ["serves no version", "v2", "`v1`"]),
+        ("resource: configmaps, delete: servise", ["unknown principal", "servise", "did you mean `service`?"]),
+        ("resource: configmaps, mode: block", ["unknown mode", "block", "`deny`"]),
+        ("resource: configmaps, match: {names: []}", ["`names` is empty", "[]", "remove"]),
+        ("resource: configmaps, match: {labels: {'a b': c}}", ["no label can have", "'a b'", "63"]),
+        ("resource: nodes, match: {namespaces: [a]}", ["in no namespace", "match", "`names`"]),
+        ("resource: configmaps, appliesTo: nobody", ["protects nothing", "nobody", "name a principal"]),
+        ("resource: widgets.example.com, fields: {spec.userdata: service}", ["unknown field `userdata`", "userdata", "did you mean `spec.userData`?"]),
+        ("resource: pods, fields: {spec.containers.image: service}", ["is a list", "image", "[name=*]"]),
+        ("resource: pods, fields: {'spec.containers[0]': service}", ["invalid path", "[0]", "never by position"]),
+        ("resource: pods, fields: {'spec.containers[nme=a]': service}", ["unknown field `nme`", "[nme=a]", "`spec.containers[name=a]`"]),
+        ("resource: pods, fields: {'spec.containers[=a]': service}", ["not a list of scalars", "[=a]", "by a key"]),
+        ("resource: services, fields: {'spec.ports[port=http]': service}", ["no item can match", "[port=http]", "whole number"]),
+        ("resource: pods, fields: {metadata.labels.example.com/tier: service}", ["has no fields", "com/tier", "brackets"]),
+        ("resource: pods, fields: {spec.serviceAccount: service}", ["only a copy", "serviceAccount", "spec.serviceAccountName"]),
+        ("resource: pods, fields: {metadata.name: service}", ["never owned", "metadata.name", "`create`"]),
+        ("resource: secrets, fields: {stringData.k: service}", ["never sees", "stringData", "`data`"]),
+        ("resource: '*', fields: {spec: service}", ["not every resource", "spec", "`metadata`"]),
+        ("resource: [pods, configmaps], fields: {spec.nodeNam: service}", ["unknown field `nodeNam` in `pods`", "nodeNam", "spec.nodeName"]),
+        ("resource: configmaps, fields: {data.a: service, 'data[\"a\"]': sre}", ["spelt another way", "'data[\"a\"]'", "keep one"]),
+        ("resource: configmaps, fields: {data.a: }", ["nothing is said", "data.a", "owner"]),
+        ("resource: configmaps, fields: {data.a: {required: true, values: []}}", ["required and forbidden", "data.a", "remove"]),
+        ("resource: deployments.apps, fields: {spec.replicas: {values: [1, two]}}", ["expected", "two", ""]),
+        ("resource: widgets.example.com, fields: {spec.tier: {reserved: {glod: sre}}}", ["can never hold", "glod", "\"gold\""]),
+        ("resource: deployments.apps, fields: {spec.paused: {reserved: {false: sre}}}", ["left out", "false", "`owner`"]),
+        ("resource: widgets.example.com, fields: {spec.image: service}", ["the schema requires", "spec.image", "`placeholder`"]),
+        ("resource: services, fields: {spec.clusterIP: service}", ["may fill in `spec.clusterIP`", "spec.clusterIP", "setOnCreate"]),
+        ("resource: services, fields: {spec: service, spec.ports: anyone}", ["may fill in `spec.clusterIP`", "spec", "setOnCreate"]),
+        ("resource: pods, fields: {spec.tolerations: service}", ["may fill in", "spec.tolerations", "setOnCreate"]),
+        ("resource: pods, fields: {'spec.containers[name=*].image': service, 'spec.containers[name=app]': sre}", ["overlaps", "'spec.containers[name=app]'", "add `spec.containers[name=app].image`"]),
+        ("resource: configmaps, when: {data.locked: 'yes'}, delete: service", ["has no owner", "data.locked", "`fields`"]),
+        ("resource: configmaps, exclusive: [[data, data.a]]", ["one holds the other", "data.a", "values: []"]),
+        ("resource: deployments.apps, match: {labels: {a: b}}, fields: {spec: service}", ["`scale` gets round `spec`", "spec", "`closeForAll: [scale]`"]),
+        ("resource: pods, match: {labels: {a: b}}, delete: service", ["`eviction` gets round `delete`", "service", "`leaveOpen: [eviction]`"]),
+        ("resource: pods, when: {spec.hostname: a}, fields: {spec.hostname: sre, spec.nodeName: sre}", ["`binding` gets round", "spec.nodeName", "by name or namespace"]),
+        ("resource: pods, exclusive: [[spec.nodeName, spec.nodeSelector]]", ["does not show enough", "[spec.nodeName, spec.nodeSelector]", "leaveOpen"]),
+        ("resource: pods, validations: [{expression: 'objct.spec == null'}]", ["undeclared reference", "objct", ""]),
+        ("resource: pods, validations: [{expression: \"isSemver('1.0.0')\"}]", ["undeclared reference", "isSemver(", "1.34"]),
+    ];
+    for (rule, expected) in cases {
+        assert_one(&in_rule(rule), expected);
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_fault_is_accepted() {
+    for rule in [
+        "resource: widgets.example.com, fields: {spec.tier: service, spec.disk.size: service}",
+        "resource: widgets.example.com, create: service, fields: {spec.image: service}",
+        "resource: pods, fields: {'spec.tolerations[key=gpu]': service, 'spec.containers[name=*].resources': service}",
+        "resource: [pods, configmaps], fields: {data.a: service}",
+        "resource: deployments.apps, match: {labels: {a: b}}, fields: {spec: service, spec.replicas: anyone}",
+        "resource: deployments.apps, match: {namespaceLabels: {a: b}}, fields: {spec.replicas: service}",
+        "resource: configmaps, fields: {'data[\"a*\"]': service, 'data[\"*b\"]': sre, 'data[\"a*b\"]': nobody}",
+        "resource: nodes, fields: {.: nobody, 'metadata.labels[\"agent/*\"]': anyone}",
+    ] {
+        assert_eq!(in_rule(rule), [], "{rule}");
+    }
+}
+
+#[test]
+fn a_bad_file_is_refused_at_the_fault() {
+    let rules = "rules: [{name: r, resource: configmaps, delete: nobody}]\n";
+    #[rustfmt::skip]
+    let cases = [
+        (format!("apiVersion: fieldfence/v2\nname: a\n{rules}"), ["unknown apiVersion", "fieldfence/v2", "fieldfence/v1"]),
+        (format!("apiVersion: fieldfence/v1\nname: ../a\n{rules}"), ["cannot name a bundle", "../a", "lowercase"]),
+        (format!("{TOP}{rules}name: other\n"), ["duplicate key", "name", "keep one"]),
+        (format!("{TOP}{rules}---\na: b\n"), ["second document", "a: b", "file of its own"]),
+        (format!("{TOP}{rules}breakGlass: anyone\n"), ["exempt everybody", "anyone", "principal"]),
+        (format!("{TOP}rules: [{{name: r, resource: pods}}, {{name: r, resource: pods}}]"), ["two rules", "r", "rename"]),
+        (format!("{TOP}rules: [{{name: r, resource: pods, delete: anyone}}]"), ["restricts anyone", "test", "owner"]),
+        (format!("apiVersion: fieldfence/v1\nname: a\nprincipals: {{p: {{serviceAccounts: [bot]}}}}\n{rules}"), ["not a service account", "bot", "namespace/name"]),
+    ];
+    for (text, expected) in cases {
+        assert_one(&problems(&text), expected);
+    }
+}
+
+#[test]
+fn all_problems_are_shown_at_once_and_stop_no_other_file() {
+    let broken = "rules:\n- name: a\n  resource: widgets.example.com\n  fields:\n    spec.userdata: servise\n  mood: warn\n";
+    let project = Project::new()
+        .file("rules/crds/widgets.yaml", WIDGETS)
+        .file("rules/a.yaml", format!("{TOP}crds: [crds]\n{broken}"))
+        .file("rules/b.yaml", "apiVersion: fieldfence/v1\nname: b\nrules: [{name: r, resource: pods, create: nobody}]");
+    project.run("compile").code(2).stdout_has("name: b.protect.pods").stderr(
+        "\
+error: unknown field `userdata` in `widgets.example.com`
+ --> rules/a.yaml:9:10
+  |
+9 |     spec.userdata: servise
+  |          ^^^^^^^^
+  |
+  = help: did you mean `spec.userData`?
+
+error: unknown principal `servise`
+ --> rules/a.yaml:9:20
+  |
+9 |     spec.userdata: servise
+  |                    ^^^^^^^
+  |
+  = help: did you mean `service`?
+
+error: unknown key `mood`
+  --> rules/a.yaml:10:3
+   |
+10 |   mood: warn
+   |   ^^^^
+   |
+   = help: a rule has the keys `name`, `resource`, `version`, `match`, `appliesTo`, `when`, `unless`, `create`, `delete`, `fields`, `exclusive`, `validations`, `mode`, `closeForAll`, `leaveOpen`, `facade`, `because`
+
+",
+    );
+}
