@@ -28,14 +28,11 @@ impl<'r> Group<'r> {
                 .into_iter()
                 .filter(|door| !fence.leave_open.contains(door));
             for door in [None].into_iter().chain(doors.map(Some)) {
-                let checks = match door {
-                    None => fence
-                        .checks
-                        .iter()
-                        .filter(|check| !check.demand.restricts_nobody())
-                        .collect_vec(),
+                let mut checks = match door {
+                    None => fence.checks.iter().collect_vec(),
                     Some(door) => fence.reached_through(door).collect(),
                 };
+                checks.retain(|check| file.restricts(rule, check));
                 if checks.is_empty() {
                     continue;
                 }

@@ -6,6 +6,7 @@ mod pair;
 mod scope;
 mod write;
 
+pub use scope::{holds, includes};
 use serde_json::Value;
 use write::Write;
 

@@ -58,7 +58,7 @@ pub fn is_on(fence: &Fence, write: &Write) -> bool {
     })
 }
 
-fn holds(condition: &Condition, object: &Value) -> bool {
+pub fn holds(condition: &Condition, object: &Value) -> bool {
     let found = condition.path.select(object);
     found.iter().any(|value| condition.values.contains(value))
         || (condition.or_absent && found.is_empty())

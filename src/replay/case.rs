@@ -39,10 +39,7 @@ impl Replay {
         };
         let catalog = world.catalog();
         match admission::derive(client, catalog, world.version()) {
-            Ok(request) => {
-                let attempt = Attempt::from(&request).by_patch(client.patch.is_some());
-                Ok(self.admit(case, &request, attempt, world, coverage))
-            }
+            Ok(request) => Ok(self.derived(case, &request, world, coverage)),
             Err(Underived::UnknownKind(unknown))
                 if !self.policies.could_match_unknown(&unknown, catalog) =>
             {
@@ -58,6 +55,19 @@ impl Replay {
                 false => problems,
             }),
         }
+    }
+
+    /// As [`Self::case`], for a caller who has already derived the request.
+    pub fn derived(
+        &self,
+        case: &Case,
+        request: &Request,
+        world: &World,
+        coverage: Option<&mut Coverage>,
+    ) -> CaseResult {
+        let is_patch = matches!(&case.action, Action::Client(client) if client.patch.is_some());
+        let attempt = Attempt::from(request).by_patch(is_patch);
+        self.admit(case, request, attempt, world, coverage)
     }
 
     /// What a report says of a case's request, and the secrets to keep out of any message about it.

@@ -111,10 +111,15 @@ impl Demand {
 
     /// True of a path that is given to `anyone`, which only makes room in the path around it.
     pub fn restricts_nobody(&self) -> bool {
+        self.spares().is_some_and(Who::is_anyone)
+    }
+
+    /// Who can never break it.
+    pub fn spares(&self) -> Option<&Who> {
         match self {
-            Self::Create(who) | Self::Delete(who) | Self::Reserved { who, .. } => who.is_anyone(),
-            Self::Own(claim) => claim.owner.is_anyone() && !claim.once,
-            _ => false,
+            Self::Create(who) | Self::Delete(who) | Self::Reserved { who, .. } => Some(who),
+            Self::Own(claim) if !claim.once => Some(&claim.owner),
+            _ => None,
         }
     }
 }

@@ -20,7 +20,7 @@ pub use read::{
     Draft, FACADE_KEYS, FIELD_KEYS, FILE_KEYS, Located, MATCH_KEYS, PRINCIPAL_KEYS, RULE_KEYS,
     VALIDATION_KEYS,
 };
-pub use resolve::Purpose;
+pub use resolve::{Purpose, descend};
 use serde_json::Value;
 pub use target::{SideDoor, Target};
 pub use who::{Principal, Who};
@@ -72,6 +72,12 @@ pub struct Facade {
 }
 
 impl RuleFile {
+    /// False if all whom the rule applies to are spared, as when a confined agent is given a path.
+    pub fn restricts(&self, rule: &Rule, check: &Check) -> bool {
+        let spared = check.demand.spares().into_iter().chain([&self.break_glass]);
+        !Who::any_of(spared.cloned()).contains(&rule.applies_to)
+    }
+
     /// Each fence, with its rule, in the order written.
     pub fn fences(&self) -> impl Iterator<Item = (&Rule, &Fence)> {
         self.rules

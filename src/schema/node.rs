@@ -29,6 +29,8 @@ pub struct Schema {
     pub choices: Vec<Value>,
     pub pattern: Option<String>,
     pub bounds: Bounds,
+    /// The CEL of a CRD's `x-kubernetes-validations`.
+    pub rules: Vec<String>,
     pub list_type: ListType,
     /// The property by which a strategic merge patch pairs items.
     pub merge_key: Option<String>,

@@ -48,6 +48,7 @@ fn node(source: &Value, place: Option<String>) -> Schema {
         choices: source["enum"].as_array().cloned().unwrap_or_default(),
         pattern: text("pattern"),
         bounds: bounds(source),
+        rules: rules(source),
         list_type: list_type(source),
         merge_key: text("x-kubernetes-patch-merge-key"),
         patch_strategy: text("x-kubernetes-patch-strategy"),
@@ -136,6 +137,12 @@ fn bounds(source: &Value) -> Bounds {
         min_size: size(["minLength", "minItems", "minProperties"]),
         max_size: size(["maxLength", "maxItems", "maxProperties"]),
     }
+}
+
+fn rules(source: &Value) -> Vec<String> {
+    let validations = source["x-kubernetes-validations"].as_array();
+    let rules = validations.into_iter().flatten().map(|one| &one["rule"]);
+    rules.filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 fn list_type(source: &Value) -> ListType {

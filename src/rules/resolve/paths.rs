@@ -198,6 +198,7 @@ pub fn along<'s>(root: &'s Schema, path: &Path) -> impl Iterator<Item = &'s Sche
     })
 }
 
+/// The schema of what `step` selects. `None` where the object is free-form.
 pub fn descend<'s>(schema: &'s Schema, step: &Step) -> Option<&'s Schema> {
     match step {
         Step::Key(pattern) => pattern

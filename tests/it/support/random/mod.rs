@@ -66,11 +66,11 @@ impl Scenario {
             let Ok(rules) = draft.resolve(catalog.clone(), Purpose::Enforce) else {
                 continue;
             };
-            if rules.fences().any(|(_, fence)| {
+            if rules.fences().any(|(rule, fence)| {
                 fence
                     .checks
                     .iter()
-                    .any(|check| !check.demand.restricts_nobody())
+                    .any(|check| rules.restricts(rule, check))
             }) {
                 return Self {
                     crd,
