@@ -35,6 +35,7 @@ enum Command {
     Verify(command::verify::Verify),
     Record(command::record::Record),
     Impact(command::impact::Impact),
+    Explain(command::explain::Explain),
     Completions(command::completions::Completions),
 }
 
@@ -47,6 +48,7 @@ impl Command {
             Self::Verify(command) => command.run(),
             Self::Record(command) => command.run(),
             Self::Impact(command) => command.run(),
+            Self::Explain(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

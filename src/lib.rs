@@ -11,6 +11,7 @@ pub mod cluster;
 pub mod command;
 pub mod compile;
 pub mod diagnostic;
+pub mod explain;
 pub mod files;
 pub mod fixture;
 pub mod impact;

@@ -10,7 +10,10 @@ use crate::{
     compile::compile,
     diagnostic::{Diagnostic, Diagnostics, nearest},
     files::{self, Generated, LoadedRules, Output, Suites},
-    report::{self, Format},
+    report::{
+        self, FormatOption,
+        format::{CASES, SARIF},
+    },
     rules::{Mode, Purpose},
 };
 
@@ -19,7 +22,7 @@ use crate::{
 #[command(after_help = "\
 Examples:
   fieldfence build
-  fieldfence build --check
+  fieldfence build --check --format junit > junit.xml
   fieldfence build rules/autonode.yaml --crds upstream/ --mode warn --output staging/")]
 pub struct Build {
     /// Rule files or folders [default: rules]
@@ -39,8 +42,8 @@ pub struct Build {
     /// The folder for the bundles
     #[arg(long, short, value_name = "FOLDER", default_value = files::POLICIES)]
     output: PathBuf,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    report: FormatOption<{ CASES | SARIF }>,
     /// List the cases that passed too
     #[arg(long, short)]
     verbose: bool,
@@ -71,7 +74,7 @@ impl Build {
         let published = self.publish(&mut build, &texts);
         build.problems.keep(published);
 
-        report::build::print(&build, self.format, self.verbose)?;
+        report::build::print(&build, self.report.format, self.verbose)?;
         Ok(match build.worst() {
             Status::Broken => Exit::CouldNotRun,
             status => Exit::finding_if(!status.is_good()),

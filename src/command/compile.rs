@@ -7,6 +7,11 @@ use crate::{
     compile::compile,
     diagnostic::Diagnostics,
     files,
+    report::{
+        Format, FormatOption,
+        format::SARIF,
+        sarif::{BAD_INPUT, Sarif},
+    },
     rules::{Mode, Purpose},
     terminal,
 };
@@ -16,7 +21,8 @@ use crate::{
 #[command(after_help = "\
 Examples:
   fieldfence compile rules/autonode.yaml
-  fieldfence compile rules/autonode.yaml --crds upstream/ --mode warn | kubectl apply -f -")]
+  fieldfence compile rules/autonode.yaml --crds upstream/ --mode warn | kubectl apply -f -
+  fieldfence compile --format sarif > errors.sarif")]
 pub struct Compile {
     /// Rule files or folders [default: rules]
     rules: Vec<PathBuf>,
@@ -26,19 +32,31 @@ pub struct Compile {
     /// Enforce no rule more strictly than this, for a staged rollout
     #[arg(long, default_value = "deny")]
     mode: Mode,
+    #[command(flatten)]
+    report: FormatOption<SARIF>,
 }
 
 impl Compile {
     /// A broken file does not stop the others.
     pub fn run(self) -> Result<Exit, Diagnostics> {
         let mut problems = Diagnostics::default();
+        let mut sarif = (self.report.format == Format::Sarif).then(Sarif::default);
         for file in files::rule_files(&self.rules, &self.crds, Purpose::Enforce)? {
             let yaml = file
                 .rules
                 .and_then(|rules| Ok(compile(&rules, self.mode)?.yaml));
-            if let Some(yaml) = problems.keep(yaml) {
-                terminal::print(&yaml)?;
+            match (&mut sarif, &yaml) {
+                (None, Ok(yaml)) => terminal::print(yaml)?,
+                (Some(sarif), Err(found)) => {
+                    let path = file.path.to_string_lossy();
+                    (found.0.iter()).for_each(|one| sarif.add(BAD_INPUT, one, Some(&path)));
+                }
+                _ => {}
             }
+            problems.keep(yaml);
+        }
+        if let Some(sarif) = sarif {
+            terminal::print(&sarif.document())?;
         }
         problems.or(Exit::Success)
     }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::{Exit, pairing::Pairing};
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     files,
     impact::{self, Tally},
     replay::Replay,
-    report,
+    report::{self, Format, FormatOption, format::JSON},
     request::Verdict,
     terminal,
 };
@@ -38,15 +38,8 @@ pub struct Impact {
     /// List every request, not one example of each group
     #[arg(long)]
     all: bool,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
+    #[command(flatten)]
+    report: FormatOption<JSON>,
 }
 
 impl Impact {
@@ -73,10 +66,11 @@ impl Impact {
         let reading = files::read_audit_logs(&self.audit_log, &wanted, |event| impact.take(event))?;
         let tally = impact.finish(reading.other_writes);
         reading.remarks().iter().for_each(terminal::remark);
-        match self.format {
-            Format::Text => terminal::print_styled(&report::impact::text(&tally))?,
-            Format::Json => terminal::print(&report::impact::json(&tally, &reading))?,
-        }
+        let format = self.report.format;
+        format.print(&match format {
+            Format::Json => report::impact::json(&tally, &reading),
+            _ => report::impact::text(&tally),
+        })?;
         require_evidence(&tally)?;
         Ok(Exit::finding_if(
             tally.denied() + tally.with(Verdict::Warn) > 0,

@@ -11,7 +11,7 @@ use crate::{
     files::{self, FixtureFiles, Piece},
     fixture::Fixture,
     replay::{Batch, Replay, Replayed, Stream},
-    report::{CaseReport, Covered, Format},
+    report::{CaseReport, Covered, FormatOption, format::CASES},
     terminal,
 };
 
@@ -34,8 +34,8 @@ pub struct Test {
     /// List the expressions that never ran, refused or passed, and the peak cost
     #[arg(long)]
     coverage: bool,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    report: FormatOption<CASES>,
     /// List the cases that passed too
     #[arg(long, short)]
     verbose: bool,
@@ -77,7 +77,7 @@ impl Test {
             Err(problems) => vec![Err(problems)],
         });
         let replay = |job: Job| job.map(|(suite, replay, batch)| (suite, batch.replay(&replay)));
-        let mut report = CaseReport::new(self.format, self.verbose);
+        let mut report = CaseReport::new("test", self.report.format, self.verbose);
         let mut totals = IndexMap::<usize, Replayed>::new();
         let mut assumed = BTreeSet::new();
         for done in files::map_in_order(jobs, replay) {
@@ -95,7 +95,7 @@ impl Test {
             terminal::forget_unshown(&mut problems);
         }
 
-        let summary = report.finish(&suites.coverage(&totals))?;
+        let summary = report.finish(suites.coverage(&totals), &problems)?;
         remark_on_namespaces(&assumed);
         if summary.cases == 0 && problems.is_empty() {
             let problem = Diagnostic::new("there are no cases to replay");

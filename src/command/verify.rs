@@ -12,7 +12,7 @@ use crate::{
     files::{self, FixtureFiles},
     fixture::Fixture,
     replay::{CaseResult, Replay},
-    report::{CaseReport, Format},
+    report::{CaseReport, FormatOption, format::CASES},
     terminal,
     verify::{Progress, Suite},
 };
@@ -35,8 +35,8 @@ pub struct Verify {
     /// Send dry runs to this kubeconfig context, against the objects and policies that it has
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    report: FormatOption<CASES>,
     /// List the cases that passed too
     #[arg(long, short)]
     verbose: bool,
@@ -52,9 +52,9 @@ impl Verify {
             None => self.on_throwaway(fixtures)?,
         };
 
-        let mut report = CaseReport::new(self.format, self.verbose);
+        let mut report = CaseReport::new("verify", self.report.format, self.verbose);
         report.add(&results)?;
-        let summary = report.finish(&[])?;
+        let summary = report.finish(Vec::new(), &Diagnostics::default())?;
         if summary.skipped == summary.cases {
             return Err(Diagnostic::new("every case was skipped, so nothing is verified").into());
         }

@@ -22,14 +22,12 @@ mod text;
 mod variables;
 
 use group::Group;
-use itertools::Itertools;
 use manifest::Provenance;
 use policy::Policy;
 
 use crate::{
     diagnostic::{Diagnostic, Diagnostics, printable},
-    path::Path,
-    rules::{Check, Fence, Mode, Rule, RuleFile, Target},
+    rules::{Check, Fence, Mode, Rule, RuleFile},
 };
 
 /// How every bundle starts, by which it is told from a file that somebody wrote.
@@ -76,13 +74,8 @@ pub fn compile(file: &RuleFile, strictest: Mode) -> Result<Bundle<'_>, Diagnosti
         provenance.source
     )];
     let (mut sites, mut problems) = (Vec::new(), Diagnostics::default());
-    let secrets = file
-        .fences()
-        .filter(|(_, fence)| !fence.sensitive.is_empty())
-        .map(|(_, fence)| fence)
-        .collect_vec();
     for group in Group::all(file) {
-        let sensitive = sensitive(&secrets, group.target);
+        let sensitive = file.sensitive_on(group.target);
         for (part, policy) in policy::policies(&group, &file.break_glass, &sensitive)
             .into_iter()
             .enumerate()
@@ -116,20 +109,6 @@ pub fn compile(file: &RuleFile, strictest: Mode) -> Result<Bundle<'_>, Diagnosti
         yaml: documents.join("---\n"),
         sites,
     })
-}
-
-/// The sensitive paths of any object that a policy on `target` sees.
-fn sensitive(fences: &[&Fence], target: &Target) -> Vec<Path> {
-    let meets = |other: &Target| {
-        other.resource.is_none() || target.resource.is_none() || other.name() == target.name()
-    };
-    fences
-        .iter()
-        .filter(|fence| meets(&fence.target))
-        .flat_map(|fence| &fence.sensitive)
-        .unique()
-        .cloned()
-        .collect()
 }
 
 fn refuse_oversized(policy: &Policy, problems: &mut Diagnostics) {

@@ -6,12 +6,29 @@ use serde_json::{Value, json};
 
 use super::{
     Format, Summary,
+    sarif::{BAD_INPUT, Kind, Sarif},
+    sheet::{FileStatus, Problem, Sheet},
     text::{self, BAD, GOOD},
 };
 use crate::{
     build::{Build, Built, Status},
     diagnostic::{Diagnostic, Diagnostics, printable},
     terminal,
+};
+
+const REBUILD: &str = "run `fieldfence build` to bring the output up to date";
+
+const FAILED_CASE: Kind = Kind {
+    id: "failed-case",
+    title: "A case did not have the outcome that it expects",
+};
+const NOT_EXERCISED: Kind = Kind {
+    id: "not-exercised",
+    title: "No case exercises a check",
+};
+const OUT_OF_DATE: Kind = Kind {
+    id: "out-of-date",
+    title: "A generated file is not what the rules give",
 };
 
 /// Problems and warnings go to standard error, in every format.
@@ -29,18 +46,86 @@ pub fn print(build: &Build, format: Format, verbose: bool) -> Result<(), Diagnos
     for warning in &build.warnings {
         terminal::remark(format_args!("warning: {}", printable(warning)));
     }
-    match format {
-        Format::Text => terminal::print_styled(&lines(build)),
-        Format::Json => terminal::print(&format!("{}\n", document(build))),
+    format.print(&match format {
+        Format::Text => lines(build),
+        Format::Json => format!("{}\n", document(build)),
+        Format::Sarif => findings(build).document(),
+        _ => sheet(build).render(format)?,
+    })
+}
+
+/// Each bundle, or the rule file of one that could not be made; then the other files.
+fn files(build: &Build) -> impl Iterator<Item = (&Path, Status)> {
+    let bundles = build
+        .bundles
+        .iter()
+        .map(|one| (shown_path(one), one.status));
+    bundles.chain((build.others.iter()).map(|(path, status)| (path.as_path(), *status)))
+}
+
+fn shown_path(built: &Built) -> &Path {
+    let output = built.output.as_ref();
+    (output.filter(|_| built.status < Status::Failed)).unwrap_or(&built.rules)
+}
+
+fn is_out_of_date(status: Status) -> bool {
+    (Status::Missing..=Status::Orphaned).contains(&status)
+}
+
+fn sheet(build: &Build) -> Sheet {
+    let mut sheet = Sheet::new("build");
+    for built in &build.bundles {
+        let rules = built.rules.to_string_lossy();
+        let name = built.name.as_deref().unwrap_or(&rules);
+        let problems = Problem::all(&built.problems);
+        sheet.suite(name).problems.extend(problems);
+        built.cases.iter().for_each(|case| sheet.add(name, case));
     }
+    sheet
+        .files
+        .extend(files(build).map(|(path, status)| FileStatus {
+            path: path.to_string_lossy().into_owned(),
+            status: status.as_str(),
+            good: status.is_good(),
+        }));
+    sheet.problems = Problem::all(&build.problems);
+    sheet.warnings.clone_from(&build.warnings);
+    sheet
+}
+
+fn findings(build: &Build) -> Sarif {
+    let mut sarif = Sarif::default();
+    for built in &build.bundles {
+        let rules = built.rules.to_string_lossy();
+        let kind = match built.status {
+            Status::Broken => BAD_INPUT,
+            _ => NOT_EXERCISED,
+        };
+        for problem in &built.problems.0 {
+            sarif.add(kind, problem, Some(&rules));
+        }
+        for case in built.cases.iter().filter(|case| case.failed()) {
+            let (expected, got) = (case.expected.as_str(), case.outcome.as_str());
+            let message = format!(
+                "case `{}` failed: expected {expected}, got {got}",
+                case.name
+            );
+            sarif.add(FAILED_CASE, &case.place.problem(message), None);
+        }
+    }
+    for (path, status) in files(build).filter(|(_, status)| is_out_of_date(*status)) {
+        let path = path.to_string_lossy();
+        let problem = Diagnostic::new(format!("`{path}` is {}", status.as_str()));
+        sarif.add(OUT_OF_DATE, &problem.help(REBUILD), Some(&path));
+    }
+    for problem in &build.problems.0 {
+        sarif.add(BAD_INPUT, problem, None);
+    }
+    sarif
 }
 
 fn lines(build: &Build) -> String {
     let bundles = build.bundles.iter().map(|built| {
-        let path = built
-            .output
-            .as_ref()
-            .filter(|_| built.status < Status::Failed);
         let note = match (built.status, built.problems.0.len()) {
             (Status::Broken, _) => " (no bundle written)".to_owned(),
             (Status::Failed, 0) => format!(" ({}; no bundle written)", summary([built])),
@@ -52,17 +137,15 @@ fn lines(build: &Build) -> String {
             }
             _ => format!(" ({})", summary([built])),
         };
-        line(built.status, path.unwrap_or(&built.rules), &note)
+        line(built.status, shown_path(built), &note)
     });
     let others = build
         .others
         .iter()
         .map(|(path, status)| line(*status, path, ""));
-    let statuses = build.bundles.iter().map(|built| built.status);
-    let mut statuses = statuses.chain(build.others.iter().map(|(_, status)| *status));
-    let help = statuses
-        .any(|status| (Status::Missing..=Status::Orphaned).contains(&status))
-        .then(|| "run `fieldfence build` to bring the output up to date\n".to_owned());
+    let help = files(build)
+        .any(|(_, status)| is_out_of_date(status))
+        .then(|| format!("{REBUILD}\n"));
     bundles.chain(others).chain(help).collect()
 }
 

@@ -1,31 +1,32 @@
-//! A report that prints cases as they come, so that it holds none of them.
+//! A report on cases. As text or JSON it prints them as they come, and holds none.
 
-use clap::ValueEnum;
+use super::{
+    Covered, Format, Summary, json,
+    sheet::{Problem, Sheet},
+    text,
+};
+use crate::{
+    diagnostic::{Diagnostic, Diagnostics},
+    replay::CaseResult,
+};
 
-use super::{Covered, Summary, json, text};
-use crate::{diagnostic::Diagnostic, replay::CaseResult, terminal};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
-/// It prints nothing until there is a case.
+/// It prints nothing unless there is a case.
 pub struct CaseReport {
     format: Format,
     /// The text lists the cases that passed too.
     verbose: bool,
     summary: Summary,
+    /// The other formats start with the counts, so they wait for the last case.
+    sheet: Sheet,
 }
 
 impl CaseReport {
-    pub fn new(format: Format, verbose: bool) -> Self {
+    pub fn new(command: &'static str, format: Format, verbose: bool) -> Self {
         Self {
             format,
             verbose,
             summary: Summary::default(),
+            sheet: Sheet::new(command),
         }
     }
 
@@ -36,26 +37,29 @@ impl CaseReport {
                 Format::Json => json::case(&mut out, result, self.summary.cases == 0),
                 Format::Text if result.passed && !self.verbose => {}
                 Format::Text => text::case(&mut out, result),
+                _ => self.sheet.add(&result.place.source().name, result),
             }
             self.summary.count(result);
         }
-        self.print(&out)
+        self.format.print(&out)
     }
 
-    pub fn finish(self, coverage: &[Covered]) -> Result<Summary, Diagnostic> {
+    /// `problems` kept some cases from running. A report that is read apart from the log shows them.
+    pub fn finish(
+        mut self,
+        coverage: Vec<Covered>,
+        problems: &Diagnostics,
+    ) -> Result<Summary, Diagnostic> {
         if self.summary.cases > 0 {
-            self.print(&match self.format {
-                Format::Text => text::end(self.summary, coverage),
-                Format::Json => json::end(self.summary, coverage),
+            self.format.print(&match self.format {
+                Format::Text => text::end(self.summary, &coverage),
+                Format::Json => json::end(self.summary, &coverage),
+                format => {
+                    (self.sheet.coverage, self.sheet.problems) = (coverage, Problem::all(problems));
+                    self.sheet.render(format)?
+                }
             })?;
         }
         Ok(self.summary)
-    }
-
-    fn print(&self, out: &str) -> Result<(), Diagnostic> {
-        match self.format {
-            Format::Text => terminal::print_styled(out),
-            Format::Json => terminal::print(out),
-        }
     }
 }

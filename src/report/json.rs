@@ -1,16 +1,20 @@
-//! One JSON document, written in parts, with a line for each case.
+//! JSON documents. One on cases is written in parts, with a line for each case.
 
 use serde::Serialize;
 
 use super::{Covered, Summary};
 use crate::replay::CaseResult;
 
-pub fn case(out: &mut String, result: &CaseResult, is_first: bool) {
+pub fn document(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+}
+
+pub(super) fn case(out: &mut String, result: &CaseResult, is_first: bool) {
     out.push_str(if is_first { "{\"cases\":[\n" } else { ",\n" });
     out.push_str(&json(result));
 }
 
-pub fn end(summary: Summary, coverage: &[Covered]) -> String {
+pub(super) fn end(summary: Summary, coverage: &[Covered]) -> String {
     let coverage = match coverage {
         [] => String::new(),
         policies => format!(",\n\"coverage\":{}", json(&policies)),

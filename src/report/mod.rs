@@ -3,11 +3,19 @@
 pub mod build;
 mod cases;
 mod coverage;
+pub mod explain;
+pub mod format;
 pub mod impact;
-mod json;
+pub mod json;
+mod junit;
+pub mod sarif;
+mod sheet;
 mod summary;
+mod template;
 mod text;
 
-pub use cases::{CaseReport, Format};
+pub use cases::CaseReport;
 pub use coverage::Covered;
+pub use format::{Format, FormatOption};
 pub use summary::Summary;
+pub use template::Markup;

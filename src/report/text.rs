@@ -23,14 +23,26 @@ const LONGEST_VALUE: usize = 100;
 pub fn case(out: &mut String, result: &CaseResult) {
     let id = (result.id.as_ref()).map_or_else(String::new, |id| format!(" [{}]", printable(id)));
     let name = printable(&result.name);
-    if result.passed {
-        return out.push_str(&format!("{GOOD}ok{GOOD:#}   {name}{id}\n"));
+    let details = details(result);
+    out.push_str(&match (result.passed, result.failed()) {
+        (true, _) => format!("{GOOD}ok{GOOD:#}   {name}{id}\n"),
+        (_, true) => format!("{BAD}FAIL{BAD:#} {name}{id}\n{details}\n"),
+        _ => format!("{GAP}skip{GAP:#} {name}{id}\n{details}"),
+    });
+}
+
+/// Why a case did not pass, with no colour.
+pub fn details(result: &CaseResult) -> String {
+    let mut out = String::new();
+    if result.failed() {
+        failure(&mut out, result);
+    } else if !result.passed {
+        field(&mut out, "because", messages(result));
     }
-    if !result.failed() {
-        out.push_str(&format!("{GAP}skip{GAP:#} {name}{id}\n"));
-        return field(out, "because", messages(result));
-    }
-    out.push_str(&format!("{BAD}FAIL{BAD:#} {name}{id}\n"));
+    out
+}
+
+fn failure(out: &mut String, result: &CaseResult) {
     field(out, "at", [result.place.to_string()]);
     if let Some(details) = &result.details {
         request(out, details, &result.name);
@@ -61,7 +73,6 @@ pub fn case(out: &mut String, result: &CaseResult) {
     if let Some(details) = &result.details {
         explanations(out, &details.explanations);
     }
-    out.push('\n');
 }
 
 fn request(out: &mut String, details: &Details, name: &str) {

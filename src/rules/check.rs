@@ -80,6 +80,11 @@ pub struct Raw {
 }
 
 impl Region {
+    /// Whether it decides for `path` itself, though perhaps not for all inside it.
+    pub fn decides(&self, path: &Path) -> bool {
+        self.path.contains(path) && !self.except.iter().any(|except| except.contains(path))
+    }
+
     /// Whether it decides for any part of what `path` names.
     pub fn reaches(&self, path: &Path) -> bool {
         let overlap = self.path.overlap(path);

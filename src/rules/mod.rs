@@ -15,6 +15,7 @@ use std::sync::Arc;
 pub use check::{Check, Claim, Demand, Implication, Raw, Region};
 pub use control_plane::{Exemption, Right};
 pub use fence::{Condition, Fence, Label, Scope};
+use itertools::Itertools;
 pub use never_owned::NEVER_OWNED;
 pub use read::{
     Draft, FACADE_KEYS, FIELD_KEYS, FILE_KEYS, Located, MATCH_KEYS, PRINCIPAL_KEYS, RULE_KEYS,
@@ -25,7 +26,7 @@ use serde_json::Value;
 pub use target::{SideDoor, Target};
 pub use who::{Principal, Who};
 
-use crate::{diagnostic::Span, request::Verdict, schema::Catalog};
+use crate::{diagnostic::Span, path::Path, request::Verdict, schema::Catalog};
 
 /// One file of rules, which becomes one bundle.
 #[derive(Clone, Debug)]
@@ -76,6 +77,17 @@ impl RuleFile {
     pub fn restricts(&self, rule: &Rule, check: &Check) -> bool {
         let spared = check.demand.spares().into_iter().chain([&self.break_glass]);
         !Who::any_of(spared.cloned()).contains(&rule.applies_to)
+    }
+
+    /// The sensitive paths of any object that a rule on `target` sees.
+    pub fn sensitive_on(&self, target: &Target) -> Vec<Path> {
+        let meets = |other: &Target| {
+            other.resource.is_none() || target.resource.is_none() || other.name() == target.name()
+        };
+        let fences = self.fences().map(|(_, fence)| fence);
+        let fences = fences.filter(|fence| !fence.sensitive.is_empty() && meets(&fence.target));
+        let paths = fences.flat_map(|fence| &fence.sensitive);
+        paths.unique().cloned().collect()
     }
 
     /// Each fence, with its rule, in the order written.

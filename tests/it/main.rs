@@ -12,6 +12,8 @@ mod audit;
 mod build;
 mod cel;
 mod command_line;
+mod explain;
+mod formats;
 mod packs;
 mod rules;
 mod server;

@@ -7,7 +7,7 @@ use super::{
     tree::{Located, Tree, is_empty},
 };
 use crate::{
-    diagnostic::Span,
+    diagnostic::{Diagnostic, Span},
     path::Path,
     rules::Who,
     yaml::{Content, Key, Node},
@@ -36,22 +36,21 @@ pub struct WrittenPath {
 
 impl WrittenPath {
     pub fn read(tree: &mut Tree, text: &str, span: &Span) -> Option<Self> {
-        match Path::parse(text) {
-            Ok((path, step_ranges)) => Some(Self {
-                path,
-                text: text.to_owned(),
-                span: span.clone(),
-                step_ranges,
-            }),
-            Err(error) => {
-                tree.refuse(
-                    &span.narrow(text, error.range),
-                    format!("invalid path: {}", error.message),
-                    error.help,
-                );
-                None
-            }
-        }
+        tree.problems.keep(Self::parse(text, span))
+    }
+
+    pub fn parse(text: &str, span: &Span) -> Result<Self, Diagnostic> {
+        let (path, step_ranges) = Path::parse(text).map_err(|error| {
+            Diagnostic::new(format!("invalid path: {}", error.message))
+                .at(&span.narrow(text, error.range))
+                .help(error.help)
+        })?;
+        Ok(Self {
+            path,
+            text: text.to_owned(),
+            span: span.clone(),
+            step_ranges,
+        })
     }
 
     pub fn step_span(&self, step: usize) -> Span {

@@ -3,11 +3,22 @@
 use itertools::Itertools;
 
 use crate::{
-    diagnostic::{Diagnostic, nearest},
+    diagnostic::{Diagnostic, Diagnostics, Span, nearest},
     path::{Path, Pattern, Step},
     rules::{Target, read::WrittenPath},
     schema::{Fill, Schema, Type},
 };
+
+impl Target {
+    /// The path that `span` spells, if the objects can have it. Under `"*"` they can have any.
+    pub fn read_path(&self, span: &Span) -> Result<Path, Diagnostics> {
+        let at = WrittenPath::parse(span.text(), span)?;
+        if self.resource.is_some() {
+            locate(self, &at)?;
+        }
+        Ok(at.path)
+    }
+}
 
 /// The schema of what the path names: `None` where the object is free-form.
 pub fn locate<'t>(target: &'t Target, at: &WrittenPath) -> Result<Option<&'t Schema>, Diagnostic> {
