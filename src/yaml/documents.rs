@@ -50,7 +50,8 @@ pub fn from_json(text: &str) -> Option<Value> {
 ///
 /// `text` must start with a document, and may end anywhere.
 pub fn last_boundary(text: &[u8]) -> Option<usize> {
-    let separator = memmem::rfind(text, b"\n---");
+    // A search forwards is many times faster, and in JSON it has to cross all the text.
+    let separator = memmem::find(text, b"\n---").and_then(|_| memmem::rfind(text, b"\n---"));
     let between_objects = || {
         // In JSON a line never breaks inside a string, and nested objects have commas between them.
         let ends_object = |at: &usize| text[..*at].trim_ascii_end().ends_with(b"}");
