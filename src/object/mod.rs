@@ -9,6 +9,7 @@ mod irregular;
 mod job;
 mod json;
 mod older;
+mod operations;
 mod patch;
 mod plugins;
 mod pod;

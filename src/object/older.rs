@@ -32,6 +32,7 @@ const ONCE_DROPPED: &[(&str, &str, u32)] = &[
     ("core.v1.ResourceRequirements", "claims", 34),
     ("core.v1.ServiceSpec", "trafficDistribution", 31),
     ("core.v1.VolumeMount", "recursiveReadOnly", 31),
+    ("discovery.v1.EndpointHints", "forNodes", 34),
 ];
 
 /// Turns an object that was decoded as 1.34 would into what the chosen release makes of it.

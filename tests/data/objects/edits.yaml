@@ -75,7 +75,7 @@ ValidatingAdmissionPolicy: [spec: {failurePolicy: Ignore}, status: {observedGene
 ValidatingAdmissionPolicyBinding: [spec: {validationActions: [Warn]}]
 ValidatingWebhookConfiguration: [webhooks: []]
 VolumeAttachment: [status: {attached: true}]
-Widget: [spec: {size: 5}, spec: null, status: {ready: 1}]
+Widget: [spec: {size: 5}, spec: {loose: [{a: null, b: {c: null}}], any: [null, {a: null}]}, spec: null, status: {ready: 1}]
 Gadget: [spec: {anything: 2}, status: {anything: 2}]
 ---
 apiVersion: v1

@@ -73,7 +73,7 @@ pub struct Comparison<'a> {
     pub compared: usize,
     catalog: Catalog,
     user: User,
-    differences: BTreeSet<String>,
+    pub differences: BTreeSet<String>,
 }
 
 impl<'a> Comparison<'a> {

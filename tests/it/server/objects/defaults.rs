@@ -3,11 +3,13 @@
 use fieldfence::cluster::Call;
 use fieldfence::object;
 use fieldfence::schema::Catalog;
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use super::comparison::{Comparison, documents, examples, rich_objects};
 use super::variations::Variations;
-use crate::support::server::on_each_release;
+use crate::support::server::{Release, on_each_release};
 
 #[test]
 fn each_stored_kind_has_an_example_and_a_rich_object() {
@@ -92,4 +94,35 @@ fn limit_ranges_and_classes_fill_in_what_they_do_on_the_server() {
         }
         comparison.finish(24);
     });
+}
+
+#[test]
+fn quantities_are_spelled_and_rounded_as_on_the_server() {
+    let Some(server) = Release::Newest.start() else {
+        return;
+    };
+    let text = r"\+?[0-9]{1,4}(0{1,9}|[0-9]{12})?(\.[0-9]{0,4}0{0,7})?([numkMGTPE]|[KMGTPE]i|[eE]-?1?[0-9])?";
+    let mut runner = TestRunner::deterministic();
+    let (containers, volumes): (Vec<_>, Vec<_>) = (0..1000)
+        .map(|index| {
+            let (name, amount) = (
+                format!("a{index}"),
+                text.new_tree(&mut runner).unwrap().current(),
+            );
+            (
+                json!({"name": name, "image": "a", "resources": {"limits": {"cpu": amount}}}),
+                json!({"name": name, "emptyDir": {"sizeLimit": amount}}),
+            )
+        })
+        .unzip();
+    let template = json!({
+        "apiVersion": "v1",
+        "kind": "PodTemplate",
+        "metadata": {"name": "quantities"},
+        "template": {"spec": {"containers": containers, "volumes": volumes}},
+    });
+    let mut comparison = Comparison::new(&server);
+    let call = Call::post(comparison.collection(&template).unwrap(), &template);
+    comparison.create("create", &template, call.dry_run());
+    comparison.finish(1);
 }

@@ -83,8 +83,9 @@ fn try_edits(
     let held = comparison.server.require(&Call::get(&old.path)).unwrap();
     let mut written = BTreeSet::new();
     for edit in edits {
-        let [mut sent, mut whole] = [old.value.clone(), held.clone()];
-        json_patch::merge(&mut sent, edit);
+        let schema = comparison.context(&old.value).version.schema();
+        let sent = object::patch(&old.value, edit, object::PatchType::Merge, schema).unwrap();
+        let mut whole = held.clone();
         json_patch::merge(&mut whole, edit);
         let call = match subresource {
             "finalize" => Call::put(path, &whole),

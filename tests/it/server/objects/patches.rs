@@ -1,4 +1,4 @@
-//! Strategic merge patches, against a server.
+//! Strategic merge patches and JSON patches, against a server.
 
 use fieldfence::cluster::{self, Call};
 use fieldfence::object::{self, PatchType};
@@ -12,13 +12,16 @@ use super::comparison::{Comparison, Stored, documents};
 use crate::support::server::Release;
 
 #[test]
-fn strategic_patches_give_the_servers_result() {
+fn patches_give_the_servers_result() {
     let Some(server) = Release::Newest.start() else {
         return;
     };
     let mut comparison = Comparison::new(&server);
     let mut data = documents(include_str!("../../../data/objects/patches.yaml"));
     let old = comparison.store(&data.remove(0)).unwrap();
+    data.extend(documents(include_str!(
+        "../../../data/objects/json-patches.yaml"
+    )));
     let mut runner = TestRunner::deterministic();
     let generated =
         std::iter::repeat_with(|| list_patch().new_tree(&mut runner).unwrap().current());
@@ -29,18 +32,20 @@ fn strategic_patches_give_the_servers_result() {
 }
 
 fn compare(comparison: &mut Comparison, old: &Stored, patch: &Value) {
-    let call = Call::patch(&old.path, cluster::PatchType::Strategic, patch);
+    let (kind, on_the_wire) = match patch {
+        Value::Array(_) => (PatchType::Json, cluster::PatchType::Json),
+        _ => (PatchType::Strategic, cluster::PatchType::Strategic),
+    };
+    let call = Call::patch(&old.path, on_the_wire, patch);
     let schema = comparison.context(&old.value).version.schema();
-    match object::patch(&old.value, patch, PatchType::Strategic, schema) {
-        Ok(sent) => {
-            let seen = comparison.update(&patch.to_string(), old, &sent, None, call);
-            assert!(seen.is_some(), "only the server refuses {patch}");
-        }
-        Err(problems) => {
-            let call = call.query("fieldValidation", "Strict").dry_run();
-            let reply = comparison.server.send(&call).unwrap();
-            assert!(!reply.is_success(), "only we refuse {patch}: {problems:?}");
-        }
+    let patched = object::patch(&old.value, patch, kind, schema);
+    let sent = patched.as_ref().unwrap_or(&old.value);
+    let seen = comparison.update(&patch.to_string(), old, sent, None, call);
+    if seen.is_some() != patched.is_ok() {
+        comparison.differences.insert(format!(
+            "only one side refuses {patch}: {:?}",
+            patched.err()
+        ));
     }
 }
 
