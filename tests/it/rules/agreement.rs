@@ -1,23 +1,11 @@
 //! `meaning` and the replayed bundle judge random requests alike.
 
-use std::collections::BTreeMap;
-
 use fastrand::Rng;
-use fieldfence::{
-    admission::{Cause, Policies, World, derive},
-    cel::KubernetesVersion,
-    compile::compile,
-    diagnostic::{Source, printable},
-    fixture::{self, Object},
-    meaning::judge,
-    request::Verdict,
-    rules::Mode,
-    yaml::{self, Place},
-};
+use fieldfence::request::Verdict;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::support::random::Scenario;
+use crate::support::{judges::Judges, random::Scenario};
 
 const REQUESTS_PER_FILE: usize = 100;
 
@@ -28,7 +16,7 @@ fn meaning_and_replay_agree() {
         std::env::var("FIELDFENCE_REQUESTS").map_or(15_000, |count| count.parse().unwrap());
     let files: Vec<_> = (0..requests / REQUESTS_PER_FILE as u64)
         .into_par_iter()
-        .map(agree)
+        .map(verdicts)
         .collect();
     let (verdicts, faults): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
     let shortest = faults
@@ -41,60 +29,25 @@ fn meaning_and_replay_agree() {
         "{} files fail, such as\n{shortest}",
         faults.len()
     );
-    let verdicts = verdicts.concat();
-    let mut counts = BTreeMap::<_, usize>::new();
-    verdicts
-        .iter()
-        .for_each(|verdict| *counts.entry(verdict).or_default() += 1);
-    println!("{} requests: {counts:?}", verdicts.len());
+
+    let counts = verdicts.concat().into_iter().counts();
+    let total = counts.values().sum::<usize>();
+    println!("{total} requests: {counts:?}");
     for verdict in [Verdict::Allow, Verdict::Deny] {
         assert!(
-            counts[&verdict] > verdicts.len() / 8,
+            counts[&verdict] > total / 8,
             "too few are {verdict:?}: {counts:?}"
         );
     }
 }
 
-fn agree(seed: u64) -> Result<Vec<Verdict>, String> {
+fn verdicts(seed: u64) -> Result<Vec<Verdict>, String> {
     let rng = &mut Rng::with_seed(seed);
     let scenario = Scenario::new(rng);
-    let rules = &scenario.text[scenario.text.find("\nrules:").unwrap()..];
-    let bundle = compile(&scenario.rules, Mode::Deny)
-        .map_err(|refusal| format!("seed {seed}{rules}{refusal}"))?;
-    let objects =
-        fixture::objects(yaml::documents(&Source::new("bundle", bundle.yaml.as_str())).unwrap())
-            .unwrap();
-    let policies = Policies::load(&objects, KubernetesVersion::OLDEST)
-        .map_err(|refusal| format!("seed {seed}{rules}{refusal}"))?;
-    let namespaces: Vec<_> = scenario
-        .namespaces
-        .iter()
-        .map(|one| Object::new(one.clone(), Place::generated("given")))
-        .collect();
-    let world = World::new(scenario.rules.catalog.clone(), KubernetesVersion::NEWEST)
-        .with(&namespaces)
-        .unwrap();
-
-    let requests = std::iter::repeat_with(|| {
-        derive(&scenario.request(rng), world.catalog(), world.version()).ok()
+    let verdicts = Judges::new(&scenario.rules, &scenario.namespaces).and_then(|judges| {
+        let attempts =
+            (0..REQUESTS_PER_FILE * 50).filter_map(|_| judges.verdict(&scenario.request(rng)));
+        attempts.take(REQUESTS_PER_FILE).collect()
     });
-    let verdicts = requests.take(REQUESTS_PER_FILE * 50).flatten().take(REQUESTS_PER_FILE).map(|request| {
-        let meant = judge(&scenario.rules, &request, request.namespace.as_deref().and_then(|name| world.namespace(name)));
-        let replayed = policies.admit(&request, &world, None);
-        let broken: Vec<_> = meant.broken.iter().map(|finding| printable(&finding.check.label)).collect();
-        let agrees = replayed.as_ref().is_ok_and(|replayed| {
-            let named: Vec<_> = replayed.failures.iter().flat_map(|failure| failure.message.split("; ")).collect();
-            meant.verdict() == Some(replayed.verdict())
-                && replayed.failures.iter().all(|failure| failure.cause == Cause::False)
-                && named.len() == broken.len()
-                && broken.iter().all(|label| named.iter().any(|complaint| complaint.contains(&**label)))
-        });
-        meant.verdict().filter(|_| agrees).ok_or_else(|| {
-            let [old, new] = [&request.old_object, &request.object].map(|object| object.clone().unwrap_or_default());
-            let said = replayed.map(|replayed| replayed.failures.into_iter().map(|failure| failure.message).collect_vec());
-            let (operation, door, user) = (request.operation, &request.subresource, &request.user);
-            format!("seed {seed}{rules}{operation:?} {door:?} by {user:?}\nold: {old}\nnew: {new}\nmeaning: {broken:?}\nreplay: {said:?}")
-        })
-    });
-    verdicts.collect()
+    verdicts.map_err(|fault| format!("seed {seed}\n{}{fault}", scenario.text))
 }

@@ -1,2 +1,5 @@
 mod agreement;
+mod lists;
+mod meaning;
 mod refusals;
+mod things;

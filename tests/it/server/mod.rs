@@ -4,6 +4,7 @@ mod admission;
 mod cel;
 mod cluster;
 mod objects;
+mod random_rules;
 mod snapshot;
 mod verify;
 mod verify_context;

@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod cli;
+pub mod judges;
 pub mod packs;
 pub mod random;
 pub mod server;

@@ -1,0 +1,85 @@
+//! A custom kind for tests that are about the rules and not about a schema.
+
+use fieldfence::{
+    diagnostic::Source,
+    fixture::{ClientRequest, Object, Verb},
+    rules::{Draft, Purpose, RuleFile},
+    schema::Catalog,
+    yaml::{self, Place},
+};
+use serde_json::{Value, json};
+
+const CRD: &str = "
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: things.example.com}
+spec:
+  group: example.com
+  names: {plural: things, kind: Thing}
+  scope: Cluster
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+            properties:
+              disk: {type: object, properties: {size: {type: integer}, tier: {type: string, default: slow}}}
+";
+
+pub fn parse(text: &str) -> Value {
+    let document = format!("value: {text}");
+    yaml::documents(&Source::new("test", document))
+        .unwrap()
+        .remove(0)
+        .value["value"]
+        .take()
+}
+
+/// One rule with these keys. The principals `owner` and `other` are the users of those names.
+pub fn rules(keys: &str) -> RuleFile {
+    let mut catalog = Catalog::builtin();
+    catalog
+        .add_crd(&yaml::documents(&Source::new("crd", CRD)).unwrap()[0].value)
+        .unwrap();
+    let text = format!(
+        "apiVersion: fieldfence/v1
+name: things
+principals: {{owner: {{users: [owner]}}, other: {{users: [other]}}}}
+rules: [{{name: r, resource: things.example.com, {keys}}}]"
+    );
+    let rules = Draft::read(&Source::new("rules", text))
+        .and_then(|draft| draft.resolve(catalog, Purpose::Enforce));
+    rules.unwrap_or_else(|problems| panic!("{problems}"))
+}
+
+/// The objects are given by their `spec`. A `metadata` in it is moved up.
+pub fn request(user: &str, old: Option<&Value>, new: Option<&Value>) -> ClientRequest {
+    let thing = |spec: &Value| {
+        let mut thing = json!({"apiVersion": "example.com/v1", "kind": "Thing", "spec": spec});
+        thing["metadata"] = thing["spec"]
+            .as_object_mut()
+            .unwrap()
+            .remove("metadata")
+            .unwrap_or_default();
+        thing["metadata"]["name"] = json!("a");
+        Object::new(thing, Place::generated("test"))
+    };
+    let operation = match (old, new) {
+        (None, _) => Verb::Create,
+        (_, None) => Verb::Delete,
+        _ => Verb::Update,
+    };
+    ClientRequest {
+        user: Some(user.to_owned()),
+        operation,
+        old_object: old.map(thing),
+        object: new.map(thing),
+        ..Default::default()
+    }
+}

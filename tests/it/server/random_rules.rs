@@ -1,0 +1,91 @@
+//! Real servers accept bundles of random rules, and judge random requests as `meaning` does.
+
+use fastrand::Rng;
+use fieldfence::{fixture::Case, yaml, yaml::Place};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::support::{
+    cli::{Project, Run},
+    judges::Judges,
+    random::Scenario,
+    server::Release,
+};
+
+const REQUESTS_PER_FILE: usize = 40;
+
+/// `FIELDFENCE_RULE_FILES=200` makes this the long run.
+#[test]
+fn servers_agree_with_the_meaning_of_random_rules() {
+    let files = std::env::var("FIELDFENCE_RULE_FILES").map_or(6, |count| count.parse().unwrap());
+    let project = Project::new();
+    (0..files).for_each(|seed| add_scenario(&project, seed));
+    for release in Release::BOTH {
+        let Some(assets) = release.assets() else {
+            continue;
+        };
+        let run = Run::of(
+            project
+                .command("verify --format json")
+                .env("KUBEBUILDER_ASSETS", assets.folder()),
+        );
+        let report: Value =
+            serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}", run.stderr));
+        let cases = report["cases"].as_array().unwrap();
+        let judged = cases
+            .iter()
+            .filter(|case| case["outcome"] != "invalid" && case["outcome"] != "skipped")
+            .collect_vec();
+        let wrong = judged
+            .iter()
+            .filter(|case| case["passed"] != true)
+            .collect_vec();
+        println!(
+            "{} of {} requests reached admission",
+            judged.len(),
+            cases.len()
+        );
+        assert!(
+            wrong.is_empty(),
+            "{} differ, such as\n{}\n{}",
+            wrong.len(),
+            wrong.iter().take(6).join("\n"),
+            run.stderr
+        );
+        assert!(judged.len() > cases.len() / 2, "{}", run.stderr);
+    }
+}
+
+fn add_scenario(project: &Project, seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let scenario = Scenario::new(rng);
+    let judges = Judges::new(&scenario.rules, &scenario.namespaces).unwrap();
+    let cases = (0..REQUESTS_PER_FILE).filter_map(|index| {
+        let request = scenario.request(rng);
+        let verdict = judges.verdict(&request)?.unwrap();
+        Some(Case::new(
+            format!("request {index} of seed {seed}"),
+            request,
+            verdict,
+            Place::generated("random"),
+        ))
+    });
+    let given = [&scenario.crd]
+        .into_iter()
+        .chain(&scenario.namespaces)
+        .collect_vec();
+    let fixture =
+        json!({"apiVersion": "fieldfence/v1", "given": given, "cases": cases.collect_vec()});
+    project.write(
+        &format!("cel-tests/seed{seed}/cases.yaml"),
+        yaml::to_string(&fixture),
+    );
+    project.write("crd.yaml", yaml::to_string(&scenario.crd));
+    let rules = scenario
+        .text
+        .replace("name: random", &format!("name: seed{seed}"));
+    project.write(
+        &format!("generated-policies/seed{seed}.yaml"),
+        project.run_with_input("compile -", rules).code(0).stdout,
+    );
+}
