@@ -171,8 +171,7 @@ spec:
         == 'ec2nodeclasses.karpenter.k8s.aws'
       && request.userInfo.username != 'system:hosted-cluster-config'
       && (
-        request.operation == 'CREATE'
-        || request.operation == 'DELETE'
+        request.operation in ['CREATE', 'DELETE']
         || (
           request.operation != 'DELETE'
           && (
@@ -250,6 +249,7 @@ spec:
           request.operation == 'UPDATE'
           && oldObject.?metadata.?ownerReferences != object.?metadata.?ownerReferences
         )
+        || (request.operation == 'CREATE' && object.?metadata.?ownerReferences.hasValue())
       )
       && !(
         'sre' in request.userInfo.?groups.orValue([])

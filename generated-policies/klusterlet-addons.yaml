@@ -19,8 +19,7 @@ spec:
           request.userInfo.username
             != 'system:serviceaccount:openshift-gitops:openshift-gitops-argocd-application-controller'
           && (
-            request.operation == 'CREATE'
-            || request.operation == 'DELETE'
+            request.operation in ['CREATE', 'DELETE']
             || (
               request.operation != 'DELETE'
               && (
@@ -98,6 +97,7 @@ spec:
               request.operation == 'UPDATE'
               && oldObject.?metadata.?ownerReferences != object.?metadata.?ownerReferences
             )
+            || (request.operation == 'CREATE' && object.?metadata.?ownerReferences.hasValue())
           )
         )
         || (

@@ -76,33 +76,7 @@ spec:
                                   'terminationGracePeriodSeconds'
                                 ]
                             )
-                            && oldSpec[?key] != newSpec[?key]
-                            && !(
-                              (
-                                !oldObject.?spec.?template.?spec.hasValue()
-                                && object.?spec.?template.?spec.orValue('')
-                                  == {
-                                    'containers': dyn(null),
-                                    'dnsPolicy': dyn('ClusterFirst'),
-                                    'restartPolicy': dyn('Always'),
-                                    'schedulerName': dyn('default-scheduler'),
-                                    'securityContext': dyn({}),
-                                    'terminationGracePeriodSeconds': dyn(30)
-                                  }
-                              )
-                              || (
-                                !object.?spec.?template.?spec.hasValue()
-                                && oldObject.?spec.?template.?spec.orValue('')
-                                  == {
-                                    'containers': dyn(null),
-                                    'dnsPolicy': dyn('ClusterFirst'),
-                                    'restartPolicy': dyn('Always'),
-                                    'schedulerName': dyn('default-scheduler'),
-                                    'securityContext': dyn({}),
-                                    'terminationGracePeriodSeconds': dyn(30)
-                                  }
-                              )
-                            )))))
+                            && oldSpec[?key] != newSpec[?key]))))
                     || (
                       oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
                       && [oldObject.?spec.?template.?spec.?affinity.orValue({})].exists(oldAffinity,
@@ -110,183 +84,17 @@ spec:
                           [oldAffinity, newAffinity].exists(side,
                             side.exists(key,
                               key != 'nodeAffinity' && oldAffinity[?key] != newAffinity[?key]))))
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
                     )
-                    || (
-                      oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                        != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
-                    || (
-                      oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                        != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
-                    || (
-                      oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                        != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
-                    || (
-                      oldObject.?spec.?template.?spec.?securityContext.orValue({})
-                        != object.?spec.?template.?spec.?securityContext.orValue({})
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
-                    || (
-                      oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                        != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
+                    || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                      != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                    || oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                      != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                    || oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                      != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                    || oldObject.?spec.?template.?spec.?securityContext.orValue({})
+                      != object.?spec.?template.?spec.?securityContext.orValue({})
+                    || oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                      != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
                   )
                 )
               )
@@ -313,95 +121,11 @@ spec:
         || (
           oldObject.?spec.?template != object.?spec.?template
           && (
-            (
-              oldObject.?spec.?template.?spec.?serviceAccountName
-                != object.?spec.?template.?spec.?serviceAccountName
-              && !(
-                (
-                  !oldObject.?spec.?template.?spec.hasValue()
-                  && object.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-                || (
-                  !object.?spec.?template.?spec.hasValue()
-                  && oldObject.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-              )
-            )
-            || (
-              oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
-                != object.?spec.?template.?spec.?affinity.?nodeAffinity
-              && !(
-                (
-                  !oldObject.?spec.?template.?spec.hasValue()
-                  && object.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-                || (
-                  !object.?spec.?template.?spec.hasValue()
-                  && oldObject.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-              )
-            )
-            || (
-              oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
-              && !(
-                (
-                  !oldObject.?spec.?template.?spec.hasValue()
-                  && object.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-                || (
-                  !object.?spec.?template.?spec.hasValue()
-                  && oldObject.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-              )
-            )
+            oldObject.?spec.?template.?spec.?serviceAccountName
+              != object.?spec.?template.?spec.?serviceAccountName
+            || oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
+              != object.?spec.?template.?spec.?affinity.?nodeAffinity
+            || oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
             || oldObject.?spec.?template.?spec.?containers.orValue([]).map(i,
               [dyn(i.?name), dyn(i.?args)])
               != object.?spec.?template.?spec.?containers.orValue([]).map(i, [dyn(i.?name), dyn(i.?args)])
@@ -587,216 +311,24 @@ spec:
                           'terminationGracePeriodSeconds'
                         ]
                     )
-                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]
-                    && !(
-                      (
-                        !oldObject.?spec.?template.?spec.hasValue()
-                        && object.?spec.?template.?spec.orValue('')
-                          == {
-                            'containers': dyn(null),
-                            'dnsPolicy': dyn('ClusterFirst'),
-                            'restartPolicy': dyn('Always'),
-                            'schedulerName': dyn('default-scheduler'),
-                            'securityContext': dyn({}),
-                            'terminationGracePeriodSeconds': dyn(30)
-                          }
-                      )
-                      || (
-                        !object.?spec.?template.?spec.hasValue()
-                        && oldObject.?spec.?template.?spec.orValue('')
-                          == {
-                            'containers': dyn(null),
-                            'dnsPolicy': dyn('ClusterFirst'),
-                            'restartPolicy': dyn('Always'),
-                            'schedulerName': dyn('default-scheduler'),
-                            'securityContext': dyn({}),
-                            'terminationGracePeriodSeconds': dyn(30)
-                          }
-                      )
-                    )))
+                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]))
                 || (
                   oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
                   && [variables.oldAffinity, variables.newAffinity].exists(side,
                     side.exists(key,
                       key != 'nodeAffinity'
                       && variables.oldAffinity[?key] != variables.newAffinity[?key]))
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
                 )
-                || (
-                  oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                    != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
-                || (
-                  oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                    != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
-                || (
-                  oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                    != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
-                || (
-                  oldObject.?spec.?template.?spec.?securityContext.orValue({})
-                    != object.?spec.?template.?spec.?securityContext.orValue({})
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
-                || (
-                  oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                    != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
+                || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                  != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                || oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                  != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                || oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                  != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                || oldObject.?spec.?template.?spec.?securityContext.orValue({})
+                  != object.?spec.?template.?spec.?securityContext.orValue({})
+                || oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                  != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
               )
             )
           )
@@ -829,64 +361,12 @@ spec:
       && !variables.isOperator
       && oldObject.?spec.?template.?spec.?serviceAccountName
         != object.?spec.?template.?spec.?serviceAccountName
-      && !(
-        (
-          !oldObject.?spec.?template.?spec.hasValue()
-          && object.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-        || (
-          !object.?spec.?template.?spec.hasValue()
-          && oldObject.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-      )
     name: changesServiceAccountName
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
       && oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
         != object.?spec.?template.?spec.?affinity.?nodeAffinity
-      && !(
-        (
-          !oldObject.?spec.?template.?spec.hasValue()
-          && object.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-        || (
-          !object.?spec.?template.?spec.hasValue()
-          && oldObject.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-      )
     name: changesAffinityNodeAffinity
   - expression: |-
       variables.coveredByManaged
@@ -943,38 +423,15 @@ spec:
                     != variables.newContainers.filter(i, i in variables.oldContainers)
                 )))))
       )
-      && !(
-        (
-          !oldObject.?spec.?template.?spec.hasValue()
-          && object.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-        || (
-          !object.?spec.?template.?spec.hasValue()
-          && oldObject.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-      )
     name: changesContainers
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
       && variables.oldContainers != variables.newContainers
-      && (variables.oldContainers + variables.newContainers).exists(one,
+      && (
+        variables.oldContainers
+          + variables.newContainers.filter(j, !variables.oldContainers.exists(i, i.?name == j.?name))
+      ).exists(one,
         [variables.oldContainers.filter(i, i.?name == one.?name)].exists(oldAlike,
           [variables.newContainers.filter(i, i.?name == one.?name)].exists(newAlike,
             oldAlike.size() == newAlike.size()
@@ -989,99 +446,21 @@ spec:
                           member_1.startsWith('--operator-')
                           && !(member_1 in newArgs_1)
                           && !(
-                            member_1.startsWith('--operator-')
-                            && oldAlike[n].?name.orValue('') == 'sidecar'
-                          )
-                          && !(
-                            (
-                              !oldObject.?spec.?template.?spec.hasValue()
-                              && object.?spec.?template.?spec.orValue('')
-                                == {
-                                  'containers': dyn(null),
-                                  'dnsPolicy': dyn('ClusterFirst'),
-                                  'restartPolicy': dyn('Always'),
-                                  'schedulerName': dyn('default-scheduler'),
-                                  'securityContext': dyn({}),
-                                  'terminationGracePeriodSeconds': dyn(30)
-                                }
-                            )
-                            || (
-                              !object.?spec.?template.?spec.hasValue()
-                              && oldObject.?spec.?template.?spec.orValue('')
-                                == {
-                                  'containers': dyn(null),
-                                  'dnsPolicy': dyn('ClusterFirst'),
-                                  'restartPolicy': dyn('Always'),
-                                  'schedulerName': dyn('default-scheduler'),
-                                  'securityContext': dyn({}),
-                                  'terminationGracePeriodSeconds': dyn(30)
-                                }
-                            )
+                            oldAlike[n].?name.orValue('') == 'sidecar'
+                            && member_1.startsWith('--operator-')
                           ))
                         || newArgs_1.exists(member_1,
                           member_1.startsWith('--operator-')
                           && !(member_1 in oldArgs_1)
                           && !(
-                            member_1.startsWith('--operator-')
-                            && oldAlike[n].?name.orValue('') == 'sidecar'
-                          )
-                          && !(
-                            (
-                              !oldObject.?spec.?template.?spec.hasValue()
-                              && object.?spec.?template.?spec.orValue('')
-                                == {
-                                  'containers': dyn(null),
-                                  'dnsPolicy': dyn('ClusterFirst'),
-                                  'restartPolicy': dyn('Always'),
-                                  'schedulerName': dyn('default-scheduler'),
-                                  'securityContext': dyn({}),
-                                  'terminationGracePeriodSeconds': dyn(30)
-                                }
-                            )
-                            || (
-                              !object.?spec.?template.?spec.hasValue()
-                              && oldObject.?spec.?template.?spec.orValue('')
-                                == {
-                                  'containers': dyn(null),
-                                  'dnsPolicy': dyn('ClusterFirst'),
-                                  'restartPolicy': dyn('Always'),
-                                  'schedulerName': dyn('default-scheduler'),
-                                  'securityContext': dyn({}),
-                                  'terminationGracePeriodSeconds': dyn(30)
-                                }
-                            )
+                            oldAlike[n].?name.orValue('') == 'sidecar'
+                            && member_1.startsWith('--operator-')
                           )))))
                 )
               : (oldAlike + newAlike).exists(item,
                   item.?args.orValue([]).exists(member_1,
                     member_1.startsWith('--operator-')
-                    && !(member_1.startsWith('--operator-') && item.?name.orValue('') == 'sidecar')
-                    && !(
-                      (
-                        !oldObject.?spec.?template.?spec.hasValue()
-                        && object.?spec.?template.?spec.orValue('')
-                          == {
-                            'containers': dyn(null),
-                            'dnsPolicy': dyn('ClusterFirst'),
-                            'restartPolicy': dyn('Always'),
-                            'schedulerName': dyn('default-scheduler'),
-                            'securityContext': dyn({}),
-                            'terminationGracePeriodSeconds': dyn(30)
-                          }
-                      )
-                      || (
-                        !object.?spec.?template.?spec.hasValue()
-                        && oldObject.?spec.?template.?spec.orValue('')
-                          == {
-                            'containers': dyn(null),
-                            'dnsPolicy': dyn('ClusterFirst'),
-                            'restartPolicy': dyn('Always'),
-                            'schedulerName': dyn('default-scheduler'),
-                            'securityContext': dyn({}),
-                            'terminationGracePeriodSeconds': dyn(30)
-                          }
-                      )
-                    ))))))
+                    && !(item.?name.orValue('') == 'sidecar' && member_1.startsWith('--operator-')))))))
     name: changesArgsOperator
   - expression: |-
       variables.coveredByManaged
@@ -1251,33 +630,7 @@ spec:
                                   'terminationGracePeriodSeconds'
                                 ]
                             )
-                            && oldSpec[?key] != newSpec[?key]
-                            && !(
-                              (
-                                !oldObject.?spec.?template.?spec.hasValue()
-                                && object.?spec.?template.?spec.orValue('')
-                                  == {
-                                    'containers': dyn(null),
-                                    'dnsPolicy': dyn('ClusterFirst'),
-                                    'restartPolicy': dyn('Always'),
-                                    'schedulerName': dyn('default-scheduler'),
-                                    'securityContext': dyn({}),
-                                    'terminationGracePeriodSeconds': dyn(30)
-                                  }
-                              )
-                              || (
-                                !object.?spec.?template.?spec.hasValue()
-                                && oldObject.?spec.?template.?spec.orValue('')
-                                  == {
-                                    'containers': dyn(null),
-                                    'dnsPolicy': dyn('ClusterFirst'),
-                                    'restartPolicy': dyn('Always'),
-                                    'schedulerName': dyn('default-scheduler'),
-                                    'securityContext': dyn({}),
-                                    'terminationGracePeriodSeconds': dyn(30)
-                                  }
-                              )
-                            )))))
+                            && oldSpec[?key] != newSpec[?key]))))
                     || (
                       oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
                       && [oldObject.?spec.?template.?spec.?affinity.orValue({})].exists(oldAffinity,
@@ -1285,183 +638,17 @@ spec:
                           [oldAffinity, newAffinity].exists(side,
                             side.exists(key,
                               key != 'nodeAffinity' && oldAffinity[?key] != newAffinity[?key]))))
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
                     )
-                    || (
-                      oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                        != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
-                    || (
-                      oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                        != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
-                    || (
-                      oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                        != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
-                    || (
-                      oldObject.?spec.?template.?spec.?securityContext.orValue({})
-                        != object.?spec.?template.?spec.?securityContext.orValue({})
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
-                    || (
-                      oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                        != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                      && !(
-                        (
-                          !oldObject.?spec.?template.?spec.hasValue()
-                          && object.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                        || (
-                          !object.?spec.?template.?spec.hasValue()
-                          && oldObject.?spec.?template.?spec.orValue('')
-                            == {
-                              'containers': dyn(null),
-                              'dnsPolicy': dyn('ClusterFirst'),
-                              'restartPolicy': dyn('Always'),
-                              'schedulerName': dyn('default-scheduler'),
-                              'securityContext': dyn({}),
-                              'terminationGracePeriodSeconds': dyn(30)
-                            }
-                        )
-                      )
-                    )
+                    || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                      != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                    || oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                      != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                    || oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                      != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                    || oldObject.?spec.?template.?spec.?securityContext.orValue({})
+                      != object.?spec.?template.?spec.?securityContext.orValue({})
+                    || oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                      != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
                   )
                 )
               )
@@ -1480,95 +667,11 @@ spec:
         || (
           oldObject.?spec.?template != object.?spec.?template
           && (
-            (
-              oldObject.?spec.?template.?spec.?serviceAccountName
-                != object.?spec.?template.?spec.?serviceAccountName
-              && !(
-                (
-                  !oldObject.?spec.?template.?spec.hasValue()
-                  && object.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-                || (
-                  !object.?spec.?template.?spec.hasValue()
-                  && oldObject.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-              )
-            )
-            || (
-              oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
-                != object.?spec.?template.?spec.?affinity.?nodeAffinity
-              && !(
-                (
-                  !oldObject.?spec.?template.?spec.hasValue()
-                  && object.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-                || (
-                  !object.?spec.?template.?spec.hasValue()
-                  && oldObject.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-              )
-            )
-            || (
-              oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
-              && !(
-                (
-                  !oldObject.?spec.?template.?spec.hasValue()
-                  && object.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-                || (
-                  !object.?spec.?template.?spec.hasValue()
-                  && oldObject.?spec.?template.?spec.orValue('')
-                    == {
-                      'containers': dyn(null),
-                      'dnsPolicy': dyn('ClusterFirst'),
-                      'restartPolicy': dyn('Always'),
-                      'schedulerName': dyn('default-scheduler'),
-                      'securityContext': dyn({}),
-                      'terminationGracePeriodSeconds': dyn(30)
-                    }
-                )
-              )
-            )
+            oldObject.?spec.?template.?spec.?serviceAccountName
+              != object.?spec.?template.?spec.?serviceAccountName
+            || oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
+              != object.?spec.?template.?spec.?affinity.?nodeAffinity
+            || oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
             || oldObject.?spec.?template.?spec.?containers.orValue([]).map(i,
               [dyn(i.?name), dyn(i.?args)])
               != object.?spec.?template.?spec.?containers.orValue([]).map(i, [dyn(i.?name), dyn(i.?args)])
@@ -1744,216 +847,24 @@ spec:
                           'terminationGracePeriodSeconds'
                         ]
                     )
-                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]
-                    && !(
-                      (
-                        !oldObject.?spec.?template.?spec.hasValue()
-                        && object.?spec.?template.?spec.orValue('')
-                          == {
-                            'containers': dyn(null),
-                            'dnsPolicy': dyn('ClusterFirst'),
-                            'restartPolicy': dyn('Always'),
-                            'schedulerName': dyn('default-scheduler'),
-                            'securityContext': dyn({}),
-                            'terminationGracePeriodSeconds': dyn(30)
-                          }
-                      )
-                      || (
-                        !object.?spec.?template.?spec.hasValue()
-                        && oldObject.?spec.?template.?spec.orValue('')
-                          == {
-                            'containers': dyn(null),
-                            'dnsPolicy': dyn('ClusterFirst'),
-                            'restartPolicy': dyn('Always'),
-                            'schedulerName': dyn('default-scheduler'),
-                            'securityContext': dyn({}),
-                            'terminationGracePeriodSeconds': dyn(30)
-                          }
-                      )
-                    )))
+                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]))
                 || (
                   oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
                   && [variables.oldAffinity, variables.newAffinity].exists(side,
                     side.exists(key,
                       key != 'nodeAffinity'
                       && variables.oldAffinity[?key] != variables.newAffinity[?key]))
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
                 )
-                || (
-                  oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                    != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
-                || (
-                  oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                    != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
-                || (
-                  oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                    != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
-                || (
-                  oldObject.?spec.?template.?spec.?securityContext.orValue({})
-                    != object.?spec.?template.?spec.?securityContext.orValue({})
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
-                || (
-                  oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                    != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
-                  && !(
-                    (
-                      !oldObject.?spec.?template.?spec.hasValue()
-                      && object.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                    || (
-                      !object.?spec.?template.?spec.hasValue()
-                      && oldObject.?spec.?template.?spec.orValue('')
-                        == {
-                          'containers': dyn(null),
-                          'dnsPolicy': dyn('ClusterFirst'),
-                          'restartPolicy': dyn('Always'),
-                          'schedulerName': dyn('default-scheduler'),
-                          'securityContext': dyn({}),
-                          'terminationGracePeriodSeconds': dyn(30)
-                        }
-                    )
-                  )
-                )
+                || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                  != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
+                || oldObject.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                  != object.?spec.?template.?spec.?restartPolicy.orValue('Always')
+                || oldObject.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                  != object.?spec.?template.?spec.?schedulerName.orValue('default-scheduler')
+                || oldObject.?spec.?template.?spec.?securityContext.orValue({})
+                  != object.?spec.?template.?spec.?securityContext.orValue({})
+                || oldObject.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
+                  != object.?spec.?template.?spec.?terminationGracePeriodSeconds.orValue(30)
               )
             )
           )
@@ -1978,64 +889,12 @@ spec:
       && !variables.isOperator
       && oldObject.?spec.?template.?spec.?serviceAccountName
         != object.?spec.?template.?spec.?serviceAccountName
-      && !(
-        (
-          !oldObject.?spec.?template.?spec.hasValue()
-          && object.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-        || (
-          !object.?spec.?template.?spec.hasValue()
-          && oldObject.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-      )
     name: changesServiceAccountName
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
       && oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
         != object.?spec.?template.?spec.?affinity.?nodeAffinity
-      && !(
-        (
-          !oldObject.?spec.?template.?spec.hasValue()
-          && object.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-        || (
-          !object.?spec.?template.?spec.hasValue()
-          && oldObject.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-      )
     name: changesAffinityNodeAffinity
   - expression: |-
       variables.coveredByManaged
@@ -2092,38 +951,15 @@ spec:
                     != variables.newContainers.filter(i, i in variables.oldContainers)
                 )))))
       )
-      && !(
-        (
-          !oldObject.?spec.?template.?spec.hasValue()
-          && object.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-        || (
-          !object.?spec.?template.?spec.hasValue()
-          && oldObject.?spec.?template.?spec.orValue('')
-            == {
-              'containers': dyn(null),
-              'dnsPolicy': dyn('ClusterFirst'),
-              'restartPolicy': dyn('Always'),
-              'schedulerName': dyn('default-scheduler'),
-              'securityContext': dyn({}),
-              'terminationGracePeriodSeconds': dyn(30)
-            }
-        )
-      )
     name: changesContainers
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
       && variables.oldContainers != variables.newContainers
-      && (variables.oldContainers + variables.newContainers).exists(one,
+      && (
+        variables.oldContainers
+          + variables.newContainers.filter(j, !variables.oldContainers.exists(i, i.?name == j.?name))
+      ).exists(one,
         [variables.oldContainers.filter(i, i.?name == one.?name)].exists(oldAlike,
           [variables.newContainers.filter(i, i.?name == one.?name)].exists(newAlike,
             oldAlike.size() == newAlike.size()
@@ -2138,99 +974,21 @@ spec:
                           member_1.startsWith('--operator-')
                           && !(member_1 in newArgs_1)
                           && !(
-                            member_1.startsWith('--operator-')
-                            && oldAlike[n].?name.orValue('') == 'sidecar'
-                          )
-                          && !(
-                            (
-                              !oldObject.?spec.?template.?spec.hasValue()
-                              && object.?spec.?template.?spec.orValue('')
-                                == {
-                                  'containers': dyn(null),
-                                  'dnsPolicy': dyn('ClusterFirst'),
-                                  'restartPolicy': dyn('Always'),
-                                  'schedulerName': dyn('default-scheduler'),
-                                  'securityContext': dyn({}),
-                                  'terminationGracePeriodSeconds': dyn(30)
-                                }
-                            )
-                            || (
-                              !object.?spec.?template.?spec.hasValue()
-                              && oldObject.?spec.?template.?spec.orValue('')
-                                == {
-                                  'containers': dyn(null),
-                                  'dnsPolicy': dyn('ClusterFirst'),
-                                  'restartPolicy': dyn('Always'),
-                                  'schedulerName': dyn('default-scheduler'),
-                                  'securityContext': dyn({}),
-                                  'terminationGracePeriodSeconds': dyn(30)
-                                }
-                            )
+                            oldAlike[n].?name.orValue('') == 'sidecar'
+                            && member_1.startsWith('--operator-')
                           ))
                         || newArgs_1.exists(member_1,
                           member_1.startsWith('--operator-')
                           && !(member_1 in oldArgs_1)
                           && !(
-                            member_1.startsWith('--operator-')
-                            && oldAlike[n].?name.orValue('') == 'sidecar'
-                          )
-                          && !(
-                            (
-                              !oldObject.?spec.?template.?spec.hasValue()
-                              && object.?spec.?template.?spec.orValue('')
-                                == {
-                                  'containers': dyn(null),
-                                  'dnsPolicy': dyn('ClusterFirst'),
-                                  'restartPolicy': dyn('Always'),
-                                  'schedulerName': dyn('default-scheduler'),
-                                  'securityContext': dyn({}),
-                                  'terminationGracePeriodSeconds': dyn(30)
-                                }
-                            )
-                            || (
-                              !object.?spec.?template.?spec.hasValue()
-                              && oldObject.?spec.?template.?spec.orValue('')
-                                == {
-                                  'containers': dyn(null),
-                                  'dnsPolicy': dyn('ClusterFirst'),
-                                  'restartPolicy': dyn('Always'),
-                                  'schedulerName': dyn('default-scheduler'),
-                                  'securityContext': dyn({}),
-                                  'terminationGracePeriodSeconds': dyn(30)
-                                }
-                            )
+                            oldAlike[n].?name.orValue('') == 'sidecar'
+                            && member_1.startsWith('--operator-')
                           )))))
                 )
               : (oldAlike + newAlike).exists(item,
                   item.?args.orValue([]).exists(member_1,
                     member_1.startsWith('--operator-')
-                    && !(member_1.startsWith('--operator-') && item.?name.orValue('') == 'sidecar')
-                    && !(
-                      (
-                        !oldObject.?spec.?template.?spec.hasValue()
-                        && object.?spec.?template.?spec.orValue('')
-                          == {
-                            'containers': dyn(null),
-                            'dnsPolicy': dyn('ClusterFirst'),
-                            'restartPolicy': dyn('Always'),
-                            'schedulerName': dyn('default-scheduler'),
-                            'securityContext': dyn({}),
-                            'terminationGracePeriodSeconds': dyn(30)
-                          }
-                      )
-                      || (
-                        !object.?spec.?template.?spec.hasValue()
-                        && oldObject.?spec.?template.?spec.orValue('')
-                          == {
-                            'containers': dyn(null),
-                            'dnsPolicy': dyn('ClusterFirst'),
-                            'restartPolicy': dyn('Always'),
-                            'schedulerName': dyn('default-scheduler'),
-                            'securityContext': dyn({}),
-                            'terminationGracePeriodSeconds': dyn(30)
-                          }
-                      )
-                    ))))))
+                    && !(item.?name.orValue('') == 'sidecar' && member_1.startsWith('--operator-')))))))
     name: changesArgsOperator
   - expression: |-
       variables.coveredByManaged

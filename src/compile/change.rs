@@ -16,11 +16,7 @@ use crate::{
 
 impl Place<'_> {
     pub fn is_changed(&self) -> Expr {
-        let place = Self {
-            inside_default: FALSE,
-            ..self.clone()
-        };
-        let changed = place.unless_excepted(|place| {
+        self.unless_excepted(|place| {
             let has_come_or_gone =
                 place.is_item && (place.old == Spot::Absent) != (place.new == Spot::Absent);
             let on_the_way = place.on_the_way(|_| true);
@@ -32,16 +28,12 @@ impl Place<'_> {
                 place.rest_is_changed(),
                 place.whole_is_changed(),
             )
-        });
-        all([changed, !self.inside_default.clone()])
+        })
     }
 
     /// Whether the old object has something here that is this path's own.
     pub fn was_set(&self) -> Expr {
-        let alone = Self {
-            inside_default: FALSE,
-            ..self.with(self.old.clone(), Spot::Absent)
-        };
+        let alone = self.with(self.old.clone(), Spot::Absent);
         all([
             self.old.is_present(),
             choose(self.on_the_way(|_| true), alone.is_changed(), TRUE),
@@ -61,7 +53,7 @@ impl Place<'_> {
             .exceptions
             .iter()
             .filter(|exception| exception.steps.first().is_some_and(is_wanted));
-        any(going_on.map(|exception| exception.when.clone()))
+        any(going_on.map(|exception| exception.when.clone())).factored()
     }
 
     /// All but the more specific paths. Here absent and null count as empty.
@@ -107,6 +99,7 @@ impl Place<'_> {
         all([
             if is_top { TRUE } else { self.differs() },
             any(inside.chain([self.oddity_is_changed(&ways)])),
+            !self.defaulted_with(&[]),
         ])
     }
 
@@ -122,11 +115,7 @@ impl Place<'_> {
                 .map(|(shape, way)| all([way.clone(), value.has_type(shape.type_name())]));
             all([value.differs(&literal(Value::Null)), !any(fits)])
         };
-        all([
-            any([is_odd(&self.old), is_odd(&self.new)]),
-            self.differs(),
-            !self.defaulted.clone(),
-        ])
+        all([any([is_odd(&self.old), is_odd(&self.new)]), self.differs()])
     }
 
     /// The list owns the items that no path names whole, and the order of all that stay.
@@ -141,7 +130,7 @@ impl Place<'_> {
             .iter()
             .cloned()
             .partition(|exception| exception.steps.len() == 1);
-        let changed = self.with_contents(Shape::List, |old, new| {
+        self.with_contents(Shape::List, |old, new| {
             let own = [&old, &new].map(|list| list.filter("i", |item| !is_named_whole(item)));
             if old.is_empty() || new.is_empty() {
                 return own[0].plus(&own[1]).exists("i", |_| TRUE);
@@ -151,7 +140,6 @@ impl Place<'_> {
                 false => self.bind("own", own, |old, new| {
                     let list = Self {
                         exceptions: deeper,
-                        defaulted: FALSE,
                         ..self.clone()
                     };
                     any([
@@ -168,8 +156,7 @@ impl Place<'_> {
                     self.is_reordered(&old, &new)
                 },
             ])
-        });
-        all([changed, !self.defaulted.clone()])
+        })
     }
 
     /// Where a key is repeated more or less often than before, only the untouched items are known

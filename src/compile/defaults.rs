@@ -60,7 +60,11 @@ pub fn is_made_of_defaults(schema: &Schema) -> bool {
     else {
         return false;
     };
-    map.iter().all(|(name, value)| {
+    // Go's null for a field that must be sent never reaches admission.
+    let mut present = map
+        .iter()
+        .filter(|(_, value)| !(schema.is_builtin() && value.is_null()));
+    present.all(|(name, value)| {
         schema
             .child(name)
             .and_then(|child| child.fill()?.value(map))

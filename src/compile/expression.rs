@@ -3,6 +3,7 @@
 
 use std::ops::Not;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +111,34 @@ pub fn any(terms: impl IntoIterator<Item = Expr>) -> Expr {
         Expr::Any(terms) => terms,
         term => vec![term],
     };
-    join(terms.into_iter().flat_map(nested), FALSE, Expr::Any)
+    let terms = terms
+        .into_iter()
+        .flat_map(nested)
+        .filter(|term| *term != FALSE);
+    join(terms.coalesce(one_lookup), FALSE, Expr::Any)
+}
+
+/// `x == 'a' || x == 'b'` as `x in ['a', 'b']`, which costs the same however many there are.
+fn one_lookup(first: Expr, second: Expr) -> Result<Expr, (Expr, Expr)> {
+    let is_text = |value: &Expr| matches!(value, Expr::Scalar(Value::String(_)));
+    let (left, mut texts, text) = match (&first, &second) {
+        (Expr::Binary(left, operator, known), Expr::Binary(same, Operator::Equal, text))
+            if left == same && is_text(text) =>
+        {
+            match (operator, &**known) {
+                (Operator::Equal, known) if is_text(known) => (left, vec![known.clone()], text),
+                (Operator::In, Expr::List(known)) if known.iter().all(is_text) => {
+                    (left, known.clone(), text)
+                }
+                _ => return Err((first, second)),
+            }
+        }
+        _ => return Err((first, second)),
+    };
+    if !texts.contains(text) {
+        texts.push((**text).clone());
+    }
+    Ok(left.is_in(&Expr::List(texts)))
 }
 
 fn join(terms: impl Iterator<Item = Expr>, neutral: Expr, make: fn(Vec<Expr>) -> Expr) -> Expr {

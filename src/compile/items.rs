@@ -29,21 +29,21 @@ impl<'a> Place<'a> {
             key,
             test,
         };
-        let matching = |list: &Expr| {
+        let chosen = |list: &Expr| {
             list.filter("i", |item| {
                 self.key_matches(&Spot::Value(item), key, pattern)
             })
         };
         let [old, new] = [&self.old, &self.new].map(|spot| spot.contents(Shape::List, self.schema));
         if self.precision != Precision::Exact {
-            return items.summaries_differ(&matching(&old), &matching(&new), pattern);
+            return items.summaries_differ(&chosen(&old), &chosen(&new), pattern);
         }
         if old.is_empty() || new.is_empty() {
-            return items.any_alone(&matching(&old), &matching(&new));
+            return items.any_alone(&chosen(&old), &chosen(&new));
         }
         self.with_contents(Shape::List, |old, new| {
             let changed = old.differs(&new);
-            let matching = [&old, &new].map(matching);
+            let matching = [&old, &new].map(chosen);
             let paired = match () {
                 () if pattern.literal().is_some() => items.of_one_key(matching),
                 () if self.holds_containers() => self.bind("chosen", matching, |old, new| {
@@ -53,7 +53,16 @@ impl<'a> Place<'a> {
                     items.of_many_keys(&old, &new)
                 }),
             };
-            all([changed, paired])
+            // A constraint cannot be broken by taking away, and mostly no new item breaks it.
+            let is_constraint = pattern.literal().is_none()
+                && items.view().is_none()
+                && items.removed(&name("i")) == FALSE;
+            let may_offend = if is_constraint {
+                items.any_alone(&Expr::List(Vec::new()), &chosen(&new))
+            } else {
+                TRUE
+            };
+            all([changed, may_offend, paired])
         })
     }
 
@@ -135,7 +144,7 @@ struct Items<'p, 'a> {
 impl Items<'_, '_> {
     /// Items with one key pair up in order. If their number changes, each stands alone.
     fn of_one_key(&self, lists: [Expr; 2]) -> Expr {
-        if let Some(view) = self.list.view(self.test) {
+        if let Some(view) = self.view() {
             let [old, new] = &lists;
             let is_whole = view.0 == name("i");
             return all([
@@ -158,16 +167,20 @@ impl Items<'_, '_> {
     }
 
     fn each_with_each(&self, old: &Expr, new: &Expr) -> Expr {
-        old.plus(new).exists(&self.list.local("one"), |item| {
-            let lists = [old, new].map(|list| self.with_key(list, &self.key_of(&item)));
-            match self.list.view(self.test) {
-                Some(view) => all([
-                    self.added(&item),
-                    view.of(&lists[0]).differs(&view.of(&lists[1])),
-                ]),
-                None => self.of_one_key(lists),
-            }
-        })
+        let one = self.list.local("one");
+        let alike = |item: &Expr| [old, new].map(|list| self.with_key(list, &self.key_of(item)));
+        if let Some(view) = self.view() {
+            return old.plus(new).exists(&one, |item| {
+                let [old, new] = alike(&item);
+                all([self.added(&item), view.of(&old).differs(&view.of(&new))])
+            });
+        }
+        // What is inside an item may be dear to compare, so each key comes up once.
+        let added = new.filter("j", |item| {
+            !old.exists("i", |other| self.key_of(&other).equals(&self.key_of(&item)))
+        });
+        old.plus(&added)
+            .exists(&one, |item| self.of_one_key(alike(&item)))
     }
 
     fn of_many_keys(&self, old: &Expr, new: &Expr) -> Expr {
@@ -246,7 +259,7 @@ impl Items<'_, '_> {
 
     /// True whenever the exact answer is, and also if only the order has changed.
     fn summaries_differ(&self, old: &Expr, new: &Expr, pattern: &Pattern) -> Expr {
-        match self.list.view(self.test).filter(|view| view.0 != name("i")) {
+        match self.view().filter(|view| view.0 != name("i")) {
             Some(view) if pattern.literal().is_some() => view.of(old).differs(&view.of(new)),
             Some(View(seen)) => {
                 let view = View(Expr::List(vec![
@@ -259,9 +272,17 @@ impl Items<'_, '_> {
         }
     }
 
+    /// The test's view, if it also makes no difference between removing an item and adding it.
+    fn view(&self) -> Option<View> {
+        let item = name("i");
+        self.list
+            .view(self.test)
+            .filter(|_| self.removed(&item) == self.added(&item))
+    }
+
     fn any_alone(&self, removed: &Expr, added: &Expr) -> Expr {
         let item = self.list.local("item");
-        let as_removed = (self.test)(&self.list.item(Spot::Value(name(&item)), Spot::Absent));
+        let as_removed = self.removed(&name(&item));
         let as_added = self.added(&name(&item));
         if as_removed == as_added {
             return removed.plus(added).exists(&item, |_| as_added);
@@ -270,6 +291,10 @@ impl Items<'_, '_> {
             removed.exists(&item, |_| as_removed),
             added.exists(&item, |_| as_added),
         ])
+    }
+
+    fn removed(&self, item: &Expr) -> Expr {
+        (self.test)(&self.list.item(Spot::Value(item.clone()), Spot::Absent))
     }
 
     fn added(&self, item: &Expr) -> Expr {

@@ -53,7 +53,15 @@ impl<'a> Offences<'a> {
                         place.differs(),
                     ])
                 };
-                vec![self.offence(&Who::NOBODY, writes, self.constrained(region, &is_barred))]
+                let root = Place {
+                    heeds_defaults: false,
+                    ..self.root(region)
+                };
+                vec![self.offence(
+                    &Who::NOBODY,
+                    writes,
+                    self.constrained(root, region, &is_barred),
+                )]
             }
             Demand::Reserved {
                 region,
@@ -61,10 +69,17 @@ impl<'a> Offences<'a> {
                 who,
             } => {
                 let takes = |place: &Place| {
-                    let is_default = any([place.defaulted.clone(), place.inside_default.clone()]);
-                    all([place.new.is_one_of(values), place.differs(), !is_default])
+                    all([
+                        place.new.is_one_of(values),
+                        place.differs(),
+                        !place.defaulted.clone(),
+                    ])
                 };
-                vec![self.offence(who, writes, self.constrained(region, &takes))]
+                vec![self.offence(
+                    who,
+                    writes,
+                    self.constrained(self.root(region), region, &takes),
+                )]
             }
             Demand::Required(path) => {
                 vec![self.offence(&Who::NOBODY, writes, self.goes_missing(path))]
@@ -100,7 +115,7 @@ impl<'a> Offences<'a> {
 
     fn trespasses(&self, claim: &'a Claim, writes: &[Operation]) -> Vec<Offence> {
         let (region, owner) = (&claim.region, &claim.owner);
-        let changes = self.anywhere_in(region, &Place::is_changed);
+        let changes = self.anywhere_in(&self.root(region), region, &Place::is_changed);
         if self.door.is_some() {
             // A side door does not show whether the field is set. Only an unbound Pod can be bound.
             let is_final = claim.once && region.path != Path::of(["spec", "nodeName"]);
@@ -122,8 +137,9 @@ impl<'a> Offences<'a> {
             offences.push(self.offence(owner, &[Create], sets));
         }
         if claim.once && !owner.is_nobody() {
-            let resets =
-                self.constrained(region, &|place| all([place.was_set(), place.is_changed()]));
+            let resets = self.constrained(self.root(region), region, &|place| {
+                all([place.was_set(), place.is_changed()])
+            });
             offences.push(self.offence(&Who::NOBODY, &[Update], any([erases, resets])));
         }
         offences
@@ -158,21 +174,17 @@ impl<'a> Offences<'a> {
     }
 
     /// Items can be paired for such a test only exactly. Short of that, any change is suspect.
-    fn constrained(&self, region: &'a Region, test: Test<'_, 'a>) -> Expr {
+    fn constrained(&self, root: Place<'a>, region: &'a Region, test: Test<'_, 'a>) -> Expr {
         let is_plain =
             region.except.is_empty() && region.path.steps.iter().all(|step| step.name().is_some());
-        self.anywhere_in(
-            region,
-            if self.precision == Precision::Exact || is_plain {
-                test
-            } else {
-                &Place::differs
-            },
-        )
+        if self.precision != Precision::Exact && !is_plain {
+            return self.anywhere_in(&root, region, &Place::differs);
+        }
+        self.anywhere_in(&root, region, test)
     }
 
-    fn anywhere_in(&self, region: &'a Region, test: Test<'_, 'a>) -> Expr {
-        let (root, steps) = (self.root(region), region.path.steps.as_slice());
+    fn anywhere_in(&self, root: &Place<'a>, region: &'a Region, test: Test<'_, 'a>) -> Expr {
+        let steps = region.path.steps.as_slice();
         let Some(door) = self.door else {
             return root.any_at(steps, test);
         };
@@ -263,6 +275,7 @@ impl<'a> Offences<'a> {
         Place {
             exceptions: written.chain(excused).collect(),
             precision: self.precision,
+            heeds_defaults: true,
             ..self.objects()
         }
     }

@@ -10,7 +10,7 @@ use super::{
     variables::{Names, identifier},
 };
 use crate::{
-    path::{Pattern, Step},
+    path::{Path, Pattern, Step},
     schema::{Fill, Schema},
 };
 
@@ -25,8 +25,8 @@ pub struct Place<'a> {
     pub exceptions: Vec<Exception<'a>>,
     /// Whether this is absent on one side and the server's default on the other.
     pub defaulted: Expr,
-    /// The same, of a map or list around it.
-    pub inside_default: Expr,
+    /// Ownership does not count a default as a change. A constraint on the value does.
+    pub heeds_defaults: bool,
     pub is_item: bool,
     pub precision: Precision,
     pub names: Names<'a>,
@@ -61,7 +61,7 @@ impl<'a> Place<'a> {
             schema: Some(schema),
             exceptions: Vec::new(),
             defaulted: FALSE,
-            inside_default: FALSE,
+            heeds_defaults: false,
             is_item: false,
             precision: Precision::Exact,
             names,
@@ -90,14 +90,36 @@ impl<'a> Place<'a> {
                 return test(place);
             };
             let test = |next: &Self| next.any_at(rest, test);
-            match (step, step.name()) {
+            let found = match (step, step.name()) {
                 (_, Some(name)) => test(&place.field(name)),
                 _ if !place.may_loop() => place.differs(),
                 (Step::Key(pattern), _) => place.any_key(pattern, &|_| true, &test),
                 (Step::Member(pattern), _) => place.any_member(pattern, &test),
                 (Step::Item { key, value }, _) => place.any_item(key, value, &test),
-            }
+            };
+            all([found, !place.defaulted_with(steps)])
         })
+    }
+
+    /// Whether the server's default for this whole map or list accounts for what is at `steps`.
+    pub fn defaulted_with(&self, steps: &[Step]) -> Expr {
+        let matters = |schema: &Schema| match schema.fill() {
+            Some(Fill::Constant(default))
+                if (Path {
+                    steps: steps.to_vec(),
+                })
+                .select(default)
+                .is_empty() =>
+            {
+                false
+            }
+            _ => !is_made_of_defaults(schema),
+        };
+        if self.defaulted != FALSE && self.schema.is_some_and(matters) {
+            self.defaulted.clone()
+        } else {
+            FALSE
+        }
     }
 
     pub fn unless_excepted(&self, test: impl FnOnce(&Self) -> Expr) -> Expr {
@@ -105,7 +127,7 @@ impl<'a> Place<'a> {
         let ended = place
             .exceptions
             .extract_if(.., |exception| exception.steps.is_empty());
-        match any(ended.map(|exception| exception.when).collect_vec()) {
+        match any(ended.map(|exception| exception.when).collect_vec()).factored() {
             excepted if excepted == TRUE => FALSE,
             excepted => all([!excepted, test(&place)]),
         }
@@ -122,8 +144,9 @@ impl<'a> Place<'a> {
             [&self.old, &self.new].map(|parent| parent.child(literal(name), self.schema));
         let has_both_parents = matches!((&self.old, &self.new), (Spot::Value(_), Spot::Value(_)))
             && !self.schema.is_some_and(|parent| parent.nullable);
-        let may_be_absent =
-            schema.filter(|schema| !(has_both_parents && schema.is_always_present()));
+        let may_be_absent = schema.filter(|schema| {
+            self.heeds_defaults && !(has_both_parents && schema.is_always_present())
+        });
         let defaulted = may_be_absent.and_then(Schema::fill).map_or(FALSE, |fill| {
             any([
                 all([
@@ -174,21 +197,15 @@ impl<'a> Place<'a> {
             let there = Some(leads_there(step)).filter(|there| *there != FALSE)?;
             Some(Exception {
                 steps,
-                when: all([there, exception.when.clone()]),
+                when: all([exception.when.clone(), there]),
             })
         });
-        let defaulted = if self.schema.is_some_and(is_made_of_defaults) {
-            FALSE
-        } else {
-            self.defaulted.clone()
-        };
         Self {
             old,
             new,
             schema,
             exceptions: exceptions.collect(),
             defaulted: FALSE,
-            inside_default: any([self.inside_default.clone(), defaulted]),
             is_item: false,
             ..*self
         }

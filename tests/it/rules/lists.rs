@@ -25,6 +25,7 @@ fn meaning_and_replay_agree_on_all_short_lists() {
         "'spec.list[k=*].v': owner",
         "'spec.list[k=*]': owner, 'spec.list[k=*].v': anyone",
         "'spec.list[k=*].v': {values: [1]}",
+        "'spec.list[k=a]': {values: []}",
         "spec.list: owner, 'spec.list[k=a]': anyone, 'spec.list[k=b].v': anyone",
     ];
     rules.into_par_iter().for_each(|fields| {
