@@ -1,7 +1,7 @@
 //! The packs and the examples in the docs, with no server.
 
 use crate::support::cli::Run;
-use crate::support::packs::{PACKS, cookbook, packs, read, stricter_autonode, yaml_blocks};
+use crate::support::packs::{PACKS, admission_limits, cookbook, language, packs, read, stricter_autonode, yaml_blocks};
 use crate::support::server::upstream_crds;
 
 #[test]
@@ -11,7 +11,7 @@ fn the_committed_bundles_are_current_and_pass_their_fixtures() {
         let compiled = project.run(&format!("compile rules/{pack}.yaml"));
         compiled.stdout(&read(&format!("generated-policies/{pack}.yaml")));
     }
-    project.run("test --crds rules/crds").code(0);
+    project.run("test").code(0);
 }
 
 #[test]
@@ -25,9 +25,14 @@ fn the_packs_hold_on_the_upstream_crds() {
 #[test]
 fn the_examples_in_the_docs_do_what_they_say() {
     assert_eq!(yaml_blocks("docs/cookbook.md").len(), 16);
-    for project in [cookbook(), stricter_autonode()] {
-        project.run("test --crds rules/crds").code(0);
+    for project in [cookbook(), stricter_autonode(), admission_limits()] {
+        project.run("test").code(0);
     }
+}
+
+#[test]
+fn each_part_of_the_language_does_what_its_cases_expect() {
+    language().run("test").code(0);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Tests against real API servers.
 
 mod admission;
+mod bundles;
 mod cel;
 mod cluster;
 mod objects;

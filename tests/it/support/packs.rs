@@ -47,6 +47,18 @@ pub fn stricter_autonode() -> Project {
     )
 }
 
+/// The rule files of docs/admission-limits.md, with their fixtures and bundles.
+pub fn admission_limits() -> Project {
+    examples("docs/admission-limits.md", "tests/data/cookbook/crds", "tests/data/admission-limits")
+}
+
+/// Rules and cases for each key, each form of path and each point of meaning, with their bundles.
+pub fn language() -> Project {
+    let project = Project::new();
+    copy(&repository("tests/data/language"), &project.path(""));
+    with_bundles(project)
+}
+
 /// The text of each `yaml` block on a page.
 pub fn yaml_blocks(page: &str) -> Vec<String> {
     let page = read(page);
@@ -67,6 +79,13 @@ fn examples(page: &str, crds: &str, cases: &str) -> Project {
         project.write(&format!("rules/{name}.yaml"), &rules);
         let cases = read(&format!("{cases}/{name}.yaml"));
         project.write(&format!("cel-tests/{name}/cases.yaml"), cases);
+    }
+    with_bundles(project)
+}
+
+fn with_bundles(project: Project) -> Project {
+    for entry in fs::read_dir(project.path("cel-tests")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
         let bundle = project.run(&format!("compile rules/{name}.yaml")).code(0);
         project.write(&format!("generated-policies/{name}.yaml"), bundle.stdout);
     }

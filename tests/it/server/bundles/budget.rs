@@ -1,0 +1,301 @@
+//! No expression runs out of budget at ten times real sizes, and the verdict is still right.
+
+use std::ops::Range;
+
+use fieldfence::cluster::{Call, PatchType};
+use fieldfence::request::{Operation, Request, Verdict};
+use fieldfence::rules::{Purpose, RuleFile};
+use fieldfence::{files, meaning};
+use serde_json::{Value, json};
+
+use super::{compiled, is_denial, objects};
+use crate::support::cli::Project;
+use crate::support::packs::read;
+use crate::support::server::{TestServer, admin, on_each_release};
+
+const LABELS: &str = "/metadata/labels";
+const CONTAINERS: &str = "/spec/template/spec/containers";
+const VARIABLES: &str = "/spec/template/spec/containers/49/env";
+const ARGUMENTS: &str = "/spec/template/spec/containers/49/args";
+
+/// The `fields` of a rule, and the collection that requests edit. `$` stands for the containers,
+/// and a line with `#` for 200 lines, numbered from 300.
+const SHAPES: &[(&str, &str)] = &[
+    ("$[name=*].env[name=*].value: owner", VARIABLES),
+    ("$[name=*].env[name=n499]: owner", VARIABLES),
+    ("$[name=n49].env[name=n4*]: owner", VARIABLES),
+    (
+        "$[name=*].env: owner\n$[name=*].env[name=*].value: anyone",
+        VARIABLES,
+    ),
+    (
+        "$[name=*].env: owner\n$[name=*].env[name=n499]: anyone",
+        VARIABLES,
+    ),
+    (
+        "$[name=*].env: owner\n$[name=*].env[name=n*]: anyone",
+        VARIABLES,
+    ),
+    (
+        "spec: owner\n$[name=*].env[name=n4*].value: anyone",
+        VARIABLES,
+    ),
+    (
+        "$[name=*].env[name=*].value: {values: [old, new]}",
+        VARIABLES,
+    ),
+    (
+        "$[name=*].env[name=*].value: {reserved: {new: owner}}",
+        VARIABLES,
+    ),
+    ("$[name=*].env[name=*].value: {required: true}", VARIABLES),
+    (
+        "$[name=*].env[name=*].value: {owner: anyone, once: true}",
+        VARIABLES,
+    ),
+    ("$[name=*].env[name=n#]: owner", VARIABLES),
+    ("$[name=n49].env[name=n#].value: owner", VARIABLES),
+    (
+        "$[name=*].env: owner\n$[name=*].env[name=n#]: anyone",
+        VARIABLES,
+    ),
+    ("$[name=*].args[=n*]: owner", ARGUMENTS),
+    (
+        "$[name=*].args: owner\n$[name=*].args[=n4*]: anyone",
+        ARGUMENTS,
+    ),
+    ("$[name=n49].args[=n#]: owner", ARGUMENTS),
+    ("$[name=*].image: owner", CONTAINERS),
+    ("$[name=*].env[name=*].value: owner", CONTAINERS),
+    (
+        "$: owner\n$[name=*].image: anyone\n$[name=extra]: anyone",
+        CONTAINERS,
+    ),
+    ("$[name=*].image: {values: [old]}", CONTAINERS),
+    (".: owner", LABELS),
+    (".: owner\nmetadata.labels[\"n*\"]: anyone", LABELS),
+    ("metadata.labels[\"n*9\"]: owner", LABELS),
+    ("metadata.labels[\"n*\"]: {values: [old, new]}", LABELS),
+    ("metadata.labels[\"n#\"]: owner", LABELS),
+    ("metadata.labels[\"n#\"]: {required: true}", LABELS),
+    ("metadata.labels[\"n#*\"]: owner", LABELS),
+    (
+        "metadata.labels: owner\nmetadata.labels[\"n#\"]: anyone",
+        LABELS,
+    ),
+    (
+        "metadata.labels: owner\nmetadata.labels[\"n#*\"]: anyone",
+        LABELS,
+    ),
+];
+
+type Edit = fn(&mut Vec<Value>);
+
+const EDITS: &[(&str, Edit)] = &[
+    ("edit the first", |items| edit(&mut items[0])),
+    ("edit the last", |items| edit(items.last_mut().unwrap())),
+    ("edit all", |items| items.iter_mut().for_each(edit)),
+    ("append", |items| items.push(extra(&items[0]))),
+    ("prepend", |items| items.insert(0, extra(&items[0]))),
+    ("remove the first", |items| drop(items.remove(0))),
+    ("remove the last", |items| drop(items.pop())),
+    ("duplicate the last", |items| {
+        items.extend(items.last().cloned())
+    }),
+    ("reverse", |items| items.reverse()),
+    ("reverse and edit all", |items| {
+        items.reverse();
+        items.iter_mut().for_each(edit);
+    }),
+];
+
+#[test]
+fn large_objects_and_long_rules_stay_within_the_budget() {
+    let mut shapes: Vec<_> = SHAPES
+        .iter()
+        .map(|(fields, edited)| (fields.replace('\n', ", "), rule_file(fields), *edited))
+        .collect();
+    let pack = "rules/workload-overrides.yaml";
+    shapes.extend(
+        [VARIABLES, ARGUMENTS, CONTAINERS, LABELS].map(|edited| (pack.into(), read(pack), edited)),
+    );
+    on_each_release(|server| {
+        let staged: Vec<_> = (shapes.iter().enumerate())
+            .map(|(number, (_, rules, _))| stage(server, &format!("shape-{number}"), rules))
+            .collect();
+        server.wait_for_policies().unwrap();
+        let mut faults = Vec::new();
+        for ((name, _, edited), (rules, stored)) in shapes.iter().zip(&staged) {
+            let found = faults_of(server, rules, stored, edited);
+            faults.extend(found.iter().map(|fault| format!("{name}: {fault}")));
+        }
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
+    });
+}
+
+fn rule_file(fields: &str) -> String {
+    let mut text = String::from(
+        "apiVersion: fieldfence/v1\nname: shape\nprincipals: {owner: {users: [olga]}}\n\
+         rules:\n- name: shape\n  resource: deployments.apps\n  fields:\n",
+    );
+    for line in fields.lines() {
+        let line = line.replace('$', "spec.template.spec.containers");
+        for number in 300..if line.contains('#') { 500 } else { 301 } {
+            text += &format!("    {}\n", line.replace('#', &number.to_string()));
+        }
+    }
+    text
+}
+
+/// Stores a large Deployment in a namespace of its own, and binds the rules there alone.
+fn stage(server: &TestServer, namespace: &str, rules: &str) -> (RuleFile, Value) {
+    let name = json!({"metadata": {"name": namespace}});
+    server
+        .require(&Call::post("/api/v1/namespaces", &name))
+        .unwrap();
+    let stored = server.require(&Call::post(deployments(namespace), &deployment()));
+
+    let project = Project::new().file("rules.yaml", rules);
+    for mut object in objects(&compiled(&project, rules)) {
+        let name = json!(format!(
+            "{namespace}.{}",
+            object["metadata"]["name"].as_str().unwrap()
+        ));
+        object["metadata"]["name"] = name.clone();
+        if let Some(policy) = object["spec"].get_mut("policyName") {
+            *policy = name;
+            let labels = json!({"kubernetes.io/metadata.name": namespace});
+            object["spec"]["matchResources"] =
+                json!({"namespaceSelector": {"matchLabels": labels}});
+        }
+        server.apply(&object).unwrap();
+    }
+    let rules = files::rule_file(&project.path("rules.yaml"), &[], Purpose::Enforce);
+    (rules.unwrap(), stored.unwrap())
+}
+
+/// The requests on which the server does not say what the rules mean.
+fn faults_of(server: &TestServer, rules: &RuleFile, stored: &Value, edited: &str) -> Vec<String> {
+    let path = deployments(stored["metadata"]["namespace"].as_str().unwrap());
+    let mut copy = stored.clone();
+    copy["metadata"] = json!({"name": "copy", "labels": stored["metadata"]["labels"]});
+    let mut attempts = vec![("create", Call::post(&path, &copy), request(None, copy))];
+    for (name, edit) in EDITS {
+        // The server refuses two containers of one name.
+        if edited == CONTAINERS && name.starts_with("duplicate") {
+            continue;
+        }
+        let mut new = stored.clone();
+        let collection = new.pointer_mut(edited).unwrap();
+        edit_collection(collection, *edit);
+        let patch = json!([{"op": "replace", "path": edited, "value": collection}]);
+        let call = Call::patch(format!("{path}/large"), PatchType::Json, &patch);
+        attempts.push((name, call, request(Some(stored), new)));
+    }
+    let faults = attempts.into_iter().filter_map(|(name, call, request)| {
+        let t = std::time::Instant::now(); // DEBUG
+        let reply = server.send(&call.by(&request.user).dry_run()).unwrap();
+        println!(
+            "T {} {name} {}ms",
+            stored["metadata"]["namespace"],
+            t.elapsed().as_millis()
+        ); // DEBUG
+        let meant = meaning::judge(rules, &request, None).verdict().unwrap();
+        let agrees = match meant {
+            Verdict::Allow => reply.is_success(),
+            _ => is_denial(&reply),
+        };
+        let answer: String = reply.message().chars().rev().take(120).collect();
+        let answer: String = answer.chars().rev().collect();
+        (!agrees).then(|| {
+            format!(
+                "{name} in {edited}: meant {meant:?}, got {} {answer}",
+                reply.code
+            )
+        })
+    });
+    faults.collect()
+}
+
+fn request(old: Option<&Value>, new: Value) -> Request {
+    let id =
+        json!({"group": "apps", "version": "v1", "resource": "deployments", "kind": "Deployment"});
+    Request {
+        operation: old.map_or(Operation::Create, |_| Operation::Update),
+        resource: serde_json::from_value(id.clone()).unwrap(),
+        subresource: None,
+        kind: serde_json::from_value(id).unwrap(),
+        name: None,
+        namespace: None,
+        user: admin("alice"),
+        object: Some(new),
+        old_object: old.cloned(),
+        options: None,
+        dry_run: true,
+    }
+}
+
+fn deployments(namespace: &str) -> String {
+    format!("/apis/apps/v1/namespaces/{namespace}/deployments")
+}
+
+/// 1,000 labels and 50 containers, of which the last has 500 variables and 500 arguments.
+fn deployment() -> Value {
+    let names = |numbers: Range<usize>| numbers.map(|number| format!("n{number}"));
+    let container = |name: String| {
+        let count = if name == "n49" { 500 } else { 10 };
+        let env = names(0..count).map(|name| json!({"name": name, "value": "old"}));
+        let (env, args): (Vec<_>, Vec<_>) = env.zip(names(0..count)).unzip();
+        json!({"name": name, "image": "old", "env": env, "args": args})
+    };
+    let mut labels: Value = names(0..1000).map(|name| (name, "old")).collect();
+    labels["app.kubernetes.io/managed-by"] = json!("example-operator");
+    json!({
+        "metadata": {"name": "large", "labels": labels},
+        "spec": {
+            "selector": {"matchLabels": {"app": "large"}},
+            "template": {
+                "metadata": {"labels": {"app": "large"}},
+                "spec": {"containers": names(0..50).map(container).collect::<Vec<_>>()},
+            },
+        },
+    })
+}
+
+/// A map is edited as a list of names and values.
+fn edit_collection(collection: &mut Value, edit: Edit) {
+    match collection {
+        Value::Array(items) => edit(items),
+        map => {
+            let entries = map.as_object().unwrap().iter();
+            let mut items = entries
+                .map(|(name, value)| json!({"name": name, "value": value}))
+                .collect();
+            edit(&mut items);
+            let entry = |item: &Value| {
+                (
+                    item["name"].as_str().unwrap().to_owned(),
+                    item["value"].clone(),
+                )
+            };
+            *map = items.iter().map(entry).collect();
+        }
+    }
+}
+
+fn edit(item: &mut Value) {
+    match item {
+        Value::String(argument) => argument.push('x'),
+        _ if item["image"].is_string() => item["image"] = json!("new"),
+        _ => item["value"] = json!("new"),
+    }
+}
+
+fn extra(like: &Value) -> Value {
+    let mut item = like.clone();
+    match item.get_mut("name") {
+        Some(name) => *name = json!("extra"),
+        None => item = json!("extra"),
+    }
+    item
+}
