@@ -59,3 +59,19 @@ cases:
   operation: delete
   oldObject: ../../rules/crds/ec2nodeclasses.yaml
   expect: allow
+- name: the customer cannot label the CRD
+  id: AUTONODE-309
+  user: customer
+  groups: [system:masters]
+  oldObject: ../../rules/crds/ec2nodeclasses.yaml
+  patch: {metadata: {labels: {app.kubernetes.io/managed-by: Helm}}}
+  expect: deny
+  message: A changed schema
+- name: nor annotate it
+  id: AUTONODE-310
+  user: customer
+  groups: [system:masters]
+  oldObject: ../../rules/crds/ec2nodeclasses.yaml
+  patch: {metadata: {annotations: {meta.helm.sh/release-name: mine}}}
+  expect: deny
+  message: A changed schema

@@ -115,3 +115,10 @@ cases:
   operation: deletecollection
   oldObject: objects/edge.yaml
   expect: allow
+- name: a user cannot tell the GitOps tool to look away
+  id: ADDONS-118
+  user: alice
+  oldObject: objects/edge.yaml
+  patch: {metadata: {annotations: {argocd.argoproj.io/compare-options: IgnoreExtraneous}}}
+  expect: deny
+  message: override in Git
