@@ -42,8 +42,8 @@ lint:
 bench: $(NEWEST_SERVER) $(PEERS)
 	PATH="$(TOOLS)/peers/bin:$$PATH" $(CARGO) bench --locked --bench peers -- $(ONLY)
 
-snapshot: $(NEWEST_SERVER)
-	FIELDFENCE_WRITE_SNAPSHOT=1 $(CARGO) test --locked --test it server::snapshot
+snapshot: $(NEWEST_SERVER) $(OLDEST_SERVER)
+	FIELDFENCE_WRITE_SNAPSHOT=1 $(CARGO) test --locked --test it -- server::snapshot server::admission::roles
 
 .tools/kubernetes-%/installed:
 	$(call install,kubernetes-server=$* kubernetes-client=$* etcd)

@@ -82,7 +82,7 @@ impl Decision {
     }
 
     /// Each binding's first failure of each action. A refusal from the server is one of these.
-    pub fn first_failures(&self) -> impl Iterator<Item = &Failure> {
+    fn first_failures(&self) -> impl Iterator<Item = &Failure> {
         self.failures
             .iter()
             .dedup_by(|a, b| (&a.policy, &a.binding, a.action) == (&b.policy, &b.binding, b.action))

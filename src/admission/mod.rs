@@ -21,7 +21,7 @@ mod world;
 pub use attributes::Attempt;
 pub use coverage::{Coverage, PolicyCoverage, PolicyTally, SiteCoverage, Tally};
 pub use decision::{Action, Cause, Decision, Failure, Reason, Unsupported};
-pub use derive::{DEFAULT_USER, Underived, UnknownKind, derive, options_of, requester};
+pub use derive::{Underived, UnknownKind, derive, options_of, requester};
 pub use dispatcher::FAILURE_ANNOTATION;
 pub use explanation::Explanation;
 pub use policy::{Policies, Role, Site};

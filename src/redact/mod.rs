@@ -80,8 +80,19 @@ impl Secrets {
     }
 
     /// A message with `[redacted]` for each secret. A short one counts only as a whole word.
+    ///
+    /// The server trims messages, quotes them in JSON and cuts them short, so those forms count too.
     pub fn scrub<'a>(&self, message: &'a str) -> Cow<'a, str> {
-        self.replace(message, 1, |_| "[redacted]")
+        let forms = self.0.keys().flat_map(|secret| {
+            let quoted = Value::from(secret.trim()).to_string();
+            let quoted = quoted[1..quoted.len() - 1].to_owned();
+            let for_html =
+                (quoted.replace('<', "\\u003c").replace('>', "\\u003e")).replace('&', "\\u0026");
+            let cut = cut_short(message, secret).to_owned();
+            [secret.trim().to_owned(), quoted, for_html, cut]
+        });
+        let forms = Self(forms.map(|form| (form, String::new())).collect());
+        forms.replace(message, 1, |_| "[redacted]")
     }
 
     /// Replaces the secrets of at least `shortest` bytes, the longer first.
@@ -117,4 +128,14 @@ impl Secrets {
         }
         (scrubbed + &text[done..]).into()
     }
+}
+
+/// The start of `secret`, if `message` ends with enough of it to be no chance. Else nothing.
+fn cut_short<'a>(message: &'a str, secret: &str) -> &'a str {
+    const ENOUGH: usize = 8;
+    let start = &secret[..secret.ceil_char_boundary(ENOUGH)];
+    let mut tails = message.match_indices(start).map(|(at, _)| &message[at..]);
+    tails
+        .find(|tail| secret.starts_with(tail))
+        .unwrap_or_default()
 }

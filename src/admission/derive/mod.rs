@@ -11,7 +11,7 @@ pub use options::options_of;
 use serde_json::Value;
 pub use unknown::UnknownKind;
 pub(super) use unknown::no_such_kind;
-pub use user::{DEFAULT_USER, requester};
+pub use user::requester;
 
 use super::Unsupported;
 use crate::{

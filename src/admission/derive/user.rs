@@ -3,7 +3,7 @@
 use crate::{fixture::ClientRequest, request::User};
 
 /// The name of the ordinary user who asks when a case names nobody.
-pub const DEFAULT_USER: &str = "ordinary-user";
+const DEFAULT_USER: &str = "ordinary-user";
 
 const AUTHENTICATED: &str = "system:authenticated";
 const UNAUTHENTICATED: &str = "system:unauthenticated";

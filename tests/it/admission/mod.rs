@@ -2,6 +2,7 @@
 
 mod command;
 pub mod refusals;
+mod secrets;
 mod unsupported;
 
 use std::path::{Path, PathBuf};
@@ -39,6 +40,14 @@ pub fn rule(group: &str, version: &str, resource: &str) -> String {
     format!(
         "apiGroups: ['{group}'], apiVersions: ['{version}'], resources: ['{resource}'], operations: ['*']"
     )
+}
+
+fn on_config_maps(spec: &str) -> String {
+    policy(&rule("", "v1", "configmaps"), spec)
+}
+
+fn config_map(name: &str) -> String {
+    format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n---\n")
 }
 
 pub fn replay(policies: &str, fixture: &str, flags: &str) -> Run {
