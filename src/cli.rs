@@ -36,6 +36,7 @@ enum Command {
     Record(command::record::Record),
     Impact(command::impact::Impact),
     Explain(command::explain::Explain),
+    Crd(command::crd::Crd),
     Completions(command::completions::Completions),
 }
 
@@ -49,6 +50,7 @@ impl Command {
             Self::Record(command) => command.run(),
             Self::Impact(command) => command.run(),
             Self::Explain(command) => command.run(),
+            Self::Crd(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

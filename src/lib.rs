@@ -10,6 +10,7 @@ pub mod cli;
 pub mod cluster;
 pub mod command;
 pub mod compile;
+pub mod crd;
 pub mod diagnostic;
 pub mod explain;
 pub mod files;

@@ -5,6 +5,7 @@
 pub mod build;
 pub mod compile;
 pub mod completions;
+pub mod crd;
 pub mod explain;
 pub mod impact;
 pub mod pairing;

@@ -12,6 +12,7 @@ mod audit;
 mod build;
 mod cel;
 mod command_line;
+mod crd;
 mod explain;
 mod formats;
 mod packs;

@@ -4,6 +4,7 @@ mod admission;
 mod bundles;
 mod cel;
 mod cluster;
+mod crd;
 mod objects;
 mod random_rules;
 mod snapshot;
