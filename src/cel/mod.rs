@@ -26,7 +26,7 @@ pub use authorizer::{Access, Authorizer, Decision, ResourceAccess};
 pub use environment::{CompileError, Environment, Expect};
 pub use failure::Failure;
 pub use input::{Input, Inputs};
+pub use library::cost::COST_LIMIT;
 pub use program::Program;
-pub use run::COST_LIMIT;
 pub use term::{Form, Term};
 pub use version::KubernetesVersion;

@@ -1,7 +1,9 @@
 //! The packs and the examples in the docs, with no server.
 
 use crate::support::cli::Run;
-use crate::support::packs::{PACKS, admission_limits, cookbook, language, packs, read, stricter_autonode, yaml_blocks};
+use crate::support::packs::{
+    PACKS, admission_limits, cookbook, language, packs, read, stricter_autonode, yaml_blocks,
+};
 use crate::support::server::upstream_crds;
 
 #[test]

@@ -57,7 +57,7 @@ impl Declarations {
             "bytes" => Type::Bytes,
             "list" => Type::list(Type::Dyn),
             "map" => Type::map(Type::Dyn, Type::Dyn),
-            "optional" if self.version.minor() == 30 => Type::optional(Type::Dyn),
+
             "optional_type" if self.version.minor() > 30 => Type::optional(Type::Dyn),
             "type" => Type::of(Type::Dyn),
             "google.protobuf.Duration" => Type::Duration,

@@ -14,6 +14,9 @@ use super::value::Value;
 use crate::diagnostic::nearest;
 use unify::Unifier;
 
+/// Nobody reads more, and each takes a search for the nearest spelling.
+const MOST_PROBLEMS: usize = 100;
+
 /// Resolves every name and call in the tree, and gives every node its type.
 pub fn check(tree: &mut Node, declarations: &Declarations) -> Result<(), Vec<Problem>> {
     let mut checker = Checker {
@@ -46,6 +49,9 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn node(&mut self, node: &mut Node) {
+        if self.problems.len() >= MOST_PROBLEMS {
+            return;
+        }
         if let Some((kind, type_)) = node.dotted_name().and_then(|name| self.look_up(&name)) {
             (node.kind, node.type_) = (kind, type_);
             return;

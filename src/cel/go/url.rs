@@ -1,12 +1,12 @@
 //! URLs as Go's `net/url` reads them: with none of the mending that a browser's parser does.
 
 use std::fmt;
+use std::net::Ipv6Addr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
-use super::netip;
 use super::strconv::{quote, quote_bytes};
-use crate::cel::failure::Failure;
+use crate::cel::failure::{Failure, known};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -43,33 +43,23 @@ pub struct Url {
 impl Url {
     /// An absolute URL or path, as it comes in an HTTP request, where `#` is nothing special.
     pub fn parse_request(text: &str) -> Result<Self, Failure> {
-        let url = Self::read(text, true).map_err(|cause| refusal(text, &cause))?;
-        let is_ipv6 = |name: &[u8]| {
-            let address = netip::parse_address(&String::from_utf8_lossy(name));
-            address.is_ok_and(|(address, _)| address.is_ipv6())
-        };
-        match url.host.starts_with(b"[") && !is_ipv6(url.name_and_port().0) {
-            true => Err(Failure::unsupported(
-                "a URL has no IPv6 address in its brackets, which only some builds of the server mind",
-            )),
-            false => Ok(url),
-        }
+        known(Self::read(text, true))?.map_err(|cause| refusal(text, &cause))
     }
 
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, Failure> {
         let (rest, fragment) = text.split_once('#').unwrap_or((text, ""));
-        let url = Self::read(rest, false).map_err(|cause| refusal(rest, &cause))?;
+        let url = known(Self::read(rest, false))?.map_err(|cause| refusal(rest, &cause))?;
         let fragment = unescape(fragment).map_err(|cause| refusal(text, &cause))?;
         Ok(Self { fragment, ..url })
     }
 
-    fn read(text: &str, is_request: bool) -> Result<Self, String> {
+    fn read(text: &str, is_request: bool) -> Result<Self, Failure> {
         match text {
             _ if text.bytes().any(|byte| byte.is_ascii_control()) => {
-                return Err("net/url: invalid control character in URL".to_owned());
+                return Err("net/url: invalid control character in URL".into());
             }
-            "" if is_request => return Err("empty url".to_owned()),
-            _ if text.starts_with(':') => return Err("missing protocol scheme".to_owned()),
+            "" if is_request => return Err("empty url".into()),
+            _ if text.starts_with(':') => return Err("missing protocol scheme".into()),
             _ => {}
         }
         let (scheme, rest) = text
@@ -91,7 +81,7 @@ impl Url {
         }
         if !path.starts_with('/') {
             if scheme.is_empty() {
-                return Err("invalid URI for request".to_owned());
+                return Err("invalid URI for request".into());
             }
             url.opaque = path.to_owned();
             return Ok(url);
@@ -153,8 +143,8 @@ impl fmt::Display for Url {
     }
 }
 
-fn refusal(text: &str, cause: &str) -> String {
-    format!("parse {}: {cause}", quote(text))
+fn refusal(text: &str, cause: &str) -> Failure {
+    format!("parse {}: {cause}", quote(text)).into()
 }
 
 fn is_plain(text: &str, marks: &[u8]) -> bool {
@@ -192,30 +182,31 @@ fn parse_user(text: &str) -> Result<String, String> {
     Ok(parts?.join(":"))
 }
 
-fn parse_host(text: &str) -> Result<Vec<u8>, String> {
-    let (bracketed, port) = match text.strip_prefix('[') {
-        Some(rest) => {
-            let (address, port) = rest.rsplit_once(']').ok_or("missing ']' in host")?;
-            (Some(address), port)
-        }
-        None => (None, text.rfind(':').map_or("", |colon| &text[colon..])),
+fn parse_host(text: &str) -> Result<Vec<u8>, Failure> {
+    let (port, zone) = match text.contains('[') {
+        true => after_ipv6(text).ok_or_else(|| {
+            Failure::unsupported("a URL has brackets that hold no IPv6 address, which only some builds of the server mind")
+        })?,
+        false => (text.rfind(':').map_or("", |colon| &text[colon..]), None),
     };
-    let digits = port.strip_prefix(':');
-    if !port.is_empty()
-        && !digits.is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))
-    {
-        return Err(format!("invalid port {} after host", quote(port)));
+    let is_number = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
+    if !port.is_empty() && !port.strip_prefix(':').is_some_and(is_number) {
+        return Err(format!("invalid port {} after host", quote(port)).into());
     }
-    let Some(address) = bracketed else {
-        return unescape_host(text, false);
-    };
-    let (address, zone) = address.split_at(address.find("%25").unwrap_or(address.len()));
-    let (address, zone) = (unescape_host(address, false)?, unescape_host(zone, true)?);
-    Ok([b"[", &address[..], &zone, b"]", port.as_bytes()].concat())
+    check_host(zone.unwrap_or(text), zone.is_some())?;
+    Ok(percent_decode_str(text).collect())
+}
+
+/// The port and the zone of `[fe80::1%25eth0]:80`.
+fn after_ipv6(host: &str) -> Option<(&str, Option<&str>)> {
+    let (literal, port) = host.strip_prefix('[')?.split_once(']')?;
+    let (address, zone) = literal.split_once("%25").unzip();
+    let is_valid = address.unwrap_or(literal).parse::<Ipv6Addr>().is_ok();
+    (is_valid && zone != Some("") && !port.contains(['[', ']'])).then_some((port, zone))
 }
 
 /// A host may escape only what is not ASCII, and a zone only what it need not.
-fn unescape_host(text: &str, is_zone: bool) -> Result<Vec<u8>, String> {
+fn check_host(text: &str, is_zone: bool) -> Result<(), String> {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || PLAIN_IN_HOST.contains(&byte);
     let may_be_escaped = |byte: u8| match is_zone {
         true => byte == b'%' || byte == b' ' || is_plain(byte),
@@ -231,5 +222,5 @@ fn unescape_host(text: &str, is_zone: bool) -> Result<Vec<u8>, String> {
             ));
         }
     }
-    Ok(percent_decode_str(text).collect())
+    Ok(())
 }

@@ -7,6 +7,9 @@ use crate::cel::version::KubernetesVersion;
 /// From the arguments, and the result if there is one.
 pub type Cost = fn(Arguments, Option<&Value>) -> u64;
 
+/// The most that one expression, or one variable, may cost.
+pub const COST_LIMIT: u64 = 1_000_000;
+
 const STRICT_SINCE: u8 = 32;
 
 #[derive(Clone, Copy, Debug)]

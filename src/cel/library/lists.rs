@@ -75,7 +75,7 @@ fn pairs(both: Arguments) -> u64 {
 /// Whether any of the items is present in the list or, as the case may be, absent from it.
 fn has_any<'a>(list: &List<'a>, items: &List<'a>, present: bool) -> Result<bool, Failure> {
     // Past the limit the answer is thrown away, so do not work for it.
-    if list.len() as u64 * items.len() as u64 > crate::cel::COST_LIMIT {
+    if list.len() as u64 * items.len() as u64 > cost::COST_LIMIT {
         return Err(Failure::unsupported(
             "two lists are too long to compare as sets",
         ));

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use super::arguments::argument;
-use super::cost::{self, scan, size};
+use super::cost::{self, Cost, scan, size};
 use super::overload::Run;
 use super::{Arguments, Library, Outcome};
 use crate::cel::failure::Failure;
@@ -15,6 +15,8 @@ use crate::cel::value::Value;
 pub const IP: Type = Type::Named("net.IP");
 pub const CIDR: Type = Type::Named("net.CIDR");
 pub const SINCE: u8 = 31;
+/// Before this release, a prefix contained only those that start at its own first address.
+const CONTAINS_ANY_SUBNET_SINCE: u8 = 33;
 
 pub(super) fn declare(library: &mut Library) {
     library.since(SINCE);
@@ -83,12 +85,26 @@ pub(super) fn declare(library: &mut Library) {
     library
         .method("containsIP", [CIDR, String], Bool, contains_ip)
         .strictly_costs(|both, _| scan(2 * size(&both[0])) + scan(size(&both[1])));
-    library
-        .method("containsCIDR", [CIDR, CIDR], Bool, contains_cidr)
-        .strictly_costs(|both, _| containment_cost(both));
-    library
-        .method("containsCIDR", [CIDR, String], Bool, contains_cidr)
-        .strictly_costs(|both, _| containment_cost(both) + scan(size(&both[1])));
+    let costs: [(_, Cost); 2] = [
+        (CIDR, |both, _| containment_cost(both)),
+        (String, |both, _| {
+            containment_cost(both) + scan(size(&both[1]))
+        }),
+    ];
+    for (inner, cost) in costs {
+        library
+            .method("containsCIDR", [CIDR, inner.clone()], Bool, |both| {
+                contains_cidr(both, |outer, start| outer.masked().address == start)
+            })
+            .strictly_costs(cost)
+            .before(CONTAINS_ANY_SUBNET_SINCE);
+        library
+            .method("containsCIDR", [CIDR, inner], Bool, |both| {
+                contains_cidr(both, Prefix::contains)
+            })
+            .strictly_costs(cost)
+            .since(CONTAINS_ANY_SUBNET_SINCE);
+    }
 }
 
 fn containment_cost(both: Arguments) -> u64 {
@@ -140,11 +156,14 @@ fn contains_ip<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
     Ok(argument!(both, 0, Cidr)?.contains(address).into())
 }
 
-fn contains_cidr<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
+fn contains_cidr<'a>(
+    both: Arguments<'_, 'a>,
+    has_start: fn(Prefix, IpAddr) -> bool,
+) -> Outcome<'a> {
     let outer = argument!(both, 0, Cidr)?;
     let inner = match &both[1] {
         Value::Cidr(prefix) => *prefix,
         _ => parse_cidr(both.text(1)?)?,
     };
-    Ok((outer.length <= inner.length && outer.contains(inner.address)).into())
+    Ok((outer.length <= inner.length && has_start(*outer, inner.address)).into())
 }

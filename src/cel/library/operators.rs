@@ -11,7 +11,7 @@ use crate::cel::types::Type::{self, Bool, Bytes, Double, Duration, Int, String, 
 use crate::cel::value::{Text, Value, check_length};
 
 /// From this release, comparing optionals costs as much as comparing what they hold.
-const OPTIONALS_HAVE_SIZE_SINCE: u8 = 34;
+const OPTIONALS_HAVE_SIZE_SINCE: u8 = 33;
 const NUMBERS: [Type; 3] = [Int, Uint, Double];
 
 pub(super) fn declare(library: &mut Library) {

@@ -10,6 +10,8 @@ use crate::cel::value::{Text, Value, check_length};
 const TEXT: Type = Type::String;
 /// Before this release, searching from past the end was an error.
 const LENIENT_SEARCH_SINCE: u8 = 32;
+/// Before this one, so was searching backwards from the end of an empty string.
+const EMPTY_SEARCH_SINCE: u8 = 34;
 
 pub(super) fn declare(library: &mut Library) {
     library
@@ -68,27 +70,42 @@ pub(super) fn declare(library: &mut Library) {
 }
 
 fn declare_searches(library: &mut Library, parameters: &[Type]) {
-    let searches: [(_, Run, Run); 2] = [
-        (
-            "indexOf",
-            |all| index_of(all, false),
-            |all| index_of(all, true),
-        ),
+    let searches: [(_, _, Run); 5] = [
+        ("indexOf", 0..LENIENT_SEARCH_SINCE, |all| {
+            index_of(all, false)
+        }),
+        ("indexOf", LENIENT_SEARCH_SINCE..u8::MAX, |all| {
+            index_of(all, true)
+        }),
+        ("lastIndexOf", 0..LENIENT_SEARCH_SINCE, |all| {
+            last_index_of(not_from_nothing(all)?, false)
+        }),
         (
             "lastIndexOf",
-            |all| last_index_of(all, false),
-            |all| last_index_of(all, true),
+            LENIENT_SEARCH_SINCE..EMPTY_SEARCH_SINCE,
+            |all| last_index_of(not_from_nothing(all)?, true),
         ),
+        ("lastIndexOf", EMPTY_SEARCH_SINCE..u8::MAX, |all| {
+            last_index_of(all, true)
+        }),
     ];
-    for (name, strict, lenient) in searches {
-        let overload = library.method(name, parameters, Int, strict);
+    for (name, versions, run) in searches {
+        let overload = library.method(name, parameters, Int, run);
         overload
             .strictly_costs(cost::traverse_first)
-            .before(LENIENT_SEARCH_SINCE);
-        let overload = library.method(name, parameters, Int, lenient);
-        overload
-            .strictly_costs(cost::traverse_first)
-            .since(LENIENT_SEARCH_SINCE);
+            .since(versions.start)
+            .before(versions.end);
+    }
+}
+
+fn not_from_nothing<'s, 'a>(arguments: Arguments<'s, 'a>) -> Result<Arguments<'s, 'a>, Failure> {
+    match (
+        arguments.text(0)?,
+        arguments.text(1)?,
+        arguments.int_if_given(2)?,
+    ) {
+        ("", wanted, None) if !wanted.is_empty() => Err(out_of_range(-1)),
+        _ => Ok(arguments),
     }
 }
 
@@ -156,7 +173,6 @@ fn index_of<'a>(arguments: Arguments, is_lenient: bool) -> Outcome<'a> {
 fn last_index_of<'a>(arguments: Arguments, is_lenient: bool) -> Outcome<'a> {
     let (text, wanted) = (arguments.text(0)?, arguments.text(1)?);
     match arguments.int_if_given(2)? {
-        None if text.is_empty() && !wanted.is_empty() && !is_lenient => Err(out_of_range(-1)),
         None => index(text, text.rfind(wanted)),
         Some(from) if wanted.is_empty() => Ok(from.into()),
         Some(from) => {

@@ -48,8 +48,7 @@ pub(super) fn declare(library: &mut Library) {
 
 fn url<'a>(text: Arguments<'_, 'a>) -> Outcome<'a> {
     let text = text.text(0)?;
-    let url = known(Url::parse_request(text))?
-        .and_then(|_| Url::parse(text))
+    let url = known(Url::parse_request(text).and_then(|_| Url::parse(text)))?
         .map_err(|cause| format!("URL parse error during conversion from string: {cause}"))?;
     Ok(Value::Url(Arc::new(url)))
 }

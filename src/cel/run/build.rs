@@ -20,6 +20,10 @@ pub fn name(name: &str) -> IdedExpr {
     node(Expr::Ident(name.to_owned()))
 }
 
+pub fn is_name(expression: &IdedExpr) -> bool {
+    matches!(expression.expr, Expr::Ident(_))
+}
+
 /// The name of what the macro at this depth binds.
 pub fn local(depth: usize) -> String {
     format!("@{depth}")

@@ -1,6 +1,7 @@
 //! Calling a function of the library.
 
-use super::meter::Meter;
+use super::carried::Frame;
+use super::path::Path;
 use crate::cel::failure::Failure;
 use crate::cel::library::cost::Cost;
 use crate::cel::library::{Arguments, Overload};
@@ -15,26 +16,38 @@ pub struct Call {
     /// Those that the checker left possible.
     pub overloads: Vec<&'static Overload>,
     pub cost: Cost,
-    /// One for each argument, and `None` for those that the interpreter evaluates.
-    pub constants: Vec<Option<Value<'static>>>,
+    pub operands: Vec<Operand>,
+}
+
+/// Where an argument comes from.
+#[derive(Debug)]
+pub enum Operand {
+    Constant(Value<'static>),
+    /// The step's next argument.
+    Evaluated,
+    /// Followed within the call, which saves a step and boxing its value.
+    Path(Path),
 }
 
 impl Call {
     pub fn make<'v>(
         &'v self,
-        meter: &Meter,
+        frame: &Frame<'v>,
         mut evaluated: impl Iterator<Item = Result<Value<'v>, Failure>>,
     ) -> Result<Value<'v>, Failure> {
         let mut values: [Value; MOST_ARGUMENTS] = Default::default();
-        for (value, constant) in values.iter_mut().zip(&self.constants) {
-            *value = match constant {
-                Some(constant) => constant.lend(),
-                None => evaluated.next().ok_or_else(Failure::no_such_overload)??,
+        for (value, operand) in values.iter_mut().zip(&self.operands) {
+            *value = match operand {
+                Operand::Constant(constant) => constant.lend(),
+                Operand::Evaluated => evaluated.next().ok_or_else(Failure::no_such_overload)??,
+                Operand::Path(path) => path.follow(frame, &mut evaluated)?,
             };
         }
-        let values = &values[..self.constants.len()];
+        let values = &values[..self.operands.len()];
         let result = dispatch(&self.overloads, values);
-        meter.charge((self.cost)(Arguments(values), result.as_ref().ok()));
+        frame
+            .meter
+            .charge((self.cost)(Arguments(values), result.as_ref().ok()));
         match values
             .iter()
             .any(|value| matches!(value, Value::String(Text::Shuffled(_))))

@@ -75,10 +75,12 @@ impl Collection {
     }
 
     pub fn collect<'v>(self, meter: &Meter, items: &[&Item<'v>]) -> Result<Value<'v>, Failure> {
-        meter.charge(if let Self::One = self { 2 } else { 1 });
         let mut map = BTreeMap::new();
         match self {
-            Self::One => return Ok((items.len() == 1).into()),
+            Self::One => {
+                meter.charge(1);
+                return Ok((items.len() == 1).into());
+            }
             Self::List => {
                 let shuffled = items.iter().any(|item| item.shuffled);
                 let values = items.iter().map(|item| item.value.clone()).collect();

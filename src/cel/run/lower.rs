@@ -6,7 +6,7 @@
 use cel::IdedExpr;
 use itertools::Itertools;
 
-use super::path::Usage;
+use super::path::{Path, Usage};
 use super::step::{Aggregate, Step};
 use super::{Plan, build};
 
@@ -24,10 +24,7 @@ pub fn lower(tree: &Node, version: KubernetesVersion) -> Result<Plan, Problem> {
         inputs: Vec::new(),
         depth: 0,
     };
-    let expression = match logical_operator(tree) {
-        Some(operator) => lowering.chain(tree, operator, true)?,
-        None => lowering.expression(tree)?,
-    };
+    let expression = lowering.last(tree)?;
     Ok(Plan {
         height: build::height(&expression),
         expression,
@@ -46,6 +43,8 @@ pub struct Lowering {
 
 pub enum Lowered {
     Constant(Value<'static>),
+    /// With its root, unless that is an input.
+    Path(Path, Option<IdedExpr>),
     Expression(IdedExpr),
 }
 
@@ -64,17 +63,20 @@ impl Lowering {
         match lowered {
             Lowered::Constant(Value::Bool(truth)) => build::boolean(truth),
             Lowered::Constant(value) => self.step(Step::Constant(value), []),
+            Lowered::Path(path, root) => self.step(Step::Path(path), root),
             Lowered::Expression(expression) => expression,
         }
     }
 
     pub fn node(&mut self, node: &Node) -> Result<Lowered, Problem> {
         if let Some(path) = self.path(node, Usage::Value)? {
-            return Ok(Lowered::Expression(path));
+            return Ok(path);
         }
-        if let Some(operator) = logical_operator(node) {
-            let chain = self.chain(node, operator, true)?;
-            return Ok(Lowered::Expression(self.absorbing(chain, 0)));
+        if absorbs(node) {
+            let (mark, absorbing) = (self.step(Step::Mark, []), self.last(node)?);
+            return Ok(Lowered::Expression(
+                self.step(Step::Absorb, [mark, absorbing]),
+            ));
         }
         match &node.kind {
             Kind::Literal(value) => Ok(Lowered::Constant(value.clone())),
@@ -102,27 +104,31 @@ impl Lowering {
         })
     }
 
-    /// Forgets the failures that the expression absorbs.
-    pub fn absorbing(&mut self, expression: IdedExpr, cost: u64) -> IdedExpr {
-        let mark = self.step(Step::Mark, []);
-        self.step(Step::Absorb { cost }, [mark, expression])
+    /// An expression after which absorbed failures are forgotten anyway, so that it need not.
+    fn last(&mut self, node: &Node) -> Result<IdedExpr, Problem> {
+        match (&node.kind, logical_operator(node)) {
+            (_, Some(operator)) => self.chain(node, operator, true),
+            (Kind::Loop(loop_), _) => self.macro_(loop_),
+            _ => self.expression(node),
+        }
     }
 
-    /// Part of a run of one logical operator. Whatever the run absorbs is forgotten at its end, so
-    /// its last operand may share that step.
+    /// Part of a run of one logical operator, in which to absorb a failure is to end the run.
     fn chain(&mut self, node: &Node, operator: &str, is_last: bool) -> Result<IdedExpr, Problem> {
         if let Kind::Call(call) = &node.kind
             && let [left, right] = call.arguments.as_slice()
-            && let Some(inner) = logical_operator(node)
-            && (inner == operator || is_last)
+            && call.name == operator
         {
             let operands = [
-                self.chain(left, inner, false)?,
-                self.chain(right, inner, is_last)?,
+                self.chain(left, operator, false)?,
+                self.chain(right, operator, is_last)?,
             ];
-            return Ok(build::call(inner, operands));
+            return Ok(build::call(operator, operands));
         }
-        self.truth(node)
+        match is_last && absorbs(node) {
+            true => self.last(node),
+            false => self.truth(node),
+        }
     }
 
     fn aggregate(&mut self, entries: &[Entry], is_map: bool) -> Result<Lowered, Problem> {
@@ -159,8 +165,16 @@ impl Lowered {
     pub fn constant(&self) -> Option<Value<'static>> {
         match self {
             Self::Constant(value) => Some(value.clone()),
-            Self::Expression(_) => None,
+            Self::Path(..) | Self::Expression(_) => None,
         }
+    }
+}
+
+/// Whether it can have a value though one of its parts fails.
+fn absorbs(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Loop(loop_) => matches!(loop_.macro_, Macro::All | Macro::Exists),
+        _ => logical_operator(node).is_some(),
     }
 }
 

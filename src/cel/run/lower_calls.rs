@@ -6,7 +6,7 @@ use cel::IdedExpr;
 use itertools::Itertools;
 
 use super::build::{self, HELD};
-use super::call::{Call, dispatch};
+use super::call::{Call, Operand, dispatch};
 use super::lower::{Lowered, Lowering};
 use super::step::Step;
 use crate::cel::failure::Failure;
@@ -58,23 +58,42 @@ impl Lowering {
                     cost = cost::nothing;
                 }
             }
-            ("or" | "orValue", [_, Lowered::Expression(_)]) => {
+            ("or" | "orValue", [_, fallback]) if fallback.constant().is_none() => {
                 return Ok(Lowered::Expression(
                     self.lazy_or(arguments, name == "orValue"),
                 ));
             }
             _ => {}
         }
-        let call = Call {
-            overloads: call.overloads.clone(),
+        let (operands, evaluated) = self.operands(arguments);
+        let overloads = call.overloads.clone();
+        let call = Step::Call(Call {
+            overloads,
             cost,
-            constants: arguments.iter().map(Lowered::constant).collect(),
-        };
-        let evaluated = arguments.into_iter().filter_map(|argument| match argument {
-            Lowered::Expression(expression) => Some(expression),
-            Lowered::Constant(_) => None,
+            operands,
         });
-        Ok(Lowered::Expression(self.step(Step::Call(call), evaluated)))
+        Ok(Lowered::Expression(self.step(call, evaluated)))
+    }
+
+    /// The operands of a call, and the arguments of its step. The step follows its paths after
+    /// those are evaluated, so a path joins it only if nothing further right could fail first.
+    fn operands(&mut self, arguments: Vec<Lowered>) -> (Vec<Operand>, Vec<IdedExpr>) {
+        let (mut operands, mut evaluated) = (Vec::new(), Vec::new());
+        for argument in arguments.into_iter().rev() {
+            let operand = match argument {
+                Lowered::Constant(value) => Operand::Constant(value),
+                Lowered::Path(path, root) if evaluated.iter().all(build::is_name) => {
+                    evaluated.splice(..0, root);
+                    Operand::Path(path)
+                }
+                other => {
+                    evaluated.insert(0, self.materialize(other));
+                    Operand::Evaluated
+                }
+            };
+            operands.insert(0, operand);
+        }
+        (operands, evaluated)
     }
 
     /// `or` and `orValue`, whose argument is evaluated only if it is needed.

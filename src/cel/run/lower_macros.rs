@@ -3,7 +3,7 @@
 use cel::IdedExpr;
 
 use super::build::{self, ACCUMULATOR, HELD};
-use super::call::Call;
+use super::call::{Call, Operand};
 use super::loops::Collection;
 use super::lower::Lowering;
 use super::step::Step;
@@ -51,8 +51,13 @@ impl Lowering {
             operator,
             [build::name(ACCUMULATOR), self.truth(&loop_.body)?],
         );
-        let fold = build::fold(items, local, build::boolean(!decisive), undecided, step);
-        Ok(self.absorbing(fold, 1))
+        Ok(build::fold(
+            items,
+            local,
+            build::boolean(!decisive),
+            undecided,
+            step,
+        ))
     }
 
     fn collect(
@@ -100,7 +105,7 @@ impl Lowering {
             let wrap = Call {
                 overloads: library::overloads("optional.of").iter().collect(),
                 cost: cost::one,
-                constants: vec![None],
+                operands: vec![Operand::Evaluated],
             };
             body = self.step(Step::Call(wrap), [body]);
         }

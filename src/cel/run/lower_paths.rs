@@ -46,11 +46,19 @@ impl Open {
         self.is_optional |= selection == Selection::Optional;
         self
     }
+
+    fn close(self) -> Lowered {
+        let is_idle = self.path.qualifiers.is_empty() && self.path.cost == 0;
+        match self.root {
+            Some(root) if is_idle => Lowered::Expression(root),
+            root => Lowered::Path(self.path, root),
+        }
+    }
 }
 
 impl Lowering {
     /// A path, or a conditional, which the server counts as one. `None` for any other node.
-    pub fn path(&mut self, node: &Node, usage: Usage) -> Result<Option<IdedExpr>, Problem> {
+    pub fn path(&mut self, node: &Node, usage: Usage) -> Result<Option<Lowered>, Problem> {
         if let Some([condition, then, otherwise]) = conditional(node) {
             let condition = self.truth(condition)?;
             let usage = if usage == Usage::Start {
@@ -59,14 +67,11 @@ impl Lowering {
                 Usage::Part
             };
             let mut branch = |node| match self.path(node, usage)? {
-                Some(path) => Ok(path),
+                Some(path) => Ok(self.materialize(path)),
                 None => self.expression(node),
             };
-            return Ok(Some(build::conditional(
-                condition,
-                branch(then)?,
-                branch(otherwise)?,
-            )));
+            let conditional = build::conditional(condition, branch(then)?, branch(otherwise)?);
+            return Ok(Some(Lowered::Expression(conditional)));
         }
         let root_cost = match &node.kind {
             Kind::Select {
@@ -79,15 +84,7 @@ impl Lowering {
         };
         let mut open = self.open(node, if usage == Usage::Value { root_cost } else { 0 })?;
         open.path.usage = usage;
-        Ok(Some(self.close(open, None)))
-    }
-
-    fn close(&mut self, open: Open, index: Option<IdedExpr>) -> IdedExpr {
-        let is_idle = open.path.qualifiers.is_empty() && open.path.cost == 0;
-        match open.root {
-            Some(root) if is_idle => root,
-            root => self.step(Step::Path(open.path), root.into_iter().chain(index)),
-        }
+        Ok(Some(open.close()))
     }
 
     fn open(&mut self, node: &Node, cost: u64) -> Result<Open, Problem> {
@@ -128,7 +125,7 @@ impl Lowering {
                 self.open(operand, cost)?.then(field, *selection)
             }
             _ => match self.path(node, Usage::Start)? {
-                Some(conditional) => rooted(conditional, 0),
+                Some(conditional) => rooted(self.materialize(conditional), 0),
                 None => rooted(self.expression(node)?, cost),
             },
         })
@@ -142,25 +139,23 @@ impl Lowering {
 
     fn index(&mut self, open: Open, key: &Node, selection: Selection) -> Result<Open, Problem> {
         let lowered = match self.path(key, Usage::Part)? {
-            Some(path) => Lowered::Expression(path),
+            Some(path) => path,
             None => self.node(key)?,
         };
-        let index = match lowered {
-            Lowered::Expression(index) => index,
-            Lowered::Constant(constant) => {
-                check_key(&constant, false).map_err(|cause| Problem::at(key.id, cause))?;
-                return Ok(open.then(Qualifier::Constant(constant), selection));
-            }
-        };
+        if let Lowered::Constant(constant) = lowered {
+            check_key(&constant, false).map_err(|cause| Problem::at(key.id, cause))?;
+            return Ok(open.then(Qualifier::Constant(constant), selection));
+        }
+        let index = self.materialize(lowered);
         // The index is evaluated only once the path has come this far.
         let was_optional = open.is_optional;
         let opens_root = was_optional || (open.path.opens_root && open.path.qualifiers.is_empty());
-        let so_far = self.close(open, None);
+        let so_far = self.materialize(open.close());
         let from_json = is_read_from_json(key);
         let indexed = |lowering: &mut Self, root| {
             let open = Open::resume(root, opens_root);
             let open = open.then(Qualifier::Evaluated { from_json }, selection);
-            lowering.close(open, Some(index))
+            lowering.step(Step::Path(open.path), open.root.into_iter().chain([index]))
         };
         let indexed = if was_optional && !matches!(key.kind, Kind::Local(_)) {
             let present = indexed(self, build::name(build::HELD));

@@ -4,9 +4,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use crate::cel::failure::Failure;
-
-/// The most that one expression, or one variable, may cost.
-pub const COST_LIMIT: u64 = 1_000_000;
+use crate::cel::library::cost::COST_LIMIT;
 
 /// One thread uses it. The atomics and the lock are there because the crate's values are `Sync`.
 ///

@@ -20,7 +20,6 @@ use cel::IdedExpr;
 
 pub use bridge::{VariableSource, execute};
 pub use lower::lower;
-pub use meter::COST_LIMIT;
 
 use super::input::Input;
 use step::Step;

@@ -63,7 +63,7 @@ impl Path {
         };
         let (mut value, mut is_optional) = match root {
             Value::Optional(None) if self.opens_root => return Ok(absent(true)),
-            Value::Optional(Some(inner)) if self.opens_root => ((*inner).clone(), true),
+            Value::Optional(Some(inner)) if self.opens_root => (opened(&inner)?, true),
             root => (root, false),
         };
         for (qualifier, selection) in &self.qualifiers {
@@ -105,6 +105,19 @@ impl Path {
             Value::Optional(_) if self.usage == Usage::Start => Value::Null,
             value => value,
         })
+    }
+}
+
+/// The server takes what an optional root holds out of CEL and back, and not all of it survives.
+fn opened<'v>(inner: &Value<'v>) -> Result<Value<'v>, Failure> {
+    match inner.innermost() {
+        Value::Optional(None) => Ok(Value::Null),
+        Value::Type(name) => Ok((*name).into()),
+        value if value.is_from_kubernetes() => Err(Failure::Unsupported(format!(
+            "the server garbles an optional {} that a macro binds",
+            value.type_name()
+        ))),
+        value => Ok(value.clone()),
     }
 }
 

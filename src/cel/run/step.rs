@@ -32,7 +32,7 @@ pub enum Step {
     /// `()` gives a mark that tells the failures so far from those to come.
     Mark,
     /// `(mark, value)` forgets the failures that were absorbed on the way to the value.
-    Absorb { cost: u64 },
+    Absorb,
     /// `(value)`: whether it is `optional.none()`.
     IsNone,
     /// `(value)` gives what an optional holds, and anything else as it is.
@@ -84,7 +84,7 @@ impl Step {
         let result = match self {
             Self::Constant(constant) => constant.lend(),
             Self::Path(path) => path.follow(frame, values)?,
-            Self::Call(call) => call.make(meter, values)?,
+            Self::Call(call) => call.make(frame, values)?,
             Self::Aggregate(aggregate) => {
                 meter.charge(if aggregate.is_map {
                     MAP_COST
@@ -99,8 +99,7 @@ impl Step {
                 _ => return Err(Failure::no_such_overload()),
             },
             Self::Mark => Value::Uint(meter.mark() as u64),
-            Self::Absorb { cost } => {
-                meter.charge(*cost);
+            Self::Absorb => {
                 meter.take_first(number(0)? as usize);
                 value(1)?
             }
@@ -113,6 +112,8 @@ impl Step {
             Self::Receiver => loops::receiver(meter, number(0)?, value(1)?)?,
             Self::Items { two_names } => {
                 let items = loops::items(&value(0)?, *two_names)?;
+                // For reading the accumulator at the end.
+                meter.charge(1);
                 let boxed = |item| Box::new(Carried::Item(item)) as Box<dyn Val>;
                 let items: Vec<_> = items.into_iter().map(boxed).collect();
                 return Ok(CowVal::owned(CelList::from(items)));

@@ -84,6 +84,10 @@ fn every_problem_is_reported_once() {
     let blamed = blame("1.34", "one.a + 1 == 2 && request.two.x && 1 + '' == 3");
     let underlined: Vec<_> = blamed.iter().map(|(text, _)| text).collect();
     assert_eq!(underlined, ["one", ".two", "+"]);
+    assert_eq!(
+        blame("1.34", &("nope(1)||".repeat(10_000) + "true")).len(),
+        100
+    );
 }
 
 #[test]

@@ -49,7 +49,11 @@ pub fn stricter_autonode() -> Project {
 
 /// The rule files of docs/admission-limits.md, with their fixtures and bundles.
 pub fn admission_limits() -> Project {
-    examples("docs/admission-limits.md", "tests/data/cookbook/crds", "tests/data/admission-limits")
+    examples(
+        "docs/admission-limits.md",
+        "tests/data/cookbook/crds",
+        "tests/data/admission-limits",
+    )
 }
 
 /// Rules and cases for each key, each form of path and each point of meaning, with their bundles.

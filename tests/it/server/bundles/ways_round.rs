@@ -122,12 +122,18 @@ fn metadata(server: &TestServer) -> Vec<Way> {
 fn scale(server: &TestServer) -> Vec<Way> {
     let mut ways = Vec::new();
     for (parent, replicas) in [(DEPLOYMENT, 0), (STATEFUL_SET, 1), (CONTROLLER, 3)] {
-        let (path, change) = (format!("{parent}/scale"), format!("spec: {{replicas: {replicas}}}"));
+        let (path, change) = (
+            format!("{parent}/scale"),
+            format!("spec: {{replicas: {replicas}}}"),
+        );
         ways.push((merge(&path, &change), "spec.replicas"));
         ways.push((apply(server, &path, &change), "spec.replicas"));
     }
     for parent in [GEAR, OLD_GEAR] {
-        ways.push((merge(&format!("{parent}/scale"), "spec: {replicas: 0}"), "spec.teeth"));
+        ways.push((
+            merge(&format!("{parent}/scale"), "spec: {replicas: 0}"),
+            "spec.teeth",
+        ));
     }
     ways
 }
@@ -146,7 +152,10 @@ fn pods(server: &TestServer) -> Vec<Way> {
         ways.push((Call::post(path, &binding(json!({}))), "spec.nodeName"));
         let mut annotated = binding(json!({"example.com/tier": "gold"}));
         annotated["metadata"]["name"] = json!("plain");
-        ways.push((Call::post(path.replace("guarded", "plain"), &annotated), "annotations"));
+        ways.push((
+            Call::post(path.replace("guarded", "plain"), &annotated),
+            "annotations",
+        ));
     }
     if server.minor_version().unwrap() >= 33 {
         let bigger = "spec: {containers: [{name: app, resources: {requests: {cpu: 200m}}}]}";

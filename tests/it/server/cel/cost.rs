@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{Answer, Bench, object};
+use crate::cel::setting;
 use crate::support::server::on_each_release;
 
-/// Costs some 980,000, so that the limit is met by lists of tens of items, and quickly.
+/// Costs some 994,000, so that the limit is met quickly, by short lists.
 const BALLAST: &str = "object.spec.ballast.contains(object.spec.ballast)";
 
 /// Each is true, for `items` in `object.spec.items`.
@@ -39,7 +40,7 @@ const SHAPES: &[&str] = &[
     "items.all(a, items.all(b, authorizer.requestResource.labelSelector('a=b,c').name('x') != null))",
 ];
 
-fn spec(size: usize) -> Value {
+fn spec(size: usize, ballast: usize) -> Value {
     let item = |n| {
         json!({
             "n": n,
@@ -50,10 +51,12 @@ fn spec(size: usize) -> Value {
             "labels": {"app": "x", "tier": "y"},
         })
     };
-    json!({"items": (0..size).map(item).collect::<Value>(), "list": [1], "ballast": "x".repeat(9_900)})
+    json!({"items": (0..size).map(item).collect::<Value>(), "list": [1], "ballast": "x".repeat(ballast)})
 }
 
 /// Replay and the server must give up at the very same number of items.
+///
+/// `FIELDFENCE_CEL_UNBALLASTED` sets how many of the first shapes must spend the whole budget.
 #[test]
 fn the_cost_limit_trips_where_the_servers_does() {
     on_each_release(|server| {
@@ -61,11 +64,13 @@ fn the_cost_limit_trips_where_the_servers_does() {
         let mut trials = Vec::new();
         for (number, shape) in SHAPES.iter().enumerate() {
             let name = format!("shape-{number}");
+            let is_unballasted = number < setting("FIELDFENCE_CEL_UNBALLASTED", 0);
+            let ballast = if is_unballasted { 0 } else { 9_970 };
             let shape = shape
                 .replace("object.spec.items", "items")
                 .replace("items", "object.spec.items");
             let validation = format!("{BALLAST} && {shape}");
-            let replay = |size| bench.replay(&validation, &object(&name, spec(size)));
+            let replay = |size| bench.replay(&validation, &object(&name, spec(size, ballast)));
             if replay(1) == Answer::Refused {
                 continue;
             }
@@ -75,8 +80,14 @@ fn the_cost_limit_trips_where_the_servers_does() {
                 .find(|size| !fits(size))
                 .unwrap();
             let fewest = Vec::from_iter(0..too_many).partition_point(fits);
+            println!("{fewest} items are too many for {shape}");
             for size in [fewest - 1, fewest] {
-                trials.push((shape.clone(), size, object(&name, spec(size)), replay(size)));
+                trials.push((
+                    shape.clone(),
+                    size,
+                    object(&name, spec(size, ballast)),
+                    replay(size),
+                ));
             }
             bench.set_policy(&name, &[validation]);
         }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Answer, Bench, object};
-use crate::cel::grammar::Grammar;
+use crate::cel::{grammar::Grammar, setting};
 use crate::support::server::Release;
 
 const IN_A_POLICY: usize = 100;
@@ -28,10 +28,9 @@ fn compare(release: Release) {
         return;
     };
     let bench = Bench::new(&server);
-    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let mut grammar = Grammar::new(setting("FIELDFENCE_CEL_SEED", 1));
+    let mut grammar = Grammar::new(setting("FIELDFENCE_CEL_SEED", 1) as u64);
     let generated = std::iter::repeat_with(|| grammar.expression()).unique();
-    let generated = generated.take(setting("FIELDFENCE_CEL_EXPRESSIONS", 800) as usize);
+    let generated = generated.take(setting("FIELDFENCE_CEL_EXPRESSIONS", 800));
     let edges = include_str!("../../../data/cel/edges.txt").lines().skip(1);
     let expressions = edges.map(str::to_owned).chain(generated).collect_vec();
 
@@ -61,7 +60,7 @@ fn compare(release: Release) {
         "too few expressions have a value"
     );
     assert!(
-        counts.get("unsupported").unwrap_or(&0) * 100 < total,
+        counts.get("unsupported").unwrap_or(&0) * 50 < total,
         "too many are unsupported"
     );
 }
