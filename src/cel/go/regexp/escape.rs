@@ -2,6 +2,11 @@
 
 use super::{between, next_character, refusal, skip};
 
+/// Any other four letters that the `regex` crate takes for a script are a code, such as `Grek`.
+const SCRIPTS_OF_FOUR_LETTERS: [&str; 9] = [
+    "Ahom", "Cham", "Kawi", "Lisu", "Miao", "Modi", "Newa", "Thai", "Toto",
+];
+
 /// A code point in a form that means itself, inside a class or out.
 pub fn literal(code: u32) -> String {
     match char::from_u32(code) {
@@ -104,7 +109,14 @@ fn unicode_class(rest: &mut &str) -> Result<String, String> {
         "\\{}{{{property}{name}}}",
         if is_negated { 'P' } else { 'p' }
     );
-    let is_name = name.starts_with(|first: char| first.is_ascii_uppercase())
+    let is_code = name.len() == 4 && !SCRIPTS_OF_FOUR_LETTERS.contains(&name);
+    let is_name = !is_code
+        && name.starts_with(|first: char| first.is_ascii_uppercase())
+        && name
+            .bytes()
+            .skip(1)
+            .take(1)
+            .all(|second| second.is_ascii_lowercase())
         && name
             .bytes()
             .all(|byte| byte.is_ascii_alphabetic() || byte == b'_');

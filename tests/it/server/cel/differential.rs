@@ -65,9 +65,11 @@ fn compare(release: Release) {
     );
 }
 
-/// Older releases word two kinds of message differently, as `docs/cel.md` says.
+/// But for the differences in messages that `docs/cel.md` lists.
 fn agree(server: &Answer, replay: &Answer, version: KubernetesVersion) -> bool {
     let wording = |message: &str| match version.minor() {
+        // Of two such values in a map, the server names either.
+        _ if message.contains("no formatting function for") => "no formatting function".to_owned(),
         30 => message.replace("optional_type", "optional"),
         31 => message.split("ParseAddr(").next().unwrap().to_owned(),
         _ => message.to_owned(),
