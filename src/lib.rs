@@ -19,6 +19,7 @@ pub mod impact;
 pub mod meaning;
 pub mod object;
 pub mod path;
+pub mod probe;
 pub mod quantity;
 pub mod record;
 pub mod redact;

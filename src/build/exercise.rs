@@ -1,6 +1,6 @@
 //! Whether the cases put every part of a bundle to work.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use crate::{
@@ -10,110 +10,164 @@ use crate::{
     rules::{Demand, RuleFile},
 };
 
+/// What has been seen of a bundle.
+pub struct Exercise<'a> {
+    pub file: &'a RuleFile,
+    pub bundle: &'a Bundle<'a>,
+    pub policies: &'a Policies,
+    /// Only these count for a raw validation: a probe does not say what that should do.
+    pub by_fixtures: &'a Coverage,
+    pub by_all_cases: &'a Coverage,
+    /// Variables that no case led to, by policy and name.
+    pub evaluated_alone: HashSet<(String, String)>,
+}
+
 /// What has been seen of one check, on any of its resources and through any door.
-struct Seen<'a> {
-    site: &'a Site<'a>,
+#[derive(Clone, Copy, Default)]
+struct Seen {
     refused: bool,
     let_through: bool,
 }
 
-/// A problem for each check that did not both refuse a case and let one through. If there is
-/// none, one for each expression that never ran.
-pub fn gaps(
-    file: &RuleFile,
-    bundle: &Bundle,
-    policies: &Policies,
-    coverage: Option<Coverage>,
-) -> Diagnostics {
-    let coverage = coverage.unwrap_or_else(|| Coverage::new(policies));
-    let checks = checks(bundle, policies, &coverage);
-    let mut gaps: Vec<_> = checks.filter_map(|seen| seen.gap(file)).collect();
-    if gaps.is_empty() {
-        for policy in coverage.of(policies) {
-            let idle = policy.expressions().filter(|one| one.tally.ran == 0);
-            gaps.extend(idle.map(|one| never_evaluated(file, policy.name, one)));
+impl<'a> Exercise<'a> {
+    /// A problem for each check that did not both refuse a case and let one through. If there is
+    /// none, one for each expression that never ran.
+    pub fn gaps(&self) -> Diagnostics {
+        let mut gaps: Vec<_> = self
+            .checks()
+            .filter_map(|(site, seen)| self.gap(site, seen))
+            .collect();
+        if gaps.is_empty() {
+            for policy in self.by_all_cases.of(self.policies) {
+                let idle = policy.expressions().filter(|one| one.tally.ran == 0);
+                let idle = idle.filter(|one| {
+                    let name = one.site.name.clone().unwrap_or_default();
+                    !self
+                        .evaluated_alone
+                        .contains(&(policy.name.to_owned(), name))
+                });
+                gaps.extend(idle.map(|one| self.never_evaluated(policy.name, one)));
+            }
         }
+        Diagnostics(gaps)
     }
-    Diagnostics(gaps)
-}
 
-fn checks<'a>(
-    bundle: &'a Bundle,
-    policies: &Policies,
-    coverage: &Coverage,
-) -> impl Iterator<Item = Seen<'a>> + use<'a> {
-    let mut shown = HashMap::default();
-    for policy in coverage.of(policies) {
-        for SiteCoverage { site, tally, .. } in policy.expressions() {
-            // A check's variable is true when it is broken, and its validation false.
-            let (evidence, refused, passed) = match (site.role, &site.name) {
-                (Role::Variable, Some(name)) => (
-                    Evidence::Variable(name.clone()),
-                    tally.passed,
-                    tally.refused,
-                ),
-                (Role::Validation, _) => (
-                    Evidence::Validation(site.index),
-                    tally.refused,
-                    tally.passed,
-                ),
-                _ => continue,
-            };
-            let seen = (refused > 0, passed + policy.tally.skipped > 0);
-            shown.insert((policy.name, evidence), seen);
-        }
+    /// Probes search for a refusal whatever their budget is, so more of them would find no other.
+    pub fn every_check_refused(&self) -> bool {
+        self.checks().all(|(_, seen)| seen.refused)
     }
-    let mut checks = IndexMap::new();
-    for site in &bundle.sites {
-        let (rule, check) = (&site.rule.name.value, site.check);
-        let kind = std::mem::discriminant(&check.demand);
-        let key = (rule, check.span.range.clone(), &check.label, kind);
-        let seen = checks.entry(key).or_insert(Seen {
-            site,
-            refused: false,
-            let_through: false,
-        });
-        if let Some((refused, let_through)) = shown.get(&(&*site.policy, site.evidence.clone())) {
-            seen.refused |= refused;
-            seen.let_through |= let_through;
-        }
-    }
-    checks.into_values()
-}
 
-impl Seen<'_> {
-    fn gap(&self, file: &RuleFile) -> Option<Diagnostic> {
-        let Site { rule, check, .. } = self.site;
-        let subject = match check.demand {
-            Demand::Raw(_) => "this validation".to_owned(),
-            _ => format!("the check of `{}`", check.label),
+    fn checks(&self) -> impl Iterator<Item = (&'a Site<'a>, Seen)> {
+        let evidence = self.evidence();
+        let mut checks = IndexMap::new();
+        for site in &self.bundle.sites {
+            let (rule, check) = (&site.rule.name.value, site.check);
+            let key = (
+                rule,
+                &check.span.range,
+                &check.label,
+                std::mem::discriminant(&check.demand),
+            );
+            let (_, seen) = checks.entry(key).or_insert((site, Seen::default()));
+            if let Some(here) = evidence.get(&(site.policy.as_str(), site.evidence.clone())) {
+                seen.refused |= here.refused;
+                seen.let_through |= here.let_through;
+            }
+            // What it lets through is the other operations, and its policy is not asked about those.
+            seen.let_through |= matches!(&check.demand, Demand::Create(who) if who.is_nobody());
+        }
+        checks.into_values()
+    }
+
+    fn evidence(&self) -> HashMap<(&'a str, Evidence), Seen> {
+        let mut found = HashMap::default();
+        for (coverage, role) in [
+            (self.by_all_cases, Role::Variable),
+            (self.by_fixtures, Role::Validation),
+        ] {
+            for policy in coverage.of(self.policies) {
+                for SiteCoverage { site, tally, .. } in
+                    policy.expressions().filter(|one| one.site.role == role)
+                {
+                    // A check's variable is true when it is broken, and its validation false.
+                    let (evidence, refused, passed) = match &site.name {
+                        Some(name) => (
+                            Evidence::Variable(name.clone()),
+                            tally.passed,
+                            tally.refused,
+                        ),
+                        None => (
+                            Evidence::Validation(site.index),
+                            tally.refused,
+                            tally.passed,
+                        ),
+                    };
+                    let (refused, let_through) = (refused > 0, passed + policy.tally.skipped > 0);
+                    found.insert(
+                        (policy.name, evidence),
+                        Seen {
+                            refused,
+                            let_through,
+                        },
+                    );
+                }
+            }
+        }
+        found
+    }
+
+    fn gap(&self, Site { rule, check, .. }: &Site, seen: Seen) -> Option<Diagnostic> {
+        let (bundle, label) = (&self.file.name.value, &check.label);
+        let breaking = format!(
+            "a case with `expect: {}` that breaks it",
+            rule.mode.as_str()
+        );
+        let add = |cases: &str| {
+            format!("probes cannot judge raw CEL: add {cases} to the fixtures of `{bundle}`")
         };
-        let refusal = rule.mode.as_str();
-        let (failing, wanted) = match (self.refused, self.let_through) {
-            (true, true) => return None,
-            (false, true) => (
-                "refused no case",
-                format!("a case with `expect: {refusal}` that breaks it"),
+        let (problem, help) = match (&check.demand, seen.refused, seen.let_through) {
+            (_, true, true) => return None,
+            (Demand::Raw(_), false, true) => {
+                ("this validation refused no case".into(), add(&breaking))
+            }
+            (Demand::Raw(_), true, false) => (
+                "this validation let no case through".into(),
+                add("a case that it allows"),
             ),
-            (true, false) => ("let no case through", "a case that it allows".to_owned()),
-            (false, false) => (
-                "was exercised by no case",
-                format!("a case with `expect: {refusal}` that breaks it, and one that it allows,"),
+            (Demand::Raw(_), false, false) => (
+                "no case exercises this validation".into(),
+                add(&format!("{breaking}, and one that it allows,")),
+            ),
+            (demand, false, _) => (
+                format!("the check of `{label}` can refuse no request"),
+                why_idle(demand),
+            ),
+            (_, true, false) => (
+                format!("the check of `{label}` lets no request through"),
+                "no request can satisfy it; loosen it, or add a fixture that does".to_owned(),
             ),
         };
-        let problem = Diagnostic::new(format!("{subject} {failing}")).at(&check.span);
-        Some(problem.help(format!(
-            "add {wanted} to the fixtures of `{}`",
-            file.name.value
-        )))
+        Some(Diagnostic::new(problem).at(&check.span).help(help))
+    }
+
+    fn never_evaluated(&self, policy: &str, idle: SiteCoverage) -> Diagnostic {
+        let problem = format!("no case evaluated the {} of `{policy}`", idle.site);
+        let help = format!(
+            "add a case that reaches it to the fixtures of `{}`",
+            self.file.name.value
+        );
+        idle.site.place.problem(problem).help(help)
     }
 }
 
-fn never_evaluated(file: &RuleFile, policy: &str, idle: SiteCoverage) -> Diagnostic {
-    let problem = format!("no case evaluated the {} of `{policy}`", idle.site);
-    let help = format!(
-        "add a case that reaches it to the fixtures of `{}`",
-        file.name.value
-    );
-    idle.site.place.problem(problem).help(help)
+fn why_idle(demand: &Demand) -> String {
+    let cause = match demand {
+        Demand::Values { .. } => "the field can hold no other value",
+        Demand::Required(_) => "the server always fills the field in",
+        Demand::Exclusive(_) => "the fields cannot be present together",
+        _ => "no request can make the change, all who could are allowed to",
+    };
+    format!(
+        "either {cause}, or no object can be in the rule's scope with it on; remove the check, or add a fixture that breaks it"
+    )
 }

@@ -2,19 +2,29 @@
 
 mod exercise;
 mod outcome;
+mod probing;
+mod unreached;
 
+use exercise::Exercise;
 pub use outcome::{Build, Built, Status};
 
 use crate::{
+    admission::Coverage,
     cel::KubernetesVersion,
     compile::compile,
     diagnostic::{Diagnostics, Source},
     fixture::{self, Fixture, Object},
+    probe::{Probes, Seeds},
     replay::{CaseResult, Replay},
     rules::{Mode, RuleFile},
     schema::Catalog,
     yaml::{self, Place},
 };
+
+/// Each probe meets every check on its resource. So that the time grows no faster than the rules do,
+/// a file with more checks than this shares out a budget of probes, which grows only if it must.
+const MOST_PROBED_IN_FULL: usize = 64;
+const FIRST_BUDGET: usize = 2048;
 
 /// What stands between a rule file and its bundle.
 pub struct Gate<'a> {
@@ -38,20 +48,46 @@ pub struct Trial {
 impl Gate<'_> {
     /// Fails if the bundle cannot be made, or a case cannot be run.
     pub fn run(self) -> Result<Trial, Diagnostics> {
-        let bundle = compile(self.file, Mode::Deny)?;
-        let replay = self.read_back(&bundle.yaml)?;
+        let file = self.file;
+        let bundle = compile(file, Mode::Deny)?;
+        // From the text, so that what is replayed is what will be applied.
+        let objects = fixture::objects(yaml::documents(&Source::new(&self.output, &bundle.yaml))?)?;
+        let replay = self.replay_of(objects.clone())?;
+        let seeds = Seeds::new(file, &self.fixtures);
         let replayed = replay.fixtures(self.fixtures);
-        let gaps = exercise::gaps(self.file, &bundle, &replay.policies, replayed.coverage);
-        replayed.problems.or(Trial {
+        let mut cases = replayed.problems.or(replayed.results)?;
+        let by_fixtures = replayed
+            .coverage
+            .unwrap_or_else(|| Coverage::new(&replay.policies));
+
+        let mut budget = (bundle.sites.len() > MOST_PROBED_IN_FULL).then_some(FIRST_BUDGET);
+        let gaps = loop {
+            let probes = Probes::new(file, &seeds, budget);
+            let (results, mut by_all_cases) = probing::replay(&probes, &bundle, &replay);
+            by_all_cases.merge(&by_fixtures);
+            let exercise = Exercise {
+                file,
+                bundle: &bundle,
+                policies: &replay.policies,
+                by_fixtures: &by_fixtures,
+                by_all_cases: &by_all_cases,
+                evaluated_alone: unreached::evaluate(&objects, &replay, &by_all_cases, &probes)?,
+            };
+            let gaps = exercise.gaps();
+            if gaps.is_empty() || !probes.is_thinned || !exercise.every_check_refused() {
+                cases.extend(results);
+                break gaps;
+            }
+            budget = budget.map(|budget| budget * 4);
+        };
+        Ok(Trial {
             yaml: bundle.yaml,
-            cases: replayed.results,
+            cases,
             gaps,
         })
     }
 
-    /// From the text, so that what is replayed is what will be applied.
-    fn read_back(&self, yaml: &str) -> Result<Replay, Diagnostics> {
-        let mut objects = fixture::objects(yaml::documents(&Source::new(&self.output, yaml))?)?;
+    fn replay_of(&self, mut objects: Vec<Object>) -> Result<Replay, Diagnostics> {
         let mut catalog = self.file.catalog.clone();
         if !self.crds_are_fixed {
             let place = Place::generated(&self.file.name.span.source.name);

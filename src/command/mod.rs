@@ -9,6 +9,7 @@ pub mod crd;
 pub mod explain;
 pub mod impact;
 pub mod pairing;
+pub mod probe;
 pub mod record;
 pub mod test;
 pub mod verify;

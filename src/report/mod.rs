@@ -8,6 +8,8 @@ pub mod format;
 pub mod impact;
 pub mod json;
 mod junit;
+mod kubectl;
+pub mod probe;
 pub mod sarif;
 mod sheet;
 mod summary;

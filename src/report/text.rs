@@ -145,7 +145,7 @@ fn first_lines(lines: impl ExactSizeIterator<Item = String>) -> impl Iterator<It
 }
 
 /// The label stands before the first line only.
-fn field(out: &mut String, mut label: &str, lines: impl IntoIterator<Item = String>) {
+pub(super) fn field(out: &mut String, mut label: &str, lines: impl IntoIterator<Item = String>) {
     for line in lines {
         out.push_str(&format!("  {label:<9}{}\n", printable(&line)));
         label = "";

@@ -16,6 +16,7 @@ mod crd;
 mod explain;
 mod formats;
 mod packs;
+mod probe;
 mod rules;
 mod server;
 pub mod support;

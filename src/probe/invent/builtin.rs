@@ -1,0 +1,140 @@
+//! What the server demands of built-in kinds in Go, and so in no schema.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::Before;
+use crate::{path::Pattern, schema::Schema, spelling::Spelling};
+
+/// The contents of `builtin.yaml`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Lore {
+    values: IndexMap<Places, Vec<Value>>,
+    needed: Vec<Places>,
+    unchecked: Vec<Places>,
+    fixed: Vec<Places>,
+    not_fixed: Vec<Places>,
+    may_repeat: Vec<Places>,
+}
+
+/// A pattern for [`Schema::place`].
+#[derive(Deserialize, PartialEq, Eq, Hash)]
+#[serde(from = "String")]
+struct Places(Pattern);
+
+#[expect(
+    clippy::expect_used,
+    reason = "the text is part of the program, and every probe reads it"
+)]
+static LORE: LazyLock<Lore> = LazyLock::new(|| {
+    serde_saphyr::from_str(include_str!("builtin.yaml")).expect("builtin.yaml is valid")
+});
+
+/// Values that are known to be valid, from the one of this number on.
+pub fn values(schema: Option<&Schema>, number: usize) -> impl Iterator<Item = Value> + use<> {
+    let schema = schema.filter(|schema| schema.is_builtin());
+    let found = schema.and_then(|schema| {
+        LORE.values
+            .iter()
+            .find(|(places, _)| places.0.matches(schema.place()))
+    });
+    let values = found.map_or(&[][..], |(_, values)| values);
+    values
+        .iter()
+        .cycle()
+        .skip(number % values.len().max(1))
+        .take(values.len())
+        .cloned()
+}
+
+pub fn may_repeat(list: &Schema) -> bool {
+    is_among(list, &LORE.may_repeat)
+}
+
+/// Of the value itself, whatever is wrong inside it.
+pub fn accepts(value: &Value, before: Before, schema: &Schema) -> bool {
+    let (old, name) = (
+        before.value().unwrap_or(&Value::Null),
+        schema.place().rsplit('.').next(),
+    );
+    let is_update = before.stored().is_some();
+    let mut changed = schema
+        .properties()
+        .iter()
+        .filter(|(name, _)| old.is_null() || value[name] != old[name]);
+    let properties_are_fine = changed.all(|(name, child)| {
+        let is_empty = [Value::Null, json!(""), json!([])].contains(&value[name]);
+        let is_needed = || {
+            (child.required || is_among(child, &LORE.needed)) && !is_among(child, &LORE.unchecked)
+        };
+        !(is_empty && is_needed() || is_update && is_fixed(child))
+    });
+    let length = |list: &Value| list.as_array().map(Vec::len);
+    let items_are_fine =
+        !(is_update && length(value) != length(old) && schema.items().is_some_and(is_fixed));
+    let has_keys =
+        |spelling: Spelling| entries(value).all(|(key, _)| spelling.allows(&key.to_lowercase()));
+    let is_spelt =
+        |value: &Value, spelling: Spelling| value.as_str().is_none_or(|text| spelling.allows(text));
+    properties_are_fine
+        && items_are_fine
+        && match (name, schema.definition.as_deref()) {
+            (Some("labels" | "annotations" | "matchLabels"), _) => has_keys(Spelling::Qualified),
+            (Some("labels[]" | "matchLabels[]"), _) => is_spelt(value, Spelling::LabelValue),
+            (Some("finalizers[]"), _) => is_spelt(value, Spelling::Qualified),
+            (Some("containers[]" | "initContainers[]" | "volumes[]"), _) => {
+                is_spelt(&value["name"], Spelling::DnsLabel)
+            }
+            (_, Some("meta.v1.ObjectMeta")) => {
+                is_spelt(&value["namespace"], Spelling::Subdomain)
+                    && (schema.place().contains("Role")
+                        || is_spelt(&value["name"], Spelling::Subdomain))
+            }
+            (Some("CustomResourceDefinition"), _) => value["spec"]["group"]
+                .as_str()
+                .is_some_and(|group| group.contains('.')),
+            _ => selects_its_template(value),
+        }
+}
+
+/// Some kinds spell their name in their spec too.
+pub fn rename(object: &mut Value, name: &str) {
+    let (first, group) = name.split_once('.').unwrap_or((name, ""));
+    let spec = match object["kind"].as_str() {
+        _ if object["metadata"]["name"] == name => return,
+        Some("CustomResourceDefinition") => json!({"group": group, "names": {"plural": first}}),
+        Some("APIService") => json!({"group": group, "version": first}),
+        _ => Value::Null,
+    };
+    let mut patch = Map::from_iter([("metadata".into(), json!({"name": name}))]);
+    patch.extend((!spec.is_null()).then(|| ("spec".into(), spec)));
+    json_patch::merge(object, &patch.into());
+}
+
+fn selects_its_template(spec: &Value) -> bool {
+    let labels = &spec["template"]["metadata"]["labels"];
+    spec.get("template").is_none()
+        || entries(&spec["selector"]["matchLabels"]).all(|(key, value)| labels[key] == *value)
+}
+
+fn is_fixed(schema: &Schema) -> bool {
+    is_among(schema, &LORE.fixed) && !is_among(schema, &LORE.not_fixed)
+}
+
+fn is_among(schema: &Schema, list: &[Places]) -> bool {
+    schema.is_builtin() && list.iter().any(|places| places.0.matches(schema.place()))
+}
+
+fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    map.as_object().into_iter().flatten()
+}
+
+impl From<String> for Places {
+    fn from(text: String) -> Self {
+        Self(Pattern::new(&text))
+    }
+}

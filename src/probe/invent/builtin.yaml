@@ -1,0 +1,119 @@
+# What kube-apiserver checks in Go, by place in a built-in kind. It need not be complete: a probe that a
+# server finds invalid still exercises a policy in replay.
+
+# Valid values, where one that fits the schema may not be. The first pattern that matches is used.
+values:
+  "*.finalizers[]": [example.com/probe-1, example.com/probe-2, example.com/probe-3]
+  "*.ownerReferences[]":
+  - {apiVersion: v1, kind: Node, name: probe-1, uid: 00000000-0000-4000-8000-000000000001}
+  - {apiVersion: v1, kind: Node, name: probe-2, uid: 00000000-0000-4000-8000-000000000002}
+  - {apiVersion: v1, kind: Node, name: probe-3, uid: 00000000-0000-4000-8000-000000000003}
+  "*.ownerReferences[].apiVersion": [v1, apps/v1]
+  "*ontainers[]":
+  - {name: probe-1, image: "example.com/probe:1"}
+  - {name: probe-2, image: "example.com/probe:2"}
+  - {name: probe-3, image: "example.com/probe:3"}
+  - {name: probe-4, image: "example.com/probe:4"}
+  "*ontainers[].image": ["example.com/probe:5", "example.com/probe:6"]
+  "*ontainers[].env[]":
+  - {name: PROBE_1, value: a}
+  - {name: PROBE_2, value: b}
+  - {name: PROBE_3, value: c}
+  "*ontainers[].workingDir": [/probe-1, /probe-2]
+  "*ontainers[].resources": [{limits: {cpu: "100"}}, {limits: {cpu: "200"}}]
+  "*ontainers[].resources.limits": [{cpu: "100"}, {memory: 100Gi}]
+  "*ontainers[].resources.limits[]": [100Gi, 200Gi]
+  "*ontainers[].resources.requests": [{cpu: 1m}, {memory: "1"}]
+  "*ontainers[].resources.requests[]": [1m, 2m]
+  "*Probe": [{tcpSocket: {port: 81}}, {tcpSocket: {port: 82}}]
+  "*.lifecycle": [{preStop: {exec: {command: [a]}}}, {preStop: {exec: {command: [b]}}}]
+  "*.envFrom[]": [{configMapRef: {name: probe-1}}, {configMapRef: {name: probe-2}}]
+  "*.valueFrom": [{configMapKeyRef: {name: probe, key: a}}, {configMapKeyRef: {name: probe, key: b}}]
+  "*.securityContext": [{runAsUser: 1001}, {runAsUser: 1002}]
+  "*.tolerations[]":
+  - {key: probe-1, operator: Equal}
+  - {key: probe-2, operator: Equal}
+  - {key: probe-3, operator: Equal}
+  "*.affinity": [{nodeAffinity: {}}, {podAffinity: {}}]
+  "*.nodeAffinity":
+  - requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms: [{matchExpressions: [{key: probe-1, operator: Exists}]}]
+  - requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms: [{matchExpressions: [{key: probe-2, operator: Exists}]}]
+  "*.matchExpressions[]": [{key: probe-1, operator: Exists}, {key: probe-2, operator: Exists}]
+  "*.affinity.pod*.requiredDuringSchedulingIgnoredDuringExecution[]": [{topologyKey: probe-1}, {topologyKey: probe-2}]
+  "*.dnsPolicy": [Default, ClusterFirstWithHostNet]
+  "*.progressDeadlineSeconds": [601, 602]
+  "*.rollingUpdate": [{maxUnavailable: 2}, {maxUnavailable: 3}]
+  "Deployment.spec.strategy":
+  - {type: RollingUpdate, rollingUpdate: {maxUnavailable: 2}}
+  - {type: RollingUpdate, rollingUpdate: {maxUnavailable: 3}}
+  "DaemonSet.spec.updateStrategy":
+  - {type: RollingUpdate, rollingUpdate: {maxUnavailable: 2}}
+  - {type: RollingUpdate, rollingUpdate: {maxUnavailable: 3}}
+  "CronJob.spec.schedule": ["1 0 * * *", "2 0 * * *"]
+  "Service.spec.ports[]": [{name: probe-1, port: 81}, {name: probe-2, port: 82}, {name: probe-3, port: 83}]
+  "Service.spec.type": [NodePort, LoadBalancer]
+  "Service.spec.externalIPs[]": [192.0.2.1, 192.0.2.2]
+  "Node.spec.taints[]": [{key: probe-1, effect: NoSchedule}, {key: probe-2, effect: NoSchedule}]
+  "Node.spec.podCIDR": [192.0.2.0/24, 198.51.100.0/24]
+  "Node.spec": [{unschedulable: true}, {taints: [{key: probe-1, effect: NoSchedule}]}]
+  "Node.status": [{capacity: {cpu: "1"}}, {capacity: {cpu: "2"}}]
+  "*Role.rules[]":
+  - {apiGroups: [""], resources: [probe-1], verbs: [get]}
+  - {apiGroups: [""], resources: [probe-2], verbs: [get]}
+  "*RoleBinding.subjects[]": [{kind: User, name: probe-1}, {kind: User, name: probe-2}]
+  "*.status.conditions[]":
+  - {type: Probe1, status: "True", reason: Probe, message: a, lastTransitionTime: "2024-01-01T00:00:00Z"}
+  - {type: Probe2, status: "True", reason: Probe, message: a, lastTransitionTime: "2024-01-01T00:00:00Z"}
+  "*.status.observedGeneration": [1, 2]
+
+# Not to be left out or empty, though the schema does not say so.
+needed:
+- "*ontainers[].image"
+- "*.template.spec.containers"
+
+# May be empty, though the schema requires them.
+unchecked:
+- "Node.status.*"
+- "CustomResourceDefinition.status.*"
+
+# No update changes these.
+fixed:
+- "Pod.spec.*"
+- "Deployment.spec.selector"
+- "DaemonSet.spec.selector"
+- "ReplicaSet.spec.selector"
+- "StatefulSet.spec.selector"
+- "StatefulSet.spec.serviceName"
+- "StatefulSet.spec.podManagementPolicy"
+- "StatefulSet.spec.volumeClaimTemplates"
+- "Deployment.spec.template.spec.restartPolicy"
+- "*Set.spec.template.spec.restartPolicy"
+- "Job.spec.selector"
+- "Job.spec.template"
+- "Job.spec.completion*"
+- "Service.spec.clusterIP*"
+- "Secret.type"
+- "*RoleBinding.roleRef"
+- "PersistentVolumeClaim.spec"
+- "StorageClass.p*"
+- "StorageClass.reclaimPolicy"
+- "StorageClass.volumeBindingMode"
+- "PriorityClass.value"
+- "CustomResourceDefinition.spec.group"
+- "CustomResourceDefinition.spec.scope"
+- "CustomResourceDefinition.spec.names.kind"
+- "CustomResourceDefinition.spec.names.plural"
+- "CustomResourceDefinition.spec.versions"
+- "CustomResourceDefinition.spec.conversion"
+notFixed:
+- "Pod.spec.*ontainers"
+- "Pod.spec.*ontainers[].image"
+
+# Lists in which the server lets a key repeat.
+mayRepeat:
+- "*.env"
+- "*.finalizers"
+- "*.hostAliases"
+- "*.imagePullSecrets"

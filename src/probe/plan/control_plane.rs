@@ -1,0 +1,186 @@
+//! The control plane's own requests, and the ones like them that it has no right to.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{
+    fields::{update, ways},
+    objects,
+};
+use crate::{
+    path::Path,
+    probe::{
+        attempt::{Attempt, Way},
+        cast::Actor,
+        collector::Collector,
+        invent::rename,
+        spot,
+        subject::Subject,
+    },
+    rules::{Exemption, Right},
+};
+
+pub fn chores(collector: &mut Collector) {
+    let (subject, witnesses) = (collector.subject, collector.witnesses());
+    let intruder = subject.cast.intruder(&[]);
+    for Exemption { who, right } in &subject.fence.target.exemptions {
+        let (spot, mut attempts) = attempts(subject, right);
+        // What the right covers comes first. Nobody minds the rest unless the rule guards the place.
+        let checks = &subject.fence.checks;
+        if !(spot.steps.is_empty() || checks.iter().any(|check| check.demand.guards(&spot))) {
+            attempts.truncate(1);
+        }
+        let holders = Actor::all(who).into_iter().map(|holder| Actor {
+            title: holder.user.username.clone(),
+            ..holder
+        });
+        let holders = holders.collect_vec();
+        let ways = if spot.steps.is_empty() {
+            Vec::new()
+        } else {
+            ways(subject, &spot)
+        };
+        let ways = ways
+            .into_iter()
+            .filter(|way| matches!(way, Way::Update(_)))
+            .collect_vec();
+        for (index, attempt) in attempts.iter().enumerate() {
+            let attempt = attempt
+                .by(ways.first().copied().unwrap_or(attempt.way))
+                .at(&spot);
+            collector.offer_to(if index == 0 { &holders } else { &holders[..1] }, &attempt);
+            collector.offer(&intruder, &attempt);
+        }
+        for (way, attempt) in ways.iter().skip(1).cartesian_product(attempts.first()) {
+            collector.offer_to(&holders[..1], &attempt.by(*way));
+        }
+        let is_near =
+            |attempt: &Attempt| !spot.steps.is_empty() && spot.overlap(&attempt.spot).is_some();
+        let (near, far): (Vec<_>, Vec<_>) = witnesses
+            .iter()
+            .map(|one| &one.attempt)
+            .partition(|one| is_near(one));
+        for attempt in near
+            .into_iter()
+            .chain(far.into_iter().unique_by(|one| one.way))
+        {
+            collector.offer_to(&holders[..1], attempt);
+        }
+    }
+}
+
+/// Where the right holds, if not of the whole object; and what its holder tries.
+fn attempts(subject: &Subject, right: &Right) -> (Path, Vec<Attempt>) {
+    let base = &subject.base;
+    let whole = |attempts: &[Attempt]| (Path::default(), attempts.to_vec());
+    match right {
+        Right::Delete => whole(
+            &[Way::Delete, Way::DeleteCollection, Way::Evict].map(|way| {
+                Attempt::on(
+                    if way == Way::Evict { "evict" } else { "delete" },
+                    way,
+                    base,
+                )
+            }),
+        ),
+        Right::Bind => whole(
+            &[true, false]
+                .map(|as_subresource| objects::annotate(subject, Way::Bind { as_subresource })),
+        ),
+        Right::Provide { name, .. } => {
+            let mut provided = Value::clone(base);
+            rename(&mut provided, name);
+            let provided = Arc::new(provided);
+            whole(&[
+                Attempt::on("create", Way::Create, &provided),
+                objects::annotated(subject, &provided),
+                Attempt::on("delete", Way::Delete, &provided),
+            ])
+        }
+        Right::Release { list, finalizer } => (list.clone(), releases(subject, list, finalizer)),
+        Right::Disown => {
+            let list = Path::of(["metadata", "ownerReferences"]);
+            let attempts = disownings(subject, &list);
+            (list, attempts)
+        }
+        Right::Write(path) => {
+            let spots = subject.finder(base, &[]).instances(path);
+            let attempts = spots.iter().flat_map(|spot| {
+                let (absent, set) = (subject.without(base, spot), subject.having(base, spot));
+                [
+                    update(format!("add {spot} to"), &absent, &set),
+                    update(format!("remove {spot} from"), &set, &absent),
+                ]
+            });
+            (path.clone(), attempts.collect())
+        }
+    }
+}
+
+fn releases(subject: &Subject, list: &Path, finalizer: &str) -> Vec<Attempt> {
+    let paths = subject
+        .fence
+        .checks
+        .iter()
+        .flat_map(|check| check.demand.paths());
+    let guarded = paths
+        .filter(|path| *path != list && list.contains(path))
+        .filter_map(|path| path.steps.last());
+    let other = guarded
+        .map(|step| step.pattern().example("probe"))
+        .find(|name| name != finalizer);
+    let other = other.as_deref().unwrap_or("example.com/probe");
+    let [both, own, others, none] = [&[other, finalizer][..], &[finalizer], &[other], &[]]
+        .map(|names| subject.with(&subject.base, list, json!(names)));
+    vec![
+        update(
+            format!("remove the finalizer {finalizer} from"),
+            &both,
+            &others,
+        ),
+        update(
+            format!("remove the last finalizer, {finalizer}, from"),
+            &own,
+            &none,
+        ),
+        update(format!("remove the finalizer {other} from"), &both, &own),
+        update(
+            format!("remove the finalizers {other} and {finalizer} from"),
+            &both,
+            &none,
+        ),
+        update(format!("add the finalizer {finalizer} to"), &others, &both),
+        update(
+            format!("replace the finalizer {finalizer} by {other} in"),
+            &own,
+            &others,
+        ),
+    ]
+}
+
+fn disownings(subject: &Subject, list: &Path) -> Vec<Attempt> {
+    let schema = spot::schema_at(subject.schema(), list).and_then(|list| list.items());
+    let [first, second] = [0, 1].map(|number| subject.context.inventor.sample(schema, number));
+    let mut blocking = first.clone();
+    blocking["blockOwnerDeletion"] = true.into();
+    let [both, one, other, blocking, none] = [
+        json!([first, second]),
+        json!([first]),
+        json!([second]),
+        json!([blocking]),
+        json!([]),
+    ]
+    .map(|owners| subject.with(&subject.base, list, owners));
+    [
+        ("remove an owner from", &both, &one),
+        ("remove the last owner from", &one, &none),
+        ("unblock the deletion of the owner of", &blocking, &one),
+        ("add an owner to", &one, &both),
+        ("add a first owner to", &none, &one),
+        ("replace the owner of", &one, &other),
+    ]
+    .map(|(deed, old, new)| update(deed.into(), old, new))
+    .into()
+}

@@ -1,0 +1,70 @@
+//! What is attempted on a subject.
+
+mod control_plane;
+mod fields;
+mod lists;
+mod objects;
+mod scope;
+mod states;
+
+use itertools::Itertools;
+
+use super::{attempt::Way, cast::entitled, collector::Collector, is_readable};
+use crate::rules::Fence;
+
+/// Those that follow the one for each check. The last ones vary what the earlier found refused.
+const SECTIONS: [fn(&mut Collector); 5] = [
+    objects::whole,
+    fields::unowned,
+    scope::edges,
+    control_plane::chores,
+    other_people_and_versions,
+];
+
+/// How many shares of the budget the plan takes.
+pub fn sections(fence: &Fence) -> usize {
+    fence.checks.len() + SECTIONS.len()
+}
+
+pub fn carry_out(collector: &mut Collector) {
+    let bare = collector.subject.bare();
+    for check in &collector.subject.fence.checks {
+        collector.begin(Some(check));
+        fields::of(collector, check, &bare);
+    }
+    for section in SECTIONS {
+        collector.begin(None);
+        if collector.wants_more() {
+            section(collector);
+        }
+    }
+}
+
+fn other_people_and_versions(collector: &mut Collector) {
+    let (subject, witnesses) = (collector.subject, collector.witnesses());
+    for witness in witnesses
+        .iter()
+        .unique_by(|one| (entitled(one.check), one.attempt.way))
+    {
+        collector.offer_to(
+            &subject.cast.extras(&entitled(witness.check)),
+            &witness.attempt,
+        );
+    }
+    let others = subject
+        .resource
+        .served()
+        .filter(|version| version.name != subject.version.name);
+    for version in others.filter(|version| is_readable(subject.fence, subject.resource, version)) {
+        let harmless = objects::annotate(subject, Way::Update(None));
+        let attempts = witnesses
+            .iter()
+            .map(|one| (&one.attempt, entitled(one.check)));
+        for (attempt, entitled) in attempts.chain([(&harmless, Vec::new())]) {
+            let attempt = attempt
+                .in_version(version)
+                .adding(format!("in {}", version.name));
+            collector.offer_to(&subject.cast.regulars(&entitled), &attempt);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Copies of an object that differ at one spot.
+
+use std::{iter, sync::Arc};
+
+use serde_json::{Value, json};
+
+use crate::{
+    path::{Path, Step},
+    probe::{
+        invent::{Before, least_flawed},
+        spot,
+        subject::Subject,
+    },
+    schema::{Schema, Type},
+};
+
+/// Each of these outweighs any number of those after it, and of reasons to find an object invalid.
+const IS_A_CONSTANT: usize = 1 << 20;
+const IS_A_DEFAULT: usize = 1 << 10;
+
+pub struct States {
+    pub absent: Arc<Value>,
+    /// With a value that admission can tell from none, and that is none of the rule's constants.
+    pub set: Arc<Value>,
+    /// With a small change to that value.
+    pub changed: Option<Arc<Value>>,
+}
+
+impl States {
+    /// Values come from the object, else from the other seeds, else from the schema.
+    pub fn new(
+        subject: &Subject,
+        object: &Value,
+        spot: &Path,
+        constants: &[Value],
+    ) -> Option<Self> {
+        let (inventor, root) = (&subject.context.inventor, subject.schema());
+        let schema = spot::schema_at(root, spot);
+        let known = || {
+            [object]
+                .into_iter()
+                .chain(&subject.seeds)
+                .filter_map(|one| spot::get(one, spot))
+                .cloned()
+        };
+        let variants = inventor
+            .variants(schema, subject.room(object, spot))
+            .take(16);
+        // The key of an item can be only what the path says.
+        let with_parent = iter::once_with(|| subject.having(object, &spot::parent(spot)));
+        let as_key = with_parent.filter_map(|object| spot::get(&object, spot).cloned());
+        // A schema may allow no more than the rule does.
+        let beyond = [json!("other"), json!(-7)]
+            .into_iter()
+            .filter(|_| !constants.is_empty());
+        let candidates = known()
+            .take(8)
+            .chain(as_key)
+            .chain(variants)
+            .chain(beyond)
+            .chain(empties(schema))
+            .filter_map(|value| {
+                let mut set = Arc::unwrap_or_clone(subject.with(object, spot, value));
+                inventor.accommodate(&mut set, Some(root), &spot.steps);
+                Some((subject.decoded(&set)?, subject.without(&set, spot), set))
+            });
+        let (seen, absent, set) = least_flawed(candidates, |(seen, absent, _)| {
+            let is_constant = spot::get(seen, spot).is_none_or(|value| constants.contains(value));
+            usize::from(is_constant) * IS_A_CONSTANT
+                + usize::from(subject.decoded(absent).as_ref() == Some(seen)) * IS_A_DEFAULT
+                + inventor
+                    .validity
+                    .faults(seen, Before::Valid(Some(&subject.seen)), root)
+        })?;
+
+        let value =
+            spot::get(&set, spot).filter(|_| !matches!(spot.steps.last(), Some(Step::Member(_))));
+        let changes = value
+            .into_iter()
+            .flat_map(|value| inventor.changes(value, schema).chain(known()));
+        let candidates = changes.filter_map(|value| {
+            let changed = subject.with(&set, spot, value);
+            Some((
+                subject
+                    .decoded(&changed)
+                    .filter(|changed| *changed != seen)?,
+                changed,
+            ))
+        });
+        let changed = least_flawed(candidates, |(changed, _)| {
+            inventor
+                .validity
+                .faults(changed, Before::Stored(Some(&seen)), root)
+        });
+        Some(Self {
+            changed: changed.map(|(_, changed)| changed),
+            set: Arc::new(set),
+            absent,
+        })
+    }
+}
+
+/// The values that are easily mistaken for none.
+pub fn empties(schema: Option<&Schema>) -> Vec<Value> {
+    let empty = match schema.map_or(Type::Any, |schema| schema.kind) {
+        Type::Object => json!({}),
+        Type::Array => json!([]),
+        Type::Boolean => json!(false),
+        Type::Integer | Type::Number | Type::IntOrString | Type::Quantity => json!(0),
+        Type::String | Type::Any => json!(""),
+    };
+    let null = schema
+        .is_none_or(|schema| schema.nullable)
+        .then_some(Value::Null);
+    [empty].into_iter().chain(null).collect()
+}
