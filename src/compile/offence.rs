@@ -125,7 +125,10 @@ impl<'a> Offences<'a> {
         let version = name("request").field("requestResource").field("version");
         let erases = version.is_in(&literal(claim.erased_through.clone()));
         let mut offences = Vec::new();
-        if claim.set_on_create.is_nobody() && claim.placeholder.is_none() && erases == FALSE {
+        let is_create_alike = claim.set_on_create.is_nobody()
+            && claim.placeholder.is_none()
+            && claim.region_on_create == *region;
+        if is_create_alike && erases == FALSE {
             offences.push(self.offence(owner, writes, changes));
         } else {
             offences.push(self.offence(owner, &[Update], any([erases.clone(), changes])));
@@ -148,7 +151,7 @@ impl<'a> Offences<'a> {
     /// Whether a create gives the field anything but its placeholder.
     fn sets(&self, claim: &'a Claim) -> Expr {
         let from_nothing = self
-            .root(&claim.region)
+            .root(&claim.region_on_create)
             .with(Spot::Absent, Spot::Value(name("object")));
         from_nothing.any_at(&claim.region.path.steps, &|place| {
             let Some(placeholder) = claim

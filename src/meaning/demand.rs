@@ -73,9 +73,12 @@ pub fn is_broken(demand: &Demand, write: &Write) -> Option<bool> {
 
 fn trespasses(claim: &Claim, write: &Write) -> bool {
     let is = |who: &Who| includes(who, &write.request.user);
-    let mut changes = places(write, &claim.region)
-        .into_iter()
-        .filter(Pair::is_changed);
+    let region = if write.operation == Create {
+        &claim.region_on_create
+    } else {
+        &claim.region
+    };
+    let mut changes = places(write, region).into_iter().filter(Pair::is_changed);
     if write.operation == Create {
         let is_placeholder = |place: &Pair| {
             claim

@@ -27,21 +27,10 @@ pub fn excuse(exemptions: &[Exemption], write: &mut Write) -> bool {
     }
     for right in &rights {
         match right {
-            Right::Provide { resource, name }
-                if request.resource.group.is_empty() && request.resource.resource == *resource =>
-            {
-                if write
-                    .objects()
-                    .all(|object| object["metadata"]["name"] == *name)
-                {
-                    return true;
-                }
-            }
+            Right::Provide { resource, name } if is_object(write, resource, name) => return true,
             Right::Release { list, .. } => {
                 let (old, new) = lists(write, list);
-                let may_go = |one: &Value| {
-                    rights.iter().any(|right| matches!(right, Right::Release { list: same, finalizer } if same == list && one == finalizer))
-                };
+                let may_go = |one: &Value| rights.iter().any(|right| releases(right, list, one));
                 if old
                     .iter()
                     .filter(|one| new.contains(one) || !may_go(one))
@@ -65,6 +54,19 @@ pub fn excuse(exemptions: &[Exemption], write: &mut Write) -> bool {
         }
     }
     false
+}
+
+fn is_object(write: &Write, resource: &str, name: &str) -> bool {
+    let asked = &write.request.resource;
+    asked.group.is_empty()
+        && asked.resource == resource
+        && write
+            .objects()
+            .all(|object| object["metadata"]["name"] == name)
+}
+
+fn releases(right: &Right, from: &Path, one: &Value) -> bool {
+    matches!(right, Right::Release { list, finalizer } if list == from && one == finalizer)
 }
 
 fn lists(write: &Write, path: &Path) -> (Vec<Value>, Vec<Value>) {

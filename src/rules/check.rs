@@ -61,6 +61,8 @@ pub struct Region {
 #[derive(Clone, Debug)]
 pub struct Claim {
     pub region: Region,
+    /// The region, but for the entries that the server adds to a new object.
+    pub region_on_create: Region,
     pub owner: Who,
     /// Who may set it on create, beside the owner.
     pub set_on_create: Who,

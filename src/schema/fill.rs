@@ -36,8 +36,11 @@ pub enum Fill {
 pub struct Added {
     /// The property that names the items. `None` for map keys and for members of a list of scalars.
     pub key: Option<&'static str>,
-    /// `*` stands for any run of characters.
+    /// `*` stands for any run of characters. With none, the server copies the client's own entries
+    /// from another place, if it sends none here.
     pub names: &'static [&'static str],
+    /// Whether a client gains nothing by sending such an entry itself.
+    pub is_harmless: bool,
 }
 
 impl Fill {

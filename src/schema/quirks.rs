@@ -178,12 +178,20 @@ fn applied_by_code(parent: &str, name: &str, place: &str) -> Option<Option<Fill>
 }
 
 const fn entries(names: &'static [&'static str]) -> Option<Added> {
-    Some(Added { key: None, names })
+    Some(Added {
+        key: None,
+        names,
+        is_harmless: true,
+    })
 }
 
 const fn items(key: &'static str, names: &'static [&'static str]) -> Option<Added> {
     let key = Some(key);
-    Some(Added { key, names })
+    Some(Added {
+        key,
+        names,
+        is_harmless: false,
+    })
 }
 
 const TOKEN_VOLUME: Option<Added> = items("name", &["kube-api-access-*"]);
@@ -214,7 +222,7 @@ const UNFORESEEABLE: &[(&str, Option<Added>)] = &[
     ("LimitRange.spec.limits[].default", None),
     ("LimitRange.spec.limits[].defaultRequest", None),
     ("Namespace.spec.finalizers", entries(&["kubernetes"])),
-    ("Node.spec.taints", items("key", &[NOT_READY])),
+    ("Node.spec.taints", Some(Added { key: Some("key"), names: &[NOT_READY], is_harmless: true })),
     ("PersistentVolume.metadata.finalizers", entries(&["kubernetes.io/pv-protection"])),
     ("PersistentVolume.status.lastPhaseTransitionTime", None),
     ("PersistentVolumeClaim.metadata.finalizers", entries(&["kubernetes.io/pvc-protection"])),
@@ -236,6 +244,7 @@ const UNFORESEEABLE: &[(&str, Option<Added>)] = &[
     ("Pod.spec.tolerations", items("key", &[NOT_READY, "node.kubernetes.io/unreachable"])),
     ("Pod.spec.volumes", TOKEN_VOLUME),
     ("Pod.status", None),
+    ("ReplicationController.metadata.labels", Some(Added { key: None, names: &[], is_harmless: false })),
     ("ReplicationController.spec.selector", None),
     ("Service.spec.clusterIP", None),
     ("Service.spec.clusterIPs", None),

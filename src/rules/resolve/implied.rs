@@ -40,6 +40,7 @@ pub fn selector<'a>(
         let path = Path::of(["metadata", "labels"]).then(Step::Key(label.key.clone()));
         let is_written = ownership.is_some_and(|ownership| has_owner(ownership, &path));
         let claim = Claim {
+            region_on_create: region(&path, []),
             region: region(&path, []),
             owner: owner.clone(),
             set_on_create: Who::Anyone,

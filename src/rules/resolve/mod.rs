@@ -1,5 +1,6 @@
 //! From a draft to a rule file: everything that takes a schema.
 
+mod added;
 mod creation;
 mod doors;
 mod fence;
@@ -113,24 +114,14 @@ impl Resolver<'_> {
         }
     }
 
-    fn creation<'a>(&'a self, rule: &WrittenRule, target: &'a Target) -> Creation<'a> {
+    fn creation(&self, rule: &WrittenRule, target: &Target) -> Creation {
         let limits = [
             Some(&rule.applies_to),
             rule.create.as_ref().map(|who| &who.value),
             self.creators.get(target.name().as_str()).copied(),
         ];
-        // A rule on every object of every kind meets all that the server fills in anywhere.
-        let is_on_all = target.resource.is_none()
-            && rule.scope.value.labels.is_empty()
-            && rule.scope.value.names.is_empty();
-        let all = self
-            .catalog
-            .resources()
-            .filter(|_| is_on_all)
-            .map(|resource| resource.preferred().schema());
         Creation {
             creators: Who::all_of(limits.into_iter().flatten().cloned()),
-            schemas: all.chain([target.schema()]).collect(),
             heeds_required: self.purpose == Purpose::Enforce,
         }
     }

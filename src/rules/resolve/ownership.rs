@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{paths, values, versions};
+use super::{added, paths, values, versions};
 use crate::{
     diagnostic::{Diagnostic, Diagnostics},
     path::{Path, Step},
@@ -33,6 +33,7 @@ pub struct Terms {
 pub struct Ownership<'a> {
     pub target: &'a Target,
     pub entries: Vec<Entry<'a>>,
+    added: Vec<Path>,
 }
 
 impl<'a> Entry<'a> {
@@ -55,6 +56,7 @@ impl<'a> Ownership<'a> {
         let mut ownership = Self {
             target,
             entries: existing.collect(),
+            added: added::harmless(target),
         };
         for index in ownership.outermost_first() {
             let entry = &ownership.entries[index];
@@ -102,7 +104,15 @@ impl<'a> Ownership<'a> {
         }
         let stamps = self.template_stamps(&region);
         region.except.extend(stamps);
+        let mut region_on_create = region.clone();
+        region_on_create.except.extend(
+            self.added
+                .iter()
+                .filter(|entry| region.reaches(entry))
+                .cloned(),
+        );
         Claim {
+            region_on_create,
             erased_through: versions::erasing(self.target, &region),
             region,
             owner: terms.owner.clone(),

@@ -134,6 +134,7 @@ fn what_only_looks_like_a_fault_is_accepted() {
         "resource: widgets.example.com, create: service, fields: {spec.image: service}",
         "resource: pods, fields: {'spec.tolerations[key=gpu]': service, 'spec.containers[name=*].resources': service}",
         "resource: [pods, configmaps], fields: {data.a: service}",
+        "resource: [pods, persistentvolumeclaims], fields: {metadata: service}",
         "resource: deployments.apps, match: {labels: {a: b}}, fields: {spec: service, spec.replicas: anyone}",
         "resource: deployments.apps, match: {namespaceLabels: {a: b}}, fields: {spec.replicas: service}",
         "resource: configmaps, fields: {'data[\"a*\"]': service, 'data[\"*b\"]': sre, 'data[\"a*b\"]': nobody}",

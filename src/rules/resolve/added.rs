@@ -1,0 +1,99 @@
+//! What the server adds to a new object, beyond the defaults that a policy can work out.
+
+use super::paths;
+use crate::{
+    path::{Path, Pattern, Step},
+    rules::Target,
+    schema::{Added, Catalog, Fill, Schema},
+};
+
+/// The entries that anyone's create may have, since the server would add them anyway.
+pub fn harmless(target: &Target) -> Vec<Path> {
+    if target.resource.is_some() {
+        return harmless_in(target.schema(), &Path::default());
+    }
+    // The labels of a Job would be a hole on every other kind.
+    let catalog = Catalog::builtin();
+    let all = catalog
+        .resources()
+        .flat_map(|resource| harmless_in(resource.preferred().schema(), &Path::default()));
+    all.filter(|path| path.starts_with(&["metadata", "finalizers"]))
+        .collect()
+}
+
+fn harmless_in(schema: &Schema, at: &Path) -> Vec<Path> {
+    match schema.added {
+        Some(added) if added.is_harmless => {
+            entries(schema, added).map(|entry| at.then(entry)).collect()
+        }
+        _ => {
+            let fields = schema
+                .properties()
+                .iter()
+                .filter(|(_, field)| !field.is_foreseeable());
+            fields
+                .flat_map(|(name, field)| harmless_in(field, &at.then(Step::field(name))))
+                .collect()
+        }
+    }
+}
+
+/// A field that the server may fill in unforeseeably, and that the path with `steps` left owns.
+/// `inside` holds the rest of each more specific path: others can make what leads to those.
+pub fn unforeseen(schema: &Schema, at: &Path, steps: &[Step], inside: &[&[Step]]) -> Option<Path> {
+    if schema.is_foreseeable() || (steps.is_empty() && inside.iter().any(|rest| rest.is_empty())) {
+        return None;
+    }
+    if schema.fill() == Some(&Fill::Unforeseeable) {
+        let is_owned = |entry: Step| match steps.first() {
+            Some(step) => at.then(step.clone()).overlap(&at.then(entry)).is_some(),
+            None => !inside
+                .iter()
+                .any(|rest| matches!(rest, [step] if step.contains(&entry))),
+        };
+        let is_in_the_way = |added: Added| match added.names {
+            [] => steps.is_empty() && inside.is_empty(),
+            _ => !added.is_harmless && entries(schema, added).any(is_owned),
+        };
+        return schema.added.is_none_or(is_in_the_way).then(|| at.clone());
+    }
+    if let Some((step, rest)) = steps.split_first() {
+        return unforeseen(
+            paths::descend(schema, step)?,
+            &at.then(step.clone()),
+            rest,
+            inside,
+        );
+    }
+    let filled = schema
+        .properties()
+        .iter()
+        .filter(|(_, child)| !inside.is_empty() && child.fill() == Some(&Fill::Unforeseeable));
+    let on_the_way = inside.iter().filter_map(|rest| rest.first().cloned());
+    filled
+        .map(|(name, _)| Step::field(name))
+        .chain(on_the_way)
+        .find_map(|step| {
+            let inside = inside
+                .iter()
+                .filter_map(|rest| rest.split_first())
+                .filter(|(first, _)| first.contains(&step));
+            let inside: Vec<_> = inside.map(|(_, rest)| rest).collect();
+            unforeseen(paths::descend(schema, &step)?, &at.then(step), &[], &inside)
+        })
+}
+
+fn entries(schema: &Schema, added: Added) -> impl Iterator<Item = Step> {
+    added
+        .names
+        .iter()
+        .map(|name| Pattern::new(name))
+        .map(move |value| match added.key {
+            Some(key) => Step::Item {
+                key: key.to_owned(),
+                value,
+            },
+            None if schema.items().is_some() => Step::Member(value),
+            None => Step::Key(value),
+        })
+}
