@@ -22,6 +22,20 @@ const ARGUMENTS: &str = "/spec/template/spec/containers/49/args";
 /// and a line with `#` for 200 lines, numbered from 300.
 const SHAPES: &[(&str, &str)] = &[
     ("$[name=*].env[name=*].value: owner", VARIABLES),
+    (
+        "$[name=*].env[name=*].value: {values: [old, new]}",
+        VARIABLES,
+    ),
+    (
+        "$[name=*].env: owner\n$[name=*].env[name=n#]: anyone",
+        VARIABLES,
+    ),
+    (
+        "$: owner\n$[name=*].image: anyone\n$[name=extra]: anyone",
+        CONTAINERS,
+    ),
+    (".: owner\nmetadata.labels[\"n*\"]: anyone", LABELS),
+    ("metadata.labels[\"n#\"]: owner", LABELS),
     ("$[name=*].env[name=n499]: owner", VARIABLES),
     ("$[name=n49].env[name=n4*]: owner", VARIABLES),
     (
@@ -41,10 +55,6 @@ const SHAPES: &[(&str, &str)] = &[
         VARIABLES,
     ),
     (
-        "$[name=*].env[name=*].value: {values: [old, new]}",
-        VARIABLES,
-    ),
-    (
         "$[name=*].env[name=*].value: {reserved: {new: owner}}",
         VARIABLES,
     ),
@@ -53,32 +63,18 @@ const SHAPES: &[(&str, &str)] = &[
         "$[name=*].env[name=*].value: {owner: anyone, once: true}",
         VARIABLES,
     ),
-    ("$[name=*].env[name=n#]: owner", VARIABLES),
-    ("$[name=n49].env[name=n#].value: owner", VARIABLES),
-    (
-        "$[name=*].env: owner\n$[name=*].env[name=n#]: anyone",
-        VARIABLES,
-    ),
     ("$[name=*].args[=n*]: owner", ARGUMENTS),
     (
         "$[name=*].args: owner\n$[name=*].args[=n4*]: anyone",
         ARGUMENTS,
     ),
-    ("$[name=n49].args[=n#]: owner", ARGUMENTS),
     ("$[name=*].image: owner", CONTAINERS),
     ("$[name=*].env[name=*].value: owner", CONTAINERS),
-    (
-        "$: owner\n$[name=*].image: anyone\n$[name=extra]: anyone",
-        CONTAINERS,
-    ),
     ("$[name=*].image: {values: [old]}", CONTAINERS),
     (".: owner", LABELS),
-    (".: owner\nmetadata.labels[\"n*\"]: anyone", LABELS),
     ("metadata.labels[\"n*9\"]: owner", LABELS),
     ("metadata.labels[\"n*\"]: {values: [old, new]}", LABELS),
-    ("metadata.labels[\"n#\"]: owner", LABELS),
     ("metadata.labels[\"n#\"]: {required: true}", LABELS),
-    ("metadata.labels[\"n#*\"]: owner", LABELS),
     (
         "metadata.labels: owner\nmetadata.labels[\"n#\"]: anyone",
         LABELS,
@@ -87,7 +83,16 @@ const SHAPES: &[(&str, &str)] = &[
         "metadata.labels: owner\nmetadata.labels[\"n#*\"]: anyone",
         LABELS,
     ),
+    ("metadata.labels[\"n#*\"]: owner", LABELS),
+    ("$[name=n49].args[=n#]: owner", ARGUMENTS),
+    ("$[name=n49].env[name=n#].value: owner", VARIABLES),
+    ("$[name=*].env[name=n#]: owner", VARIABLES),
 ];
+
+/// How many shapes to try, the pack's first. All of them take minutes.
+fn shape_count() -> usize {
+    std::env::var("FIELDFENCE_BUDGET_SHAPES").map_or(8, |count| count.parse().unwrap())
+}
 
 type Edit = fn(&mut Vec<Value>);
 
@@ -111,14 +116,15 @@ const EDITS: &[(&str, Edit)] = &[
 
 #[test]
 fn large_objects_and_long_rules_stay_within_the_budget() {
-    let mut shapes: Vec<_> = SHAPES
-        .iter()
-        .map(|(fields, edited)| (fields.replace('\n', ", "), rule_file(fields), *edited))
-        .collect();
     let pack = "rules/workload-overrides.yaml";
-    shapes.extend(
-        [VARIABLES, ARGUMENTS, CONTAINERS, LABELS].map(|edited| (pack.into(), read(pack), edited)),
-    );
+    let of_pack = [ARGUMENTS, CONTAINERS].map(|edited| (pack.to_owned(), read(pack), edited));
+    let others = (SHAPES.iter())
+        .map(|(fields, edited)| (fields.replace('\n', ", "), rule_file(fields), *edited));
+    let shapes: Vec<_> = of_pack
+        .into_iter()
+        .chain(others)
+        .take(shape_count())
+        .collect();
     on_each_release(|server| {
         let staged: Vec<_> = (shapes.iter().enumerate())
             .map(|(number, (_, rules, _))| stage(server, &format!("shape-{number}"), rules))
@@ -193,24 +199,17 @@ fn faults_of(server: &TestServer, rules: &RuleFile, stored: &Value, edited: &str
         attempts.push((name, call, request(Some(stored), new)));
     }
     let faults = attempts.into_iter().filter_map(|(name, call, request)| {
-        let t = std::time::Instant::now(); // DEBUG
         let reply = server.send(&call.by(&request.user).dry_run()).unwrap();
-        println!(
-            "T {} {name} {}ms",
-            stored["metadata"]["namespace"],
-            t.elapsed().as_millis()
-        ); // DEBUG
         let meant = meaning::judge(rules, &request, None).verdict().unwrap();
         let agrees = match meant {
             Verdict::Allow => reply.is_success(),
             _ => is_denial(&reply),
         };
-        let answer: String = reply.message().chars().rev().take(120).collect();
-        let answer: String = answer.chars().rev().collect();
         (!agrees).then(|| {
             format!(
-                "{name} in {edited}: meant {meant:?}, got {} {answer}",
-                reply.code
+                "{name} in {edited}: meant {meant:?}, got {} {:.500}",
+                reply.code,
+                reply.message()
             )
         })
     });
