@@ -2,6 +2,7 @@
 
 mod admission;
 mod bundles;
+mod audit;
 mod cel;
 mod cluster;
 mod crd;

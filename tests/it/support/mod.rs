@@ -6,3 +6,4 @@ pub mod packs;
 pub mod random;
 pub mod server;
 pub mod witness;
+pub mod traffic;

@@ -1,0 +1,185 @@
+//! `record` and `impact` on the audit log of a real server.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use fieldfence::admission::FAILURE_ANNOTATION;
+use pretty_assertions::assert_eq;
+use serde_json::Value;
+
+use crate::support::{
+    cli::{Project, Run},
+    server::{Release, TestServer},
+    traffic::{self, ROOT},
+};
+
+fn data(name: &str) -> String {
+    fs::read_to_string(Path::new(ROOT).join("tests/data/traffic").join(name)).unwrap()
+}
+
+/// Installs the rules as Warn, runs the scripts, and checks `impact` against what the server said.
+fn check_impact(server: &TestServer, project: &Project, rules: &str, scripts: &[String]) {
+    // The log shows which requests were warned about only if the binding audits too.
+    let bundle = project
+        .run(&format!("compile --mode warn {rules}"))
+        .code(0)
+        .stdout;
+    let auditing = regex::Regex::new(r"validationActions:\s*(- Warn|\[Warn\])").unwrap();
+    let bundle = auditing.replace_all(&bundle, "validationActions: [Warn, Audit]");
+    server.install(&bundle);
+    let warnings: BTreeSet<_> = scripts
+        .iter()
+        .flat_map(|script| traffic::run(server, script))
+        .collect();
+    let log = traffic::log(server);
+    project.write("audit.log", &log);
+    project.write("bundle.yaml", &*bundle);
+
+    let run = project
+        .run("impact --audit-log audit.log --policies bundle.yaml --all --format json")
+        .code(1)
+        .stderr("");
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let groups = || report["groups"].as_array().unwrap().iter();
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let named: BTreeSet<_> = groups()
+        .flat_map(|group| group["examples"].as_array().unwrap())
+        .map(|example| text(&example["auditID"]))
+        .collect();
+    let was_warned = |event: &Value| {
+        event["annotations"][FAILURE_ANNOTATION]
+            .as_str()
+            .is_some_and(|failure| failure.contains("\"Warn\""))
+    };
+    let warned: BTreeSet<_> = traffic::events(&log)
+        .filter(was_warned)
+        .map(|event| text(&event["auditID"]))
+        .collect();
+    assert_eq!(
+        groups()
+            .map(|group| text(&group["message"]))
+            .collect::<BTreeSet<_>>(),
+        warnings
+    );
+    assert_eq!(named, warned);
+    assert!(
+        warned.len() >= 15,
+        "only {} requests were warned about",
+        warned.len()
+    );
+    assert_eq!(report["unjudged"], serde_json::json!([]));
+}
+
+#[test]
+fn impact_names_what_the_server_warned_about_through_every_door() {
+    for release in Release::BOTH {
+        let Some(server) = traffic::start(release) else {
+            continue;
+        };
+        let project = Project::new().file("doors.yaml", data("doors.yaml"));
+        check_impact(&server, &project, "doors.yaml", &["doors.txt".into()]);
+
+        let recording = project
+            .run("record --audit-log audit.log --rules doors.yaml --namespace shop")
+            .code(0);
+        for door in [
+            "subresource: scale",
+            "subresource: binding",
+            "subresource: eviction",
+            "operation: deletecollection",
+        ] {
+            assert!(
+                recording.stdout.contains(door),
+                "no case has `{door}`\n{}",
+                recording.stderr
+            );
+        }
+        project.write("bundle.yaml", project.run("compile doors.yaml").stdout);
+        project
+            .run_with_input("test --policies bundle.yaml -", recording.stdout)
+            .code(0);
+    }
+}
+
+#[test]
+fn no_planted_secret_is_in_any_output() {
+    let Some(server) = traffic::start(Release::Newest) else {
+        return;
+    };
+    let project = Project::new()
+        .file("rules/rules.yaml", data("secrets/rules.yaml"))
+        .file("rules/crd.yaml", data("secrets/crd.yaml"))
+        .file(
+            "generated-policies/quoting.yaml",
+            data("secrets/quoting.yaml"),
+        )
+        .file("kubeconfig", fs::read(server.server.kubeconfig()).unwrap());
+    project.write(
+        "generated-policies/vaults.yaml",
+        project.run("compile").code(0).stdout,
+    );
+    server.install(&data("secrets/crd.yaml"));
+    server.install(&data("secrets/quoting.yaml"));
+    traffic::run(&server, "secrets/script.txt");
+    let log = traffic::log(&server);
+    project.write("audit.log", &log);
+
+    // The last two are how PLANTED and a JSON Web Token start in base64.
+    let traces = ["PLANTED", "UExBTlRFR", "eyJhbGci"];
+    assert!(traces.iter().all(|trace| log.contains(trace)));
+    let clean = |arguments: &str, code| {
+        let run = project.run(arguments).code(code);
+        let output = [&*run.stdout, &*run.stderr].concat();
+        assert!(
+            !traces.iter().any(|trace| output.contains(trace)),
+            "{arguments}:\n{output}"
+        );
+        run
+    };
+    clean("impact --audit-log audit.log --all", 1).stdout_has("eve sent [redacted]");
+    clean("impact --audit-log audit.log --all --format json", 1);
+    clean("record --audit-log audit.log --rules rules/rules.yaml", 0).stderr_has("differ on");
+    let recorded = clean(
+        "record --audit-log audit.log --user owner --user alice --user bob --user carol --user eve",
+        0,
+    );
+    let Run {
+        stdout: recorded, ..
+    } = recorded
+        .stdout_has("kind: TokenRequest")
+        .stderr_has("recorded 17 cases");
+    project.write("recorded.yaml", recorded);
+    clean(
+        "test recorded.yaml --policies generated-policies/quoting.yaml",
+        0,
+    );
+
+    let live = clean(
+        "record --context fieldfence --resource secrets,vaults.example.com",
+        0,
+    );
+    let live = live
+        .stdout_has("name: update Vault v")
+        .stdout_has("kind: CustomResourceDefinition")
+        .stdout;
+    project.run_with_input("test -", &live).code(0);
+    let since = traffic::log(&server).split_off(log.len());
+    let is_ours = |event: &Value| event["user"]["username"] == fieldfence::cluster::Server::ADMIN;
+    assert!(
+        traffic::events(&since)
+            .filter(is_ours)
+            .all(|event| event["verb"] == "get" || event["verb"] == "list")
+    );
+    project
+        .run("record --context fieldfence --resource secrts")
+        .code(2)
+        .stderr_has("did you mean `secrets`?");
+
+    // The stand-ins are valid, so a real server answers as it did.
+    drop(server);
+    let Some(assets) = Release::Newest.assets() else {
+        return;
+    };
+    let mut verify =
+        project.command("verify recorded.yaml --policies generated-policies/quoting.yaml");
+    Run::of(verify.env("KUBEBUILDER_ASSETS", assets.folder())).code(0);
+}

@@ -1,0 +1,97 @@
+//! Real traffic through a server that keeps an audit log.
+//!
+//! A script in tests/data/traffic has a line for each kubectl command: the user, then the
+//! arguments. `!` before the user marks one that must fail, and `<<<` gives standard input.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use fieldfence::cluster::Call;
+use serde_json::Value;
+
+use super::server::{Release, TestServer};
+
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+const AUDIT_POLICY: &str = "\
+apiVersion: audit.k8s.io/v1
+kind: Policy
+rules: [{level: RequestResponse}]
+";
+
+/// So that only policies refuse anybody.
+const OPEN_ACCESS: &str = "\
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: everyone}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: 'system:authenticated'}]
+";
+
+pub fn start(release: Release) -> Option<TestServer> {
+    let flags = [
+        "--audit-policy-file=audit-policy.yaml",
+        "--audit-log-path=audit.log",
+    ];
+    let server = release.start_with(&flags, &[("audit-policy.yaml", AUDIT_POLICY)])?;
+    server.install(OPEN_ACCESS);
+    Some(server)
+}
+
+/// Runs a script, and gives the policies' warnings as kubectl printed them.
+pub fn run(server: &TestServer, script: &str) -> BTreeSet<String> {
+    let folder = Path::new(ROOT).join("tests/data/traffic");
+    let script = fs::read_to_string(folder.join(script))
+        .unwrap()
+        .replace("\\\n", "");
+    let mut warnings = BTreeSet::new();
+    for line in script
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
+        let (command, input) = line.split_once("<<<").unwrap_or((line, ""));
+        let words = shlex::split(command.trim_start_matches('!')).unwrap();
+        let input_file = server.server.folder().join("input");
+        fs::write(&input_file, input.trim()).unwrap();
+        let mut kubectl = server.kubectl_command();
+        kubectl
+            .arg("--as")
+            .args(words)
+            .current_dir(&folder)
+            .stdin(fs::File::open(input_file).unwrap());
+        let output = kubectl.output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(
+            output.status.success(),
+            !line.starts_with('!'),
+            "{line}\n{said}"
+        );
+        let warned = said
+            .lines()
+            .filter_map(|line| line.strip_prefix("Warning: "));
+        warnings.extend(
+            warned
+                .filter(|text| text.starts_with("Validation failed"))
+                .map(str::to_owned),
+        );
+    }
+    warnings
+}
+
+/// The log so far. An event is written just after its answer, so this waits for one more.
+pub fn log(server: &TestServer) -> String {
+    let read = || fs::read_to_string(server.server.folder().join("audit.log")).unwrap();
+    let mark = format!("mark-{}", read().len());
+    server
+        .send(&Call::get(format!("/api/v1/nodes/{mark}")))
+        .unwrap();
+    server.eventually("the audit log", || {
+        read().contains(&format!(r#"\"{mark}\" not found"#))
+    });
+    let mut text = read();
+    text.truncate(text.rfind('\n').unwrap() + 1);
+    text
+}
+
+pub fn events(log: &str) -> impl Iterator<Item = Value> {
+    log.lines().map(|line| serde_json::from_str(line).unwrap())
+}
