@@ -21,6 +21,7 @@ principals:
 rules:
 - name: deployments
   resource: deployments.apps
+  create: operator
   fields:
     spec.selector: operator
     spec.template.spec.serviceAccountName: operator
