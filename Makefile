@@ -26,7 +26,7 @@ endif
 install = rm -rf "$(@D)" && "$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/$(@D)" \
 	--override-channels --channel conda-forge $(1) && touch "$@"
 
-.PHONY: build test lint bench snapshot
+.PHONY: build test lint record bench snapshot
 
 build:
 	$(CARGO) run --locked --release --quiet -- build
@@ -38,6 +38,9 @@ lint:
 	$(CARGO) fmt --check
 	$(CARGO) check --locked --all-targets
 	$(CARGO) clippy --locked --all-targets -- --deny warnings
+
+record: $(NEWEST_SERVER)
+	CI=true FIELDFENCE_RECORD=1 $(CARGO) test --locked --test it server::audit::the_packs
 
 bench: $(NEWEST_SERVER) $(PEERS)
 	PATH="$(TOOLS)/peers/bin:$$PATH" $(CARGO) bench --locked --bench peers -- $(ONLY)

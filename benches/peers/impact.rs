@@ -73,12 +73,22 @@ fn write_log(path: &Path, bytes: usize, other_events: usize) -> Outcome {
         } else {
             other_event(number)
         };
-        let line = format!("{event}\n");
+        let line = line(&event);
         log.write_all(line.as_bytes())?;
         written += line.len();
         number += 1;
     }
     Ok(log.flush()?)
+}
+
+/// With the keys in the server's order.
+fn line(event: &Value) -> String {
+    const KEYS: &str = "kind apiVersion level auditID stage requestURI verb user sourceIPs userAgent objectRef \
+        responseStatus requestObject responseObject requestReceivedTimestamp stageTimestamp annotations";
+    let entries = KEYS
+        .split(' ')
+        .filter_map(|key| Some(format!("\"{key}\":{}", event.get(key)?)));
+    format!("{{{}}}\n", itertools::join(entries, ","))
 }
 
 /// Each Deployment is created, then patched. One patch in fifty changes an owned image.

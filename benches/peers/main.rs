@@ -20,11 +20,11 @@ type Topic = fn(&std::path::Path, &mut Table) -> Outcome;
 const TOPICS: &[(&str, Topic)] = &[
     // The cheapest come first.
     ("start-up", start_up::run),
-    ("impact", impact::run),
     ("verify", verify::run),
     ("admission-time", admission_time::run),
     ("test-kyverno", replay::beside_kyverno),
     ("test-stream", replay::beside_parsing),
+    ("impact", impact::run),
 ];
 
 /// As in fieldfence, so that parsing here costs what it costs there.

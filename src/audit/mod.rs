@@ -20,6 +20,8 @@ pub use skim::{Sighting, skim};
 use snapshot::Snapshot;
 pub use write::Write;
 
+use crate::request::GroupVersionResource;
+
 /// A resource, in any version.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Resource<'a> {
@@ -42,6 +44,14 @@ impl Resource<'_> {
         match self.group {
             "" => self.plural.to_owned(),
             group => format!("{}.{group}", self.plural),
+        }
+    }
+
+    pub fn in_version(self, version: &str) -> GroupVersionResource {
+        GroupVersionResource {
+            group: self.group.to_owned(),
+            version: version.to_owned(),
+            resource: self.plural.to_owned(),
         }
     }
 

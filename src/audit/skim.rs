@@ -1,8 +1,9 @@
 //! A first, cheap look at a line of a log. Most lines get no other.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::LazyLock};
 
 use chrono::DateTime;
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::{error::Category, value::RawValue};
 
@@ -70,6 +71,10 @@ pub fn skim<'a>(
         text.find('{')
     };
     let text = &text[start.ok_or("it is not JSON")?..];
+    if let Some(sighting) = dismiss(text, wanted) {
+        found.extend(sighting);
+        return Ok(());
+    }
     let items: Vec<&RawValue> = if text.starts_with('[') {
         parse(text)?
     } else {
@@ -91,6 +96,28 @@ pub fn skim<'a>(
         result = result.and(sighting.map(|sighting| found.extend(sighting)));
     }
     result
+}
+
+/// Settles an unwanted event without parsing its objects, which are most of a log. The server
+/// writes them after all that says what the request was. `None` if the line needs a full reading.
+fn dismiss(text: &str, wanted: &dyn Fn(Resource) -> bool) -> Option<Option<Sighting<'static>>> {
+    static MARKS: LazyLock<[Finder; 3]> = LazyLock::new(|| {
+        ["\"responseStatus\"", "\"stageTimestamp\"", "\"auditID\""].map(Finder::new)
+    });
+    let [middle, end, start] = &*MARKS;
+    let (head, tail) = text.split_at(middle.find(text.as_bytes())?);
+    // A line that was cut off lacks its end, or runs on into the next event.
+    let is_whole = tail.trim_end().ends_with('}')
+        && end.find(tail.as_bytes()).is_some()
+        && start.find(tail.as_bytes()).is_none();
+    let head = [head.trim_end().strip_suffix(',').filter(|_| is_whole)?, "}"].concat();
+    let outline = parse::<Outline>(&head)
+        .ok()
+        .filter(|one| one.level.is_some() && one.object_ref.is_some())?;
+    match outline.sight("", wanted).ok()? {
+        Some(Sighting::Wanted { .. }) => None,
+        settled => Some(settled),
+    }
 }
 
 /// serde's own messages can quote a value, which may be a secret.

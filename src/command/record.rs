@@ -18,7 +18,6 @@ use crate::{
     path::{self, Pattern},
     record::{Filter, Recorder, Recording, add_sensitive},
     redact::Sensitive,
-    request::GroupVersionResource,
     rules::{Purpose, RuleFile},
     schema::Catalog,
     terminal,
@@ -97,7 +96,10 @@ impl Record {
             .remarks()
             .iter()
             .for_each(|line| terminal::remark(printable(line)));
-        terminal::print(&yaml::to_string(&recording.into_fixture()))?;
+        let mut documents = recording
+            .into_fixtures()
+            .map(|fixture| yaml::to_string(&fixture));
+        terminal::print(&documents.join("---\n"))?;
         Ok(Exit::Success)
     }
 
@@ -232,11 +234,7 @@ fn live<'a>(
 
 /// `None` if there is no such object, or the user may not read it.
 fn look_up(client: &Client, resource: Resource, name: &str) -> Result<Option<Object>, Diagnostic> {
-    let resource = GroupVersionResource {
-        group: resource.group.to_owned(),
-        version: "v1".into(),
-        resource: resource.plural.to_owned(),
-    };
+    let resource = resource.in_version("v1");
     let reply = client.send(&Call::get(resource_path(&resource, None, Some(name))))?;
     Ok(reply
         .is_success()

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::case;
 use crate::{
     admission::{self, World},
-    audit::{Gap, Gaps},
+    audit::{Gap, Gaps, Resource},
     diagnostic::counted,
     fixture::{Case, ClientRequest, Fixture, Object},
     object,
@@ -24,10 +24,8 @@ pub struct Recording<'a> {
     rules: Option<&'a RuleFile>,
     sensitive: Sensitive,
     redactor: Redactor,
-    /// By name.
-    crds: BTreeMap<String, Object>,
-    namespaces: BTreeMap<String, Object>,
-    cases: Vec<Case>,
+    /// Never empty.
+    parts: Vec<Part>,
     /// How many writes passed the filter.
     pub(super) writes: usize,
     pub(super) gaps: Gaps,
@@ -37,15 +35,21 @@ pub struct Recording<'a> {
     pruned: BTreeSet<String>,
 }
 
+/// One fixture document. Another is begun for cases that need a Namespace to have other labels.
+#[derive(Default)]
+struct Part {
+    crds: BTreeMap<String, Object>,
+    namespaces: BTreeMap<String, Object>,
+    cases: Vec<Case>,
+}
+
 impl<'a> Recording<'a> {
     pub fn new(rules: Option<&'a RuleFile>, sensitive: Sensitive) -> Self {
         Self {
             rules,
             sensitive,
             redactor: Redactor::default(),
-            crds: BTreeMap::new(),
-            namespaces: BTreeMap::new(),
-            cases: Vec::new(),
+            parts: vec![Part::default()],
             writes: 0,
             gaps: Gaps::default(),
             differences: Vec::new(),
@@ -80,7 +84,7 @@ impl<'a> Recording<'a> {
         };
         let mut lines = vec![format!(
             "recorded {}{source}",
-            counted(self.cases.len(), "case")
+            counted(self.parts.iter().map(|part| part.cases.len()).sum(), "case")
         )];
         if self.gaps.total() > 0 {
             lines.push(format!("left out {}:", counted(self.gaps.total(), "write")));
@@ -100,17 +104,18 @@ impl<'a> Recording<'a> {
     }
 
     /// The cases, with the CRDs and Namespaces that they need, as far as those are known.
-    pub fn into_fixture(self) -> Fixture {
-        let given = self
-            .crds
-            .into_values()
-            .chain(self.namespaces.into_values())
-            .collect();
-        Fixture {
-            given,
-            cases: self.cases,
-            ..Fixture::default()
-        }
+    pub fn into_fixtures(self) -> impl Iterator<Item = Fixture> {
+        self.parts.into_iter().map(
+            |Part {
+                 crds,
+                 namespaces,
+                 cases,
+             }| Fixture {
+                given: crds.into_values().chain(namespaces.into_values()).collect(),
+                cases,
+                ..Fixture::default()
+            },
+        )
     }
 
     /// `meant` is what the rules mean for the real request.
@@ -136,17 +141,17 @@ impl<'a> Recording<'a> {
             .namespace
             .as_deref()
             .filter(|_| replayed.kind.kind != "Namespace");
-        let namespace = namespace.and_then(|name| self.namespace(name, world));
-        let expect = self.rules.map_or(answered, |rules| {
-            super::meant(rules, &replayed, namespace.as_deref(), answered)
-        });
+        let namespace = namespace.and_then(|name| Some((name, self.namespace(name, world)?)));
+        let rules = self.rules;
+        let meant_in = |namespace: Option<&Object>| {
+            let namespace = namespace.map(|namespace| &*namespace.value);
+            rules.map_or(answered, |rules| {
+                super::meant(rules, &replayed, namespace, answered)
+            })
+        };
+        let expect = meant_in(namespace.as_ref().map(|(_, namespace)| namespace));
         if meant.is_some_and(|meant| meant != expect) {
             return Err(Gap::Altered);
-        }
-        if let Some((known, crd)) = known.and_then(|known| Some((known, known.crd.as_ref()?))) {
-            self.crds
-                .entry(known.name())
-                .or_insert_with(|| definition(&known.name(), crd));
         }
         if meant.is_some() && expect != answered {
             self.differences.push(format!(
@@ -155,7 +160,40 @@ impl<'a> Recording<'a> {
                 expect.as_str()
             ));
         }
-        self.cases
+
+        // With no rules to ask, only an objection is taken to turn on the labels.
+        let suits = |given: &Object, actual: &Object| match rules {
+            Some(_) => meant_in(Some(given)) == expect,
+            None => {
+                expect == Verdict::Allow
+                    || given.value["metadata"]["labels"] == actual.value["metadata"]["labels"]
+            }
+        };
+        let takes = |part: &Part| {
+            let mut needed = namespace.iter();
+            needed.all(|(name, actual)| {
+                part.namespaces
+                    .get(*name)
+                    .is_none_or(|given| suits(given, actual))
+            })
+        };
+        let index = self
+            .parts
+            .iter()
+            .position(takes)
+            .unwrap_or(self.parts.len());
+        self.parts
+            .resize_with(self.parts.len().max(index + 1), Part::default);
+        let part = &mut self.parts[index];
+        if let Some((name, namespace)) = namespace {
+            part.namespaces.entry(name.to_owned()).or_insert(namespace);
+        }
+        if let Some((known, crd)) = known.and_then(|known| Some((known, known.crd.as_ref()?))) {
+            part.crds
+                .entry(known.name())
+                .or_insert_with(|| definition(&known.name(), crd));
+        }
+        part.cases
             .push(Case::new(name, client, expect, case::place()));
         Ok(())
     }
@@ -193,29 +231,16 @@ impl<'a> Recording<'a> {
         client.extra = user.extra;
     }
 
-    /// The Namespace as it is given: as it was when a case first needed it.
-    fn namespace(&mut self, name: &str, world: &World) -> Option<Arc<Value>> {
-        if !self.namespaces.contains_key(name) {
-            let known = world.namespace(name)?["metadata"].as_object()?.clone();
-            let metadata: Value = known
-                .into_iter()
-                .filter(|(key, _)| matches!(key.as_str(), "name" | "labels" | "annotations"))
-                .collect();
-            let mut namespace =
-                json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
-            let resource = GroupVersionResource {
-                group: String::new(),
-                version: "v1".into(),
-                resource: "namespaces".into(),
-            };
-            let secrecy = self.sensitive.of(&resource, world.catalog());
-            self.redactor.hide(&mut [&mut namespace], &secrecy);
-            self.namespaces
-                .insert(name.to_owned(), case::object(namespace));
-        }
-        self.namespaces
-            .get(name)
-            .map(|namespace| Arc::clone(&namespace.value))
+    /// What policies can read of a Namespace, if it is known.
+    fn namespace(&mut self, name: &str, world: &World) -> Option<Object> {
+        let mut metadata = world.namespace(name)?["metadata"].as_object()?.clone();
+        metadata.retain(|key, _| matches!(key.as_str(), "name" | "labels" | "annotations"));
+        let mut namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
+        let secrecy = self
+            .sensitive
+            .of(&Resource::NAMESPACES.in_version("v1"), world.catalog());
+        self.redactor.hide(&mut [&mut namespace], &secrecy);
+        Some(case::object(namespace))
     }
 }
 

@@ -160,3 +160,13 @@ proptest! {
         project.run("record --audit-log a.log").code(0);
     }
 }
+
+#[test]
+fn a_cut_off_line_is_noticed_even_if_its_event_is_unwanted() {
+    let head = r#"{"level":"Request","auditID":"a","stage":"ResponseComplete","verb":"update","objectRef":{"resource":"leases"},"responseStatus":{}"#;
+    let whole = format!(r#"{head},"stageTimestamp":""}}"#);
+    let text = format!("{whole}\n{head}\n{head}{whole}\n");
+    let run = project().run_with_input("impact --audit-log -", text);
+    run.stdout_has("1 write matched no policy")
+        .stderr_has("skipped 2 bad lines");
+}

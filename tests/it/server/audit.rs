@@ -1,6 +1,6 @@
 //! `record` and `impact` on the audit log of a real server.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{collections::BTreeSet, fs};
 
 use fieldfence::admission::FAILURE_ANNOTATION;
 use pretty_assertions::assert_eq;
@@ -8,16 +8,14 @@ use serde_json::Value;
 
 use crate::support::{
     cli::{Project, Run},
+    packs::{self, PACKS},
     server::{Release, TestServer},
-    traffic::{self, ROOT},
+    traffic::{self, data},
 };
 
-fn data(name: &str) -> String {
-    fs::read_to_string(Path::new(ROOT).join("tests/data/traffic").join(name)).unwrap()
-}
-
 /// Installs the rules as Warn, runs the scripts, and checks `impact` against what the server said.
-fn check_impact(server: &TestServer, project: &Project, rules: &str, scripts: &[String]) {
+/// Gives the log, which is also the project's audit.log.
+fn check_impact(server: &TestServer, project: &Project, rules: &str, scripts: &[String]) -> String {
     // The log shows which requests were warned about only if the binding audits too.
     let bundle = project
         .run(&format!("compile --mode warn {rules}"))
@@ -67,6 +65,7 @@ fn check_impact(server: &TestServer, project: &Project, rules: &str, scripts: &[
         warned.len()
     );
     assert_eq!(report["unjudged"], serde_json::json!([]));
+    log
 }
 
 #[test]
@@ -97,6 +96,65 @@ fn impact_names_what_the_server_warned_about_through_every_door() {
         project
             .run_with_input("test --policies bundle.yaml -", recording.stdout)
             .code(0);
+    }
+}
+
+/// `make record` sets FIELDFENCE_RECORD, which keeps the recordings.
+#[test]
+fn the_packs_traffic_is_judged_as_the_server_did_and_recorded() {
+    let Some(server) = traffic::start(Release::Newest) else {
+        return;
+    };
+    let project = packs::packs();
+    // The log starts before the policies, so the guarded CRD is created by its owner.
+    let owner = "--as=system:hosted-cluster-config";
+    for crd in fs::read_dir(project.path("rules/crds")).unwrap() {
+        let crd = fs::read_to_string(crd.unwrap().path()).unwrap();
+        let name = server
+            .kubectl(
+                &[
+                    "create",
+                    owner,
+                    "--output=jsonpath={.metadata.name}",
+                    "--filename=-",
+                ],
+                &crd,
+            )
+            .unwrap();
+        server.wait_for_crd(&name).unwrap();
+    }
+    let installed = traffic::log(&server).len();
+    let log = check_impact(
+        &server,
+        &project,
+        "rules",
+        &PACKS.map(|pack| format!("{pack}.txt")),
+    );
+
+    project.write("audit.log", &log[installed..]);
+    for pack in PACKS {
+        let recorded = project
+            .run(&format!(
+                "record --audit-log audit.log --rules rules/{pack}.yaml"
+            ))
+            .code(0);
+        let is_gap = |line: &&str| line.contains("(first at ");
+        let mut gaps = recorded.stderr.lines().filter(is_gap);
+        assert!(
+            gaps.all(|gap| gap.contains("the request failed")),
+            "{}",
+            recorded.stderr
+        );
+        let text = format!(
+            "# Made by `make record`, from tests/data/traffic/{pack}.txt.\n{}",
+            recorded.stdout
+        );
+        let name = format!("cel-tests/{pack}/recorded.yaml");
+        project.write(&name, &text);
+        project.run(&format!("test {name}")).code(0);
+        if std::env::var_os("FIELDFENCE_RECORD").is_some() {
+            fs::write(packs::repository(&name), text).unwrap();
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Tests against real API servers.
 
 mod admission;
-mod bundles;
 mod audit;
+mod bundles;
 mod cel;
 mod cluster;
 mod crd;

@@ -5,5 +5,5 @@ pub mod judges;
 pub mod packs;
 pub mod random;
 pub mod server;
-pub mod witness;
 pub mod traffic;
+pub mod witness;

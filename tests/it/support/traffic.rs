@@ -3,14 +3,15 @@
 //! A script in tests/data/traffic has a line for each kubectl command: the user, then the
 //! arguments. `!` before the user marks one that must fail, and `<<<` gives standard input.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{collections::BTreeSet, fs};
 
-use fieldfence::cluster::Call;
+use fieldfence::{cluster::Call, diagnostic::Source, yaml};
 use serde_json::Value;
 
-use super::server::{Release, TestServer};
-
-pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+use super::{
+    packs,
+    server::{Release, TestServer},
+};
 
 const AUDIT_POLICY: &str = "\
 apiVersion: audit.k8s.io/v1
@@ -27,6 +28,10 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-
 subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: 'system:authenticated'}]
 ";
 
+pub fn data(name: &str) -> String {
+    packs::read(&format!("tests/data/traffic/{name}"))
+}
+
 pub fn start(release: Release) -> Option<TestServer> {
     let flags = [
         "--audit-policy-file=audit-policy.yaml",
@@ -39,10 +44,7 @@ pub fn start(release: Release) -> Option<TestServer> {
 
 /// Runs a script, and gives the policies' warnings as kubectl printed them.
 pub fn run(server: &TestServer, script: &str) -> BTreeSet<String> {
-    let folder = Path::new(ROOT).join("tests/data/traffic");
-    let script = fs::read_to_string(folder.join(script))
-        .unwrap()
-        .replace("\\\n", "");
+    let script = data(script).replace("\\\n", "");
     let mut warnings = BTreeSet::new();
     for line in script
         .lines()
@@ -51,12 +53,18 @@ pub fn run(server: &TestServer, script: &str) -> BTreeSet<String> {
         let (command, input) = line.split_once("<<<").unwrap_or((line, ""));
         let words = shlex::split(command.trim_start_matches('!')).unwrap();
         let input_file = server.server.folder().join("input");
-        fs::write(&input_file, input.trim()).unwrap();
+        // An old kubectl takes whatever starts with a brace for JSON.
+        let input = yaml::documents(&Source::new("input", input)).unwrap().pop();
+        fs::write(
+            &input_file,
+            input.map_or(String::new(), |input| input.value.to_string()),
+        )
+        .unwrap();
         let mut kubectl = server.kubectl_command();
         kubectl
             .arg("--as")
             .args(words)
-            .current_dir(&folder)
+            .current_dir(packs::repository(""))
             .stdin(fs::File::open(input_file).unwrap());
         let output = kubectl.output().unwrap();
         let said = String::from_utf8(output.stderr).unwrap();
