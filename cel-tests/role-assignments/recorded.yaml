@@ -156,7 +156,7 @@ cases:
   - system:authenticated
   operation: update
   oldObject:
-    apiVersion: authorization.azure.com/v1api20220401
+    apiVersion: authorization.azure.com/v1api20220401storage
     kind: RoleAssignment
     metadata:
       annotations:
@@ -173,7 +173,7 @@ cases:
       roleDefinitionReference:
         armId: /providers/Microsoft.Authorization/roleDefinitions/reader
   object:
-    apiVersion: authorization.azure.com/v1api20220401
+    apiVersion: authorization.azure.com/v1api20220401storage
     kind: RoleAssignment
     metadata:
       annotations:
@@ -197,7 +197,7 @@ cases:
   - system:authenticated
   operation: update
   oldObject:
-    apiVersion: authorization.azure.com/v1api20220401
+    apiVersion: authorization.azure.com/v1api20220401storage
     kind: RoleAssignment
     metadata:
       annotations:
@@ -215,7 +215,7 @@ cases:
       roleDefinitionReference:
         armId: /providers/Microsoft.Authorization/roleDefinitions/reader
   object:
-    apiVersion: authorization.azure.com/v1api20220401
+    apiVersion: authorization.azure.com/v1api20220401storage
     kind: RoleAssignment
     metadata:
       annotations:
@@ -241,7 +241,7 @@ cases:
   - system:authenticated
   operation: update
   oldObject:
-    apiVersion: authorization.azure.com/v1api20220401
+    apiVersion: authorization.azure.com/v1api20220401storage
     kind: RoleAssignment
     metadata:
       annotations:
@@ -261,7 +261,7 @@ cases:
       roleDefinitionReference:
         armId: /providers/Microsoft.Authorization/roleDefinitions/reader
   object:
-    apiVersion: authorization.azure.com/v1api20220401
+    apiVersion: authorization.azure.com/v1api20220401storage
     kind: RoleAssignment
     metadata:
       annotations:
@@ -289,7 +289,7 @@ cases:
   - system:authenticated
   operation: update
   oldObject:
-    apiVersion: authorization.azure.com/v1api20220401
+    apiVersion: authorization.azure.com/v1api20220401storage
     kind: RoleAssignment
     metadata:
       annotations:
@@ -311,7 +311,7 @@ cases:
       roleDefinitionReference:
         armId: /providers/Microsoft.Authorization/roleDefinitions/reader
   object:
-    apiVersion: authorization.azure.com/v1api20220401
+    apiVersion: authorization.azure.com/v1api20220401storage
     kind: RoleAssignment
     metadata:
       annotations:
@@ -338,7 +338,7 @@ cases:
   - system:authenticated
   operation: delete
   oldObject:
-    apiVersion: authorization.azure.com/v1api20220401
+    apiVersion: authorization.azure.com/v1api20220401storage
     kind: RoleAssignment
     metadata:
       annotations:
