@@ -1,11 +1,15 @@
 # docs/development.md describes each target.
 
 CARGO ?= cargo
+FIELDFENCE ?= $(CARGO) run --locked --release --quiet --
+TAR ?= $(or $(shell command -v gtar),tar)
+SHA256 ?= $(or $(shell command -v sha256sum),shasum -a 256)
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 
 OLDEST := 1.30.3
 NEWEST := 1.34.3
 TOOLS := $(CURDIR)/.tools
+RELEASE = fieldfence-policies-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 # Servers that the user has come first. Conda installs the others; without it, their tests are skipped.
 ifneq ($(CONDA),)
@@ -26,10 +30,21 @@ endif
 install = rm -rf "$(@D)" && "$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/$(@D)" \
 	--override-channels --channel conda-forge $(1) && touch "$@"
 
-.PHONY: build test lint record bench snapshot
+.PHONY: build dist check-install test lint record bench snapshot
 
 build:
-	$(CARGO) run --locked --release --quiet -- build
+	$(FIELDFENCE) build
+
+dist:
+	$(FIELDFENCE) build --check
+	rm -rf dist && mkdir dist
+	$(TAR) --create --file dist/$(RELEASE).tar --format=gnu --sort=name --mtime=@0 --exclude='.*' \
+		--owner=0 --group=0 --numeric-owner --mode=a=rX,u+w,a-s cel-tests generated-policies rules
+	gzip -9 --no-name dist/$(RELEASE).tar
+	cd dist && $(SHA256) $(RELEASE).tar.gz > SHA256SUMS
+
+check-install:
+	.ci/check-install
 
 test: $(NEWEST_SERVER) $(OLDEST_SERVER)
 	$(CARGO) test --locked --no-fail-fast

@@ -37,7 +37,10 @@ enum Command {
     Record(command::record::Record),
     Impact(command::impact::Impact),
     Explain(command::explain::Explain),
+    Diff(command::diff::Diff),
     Crd(command::crd::Crd),
+    Init(command::init::Init),
+    Schema(command::schema::Schema),
     Completions(command::completions::Completions),
 }
 
@@ -53,6 +56,9 @@ impl Command {
             Self::Impact(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Crd(command) => command.run(),
+            Self::Diff(command) => command.run(),
+            Self::Init(command) => command.run(),
+            Self::Schema(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

@@ -12,6 +12,7 @@ pub mod command;
 pub mod compile;
 pub mod crd;
 pub mod diagnostic;
+pub mod diff;
 pub mod explain;
 pub mod files;
 pub mod fixture;

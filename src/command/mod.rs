@@ -6,11 +6,14 @@ pub mod build;
 pub mod compile;
 pub mod completions;
 pub mod crd;
+pub mod diff;
 pub mod explain;
 pub mod impact;
+pub mod init;
 pub mod pairing;
 pub mod probe;
 pub mod record;
+pub mod schema;
 pub mod test;
 pub mod verify;
 

@@ -18,6 +18,11 @@ impl Source {
             first_line: 1,
         })
     }
+
+    /// What is in no file, such as standard input or a probe, is named in angle brackets.
+    pub fn is_virtual(&self) -> bool {
+        self.name.starts_with('<')
+    }
 }
 
 /// A range of bytes in a source.

@@ -2,6 +2,7 @@
 
 mod audit_log;
 mod chunks;
+mod create;
 mod find;
 mod fixtures;
 mod output;
@@ -15,6 +16,7 @@ mod tests;
 
 pub use audit_log::read_audit_logs;
 pub use chunks::Chunks;
+pub use create::create_all;
 pub use find::{FIXTURES, POLICIES, RULES, find, identity, or_default};
 pub use fixtures::{FixtureFiles, Piece};
 pub use output::{Generated, Output};
@@ -22,5 +24,5 @@ pub use parallel::map_in_order;
 pub use read::{
     MAX_BYTES, failure, is_standard_input, name, objects, open, read, refuse_shared_input,
 };
-pub use rules::{LoadedRules, given_crds, project_crds, rule_file, rule_files};
+pub use rules::{LoadedRules, given_crds, project_crds, rule_file, rule_file_pair, rule_files};
 pub use suites::Suites;

@@ -31,6 +31,30 @@ pub fn rule_file(path: &Path, crds: &[PathBuf], purpose: Purpose) -> Result<Rule
     )
 }
 
+/// Reads two versions of a rule file. One that has been piped or copied away from its `crds` finds
+/// them beside the other.
+pub fn rule_file_pair(paths: [&Path; 2], crds: &[PathBuf]) -> Result<[RuleFile; 2], Diagnostics> {
+    let (given, mut problems) = (given_crds(crds)?, Diagnostics::default());
+    let load = |own: &Path, other: &Path| {
+        let draft = Draft::read(&read(own)?)?;
+        let has_crds = |path: &Path| {
+            let mut named = draft.crds.iter();
+            path.is_file() && named.all(|named| path.with_file_name(&named.value).exists())
+        };
+        let home = if !has_crds(own) && has_crds(other) {
+            other
+        } else {
+            own
+        };
+        resolve(draft, home, given.as_ref(), Purpose::Enforce)
+    };
+    let [old, new] = paths;
+    match [load(old, new), load(new, old)].map(|file| problems.keep(file)) {
+        [Some(old), Some(new)] => Ok([old, new]),
+        _ => Err(problems),
+    }
+}
+
 /// Reads the rule files among `paths`, or in the project's folder. There is at least one.
 ///
 /// Kubernetes objects that lie in the same folders, as CRDs do, are passed over.

@@ -111,6 +111,15 @@ impl<'r> Probes<'r> {
     }
 }
 
+/// An object that the file's first rule covers, and that a server would take as far as can be told.
+pub fn typical_object(file: &RuleFile) -> Option<Arc<Value>> {
+    let seeds = Seeds::default();
+    let context = Context::new(file, &seeds);
+    let (rule, fence) = file.fences().next()?;
+    let resource = resources(file, fence).into_iter().next()?;
+    Some(Subject::new(&context, rule, fence, resource)?.base)
+}
+
 impl Probe<'_> {
     /// `world`, with the Namespace that the probe needs.
     pub fn world<'w>(&self, world: &'w World) -> Cow<'w, World> {

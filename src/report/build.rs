@@ -79,7 +79,13 @@ fn sheet(build: &Build) -> Sheet {
         let name = built.name.as_deref().unwrap_or(&rules);
         let problems = Problem::all(&built.problems);
         sheet.suite(name).problems.extend(problems);
-        built.cases.iter().for_each(|case| sheet.add(name, case));
+        let probes = format!("{name}: generated cases");
+        for case in &built.cases {
+            let is_probe = case.place.source().is_virtual();
+            let suite = if is_probe { &probes } else { name };
+            sheet.add(suite, case);
+            sheet.suite(suite).generated = is_probe;
+        }
     }
     sheet
         .files
@@ -110,7 +116,7 @@ fn findings(build: &Build) -> Sarif {
                 "case `{}` failed: expected {expected}, got {got}",
                 case.name
             );
-            sarif.add(FAILED_CASE, &case.place.problem(message), None);
+            sarif.add(FAILED_CASE, &case.place.problem(message), Some(&rules));
         }
     }
     for (path, status) in files(build).filter(|(_, status)| is_out_of_date(*status)) {

@@ -3,6 +3,7 @@
 pub mod build;
 mod cases;
 mod coverage;
+pub mod diff;
 pub mod explain;
 pub mod format;
 pub mod impact;

@@ -33,8 +33,7 @@ impl Sarif {
     pub fn add(&mut self, kind: Kind, problem: &Diagnostic, file: Option<&str>) {
         let help = problem.help.iter().map(|help| format!("help: {help}"));
         let lines = [problem.message.clone()].into_iter().chain(help);
-        // Standard input, and a bundle that is not written yet, are named in angle brackets.
-        let is_in_a_file = |span: &&Span| !span.source.name.starts_with('<');
+        let is_in_a_file = |span: &&Span| !span.source.is_virtual();
         let place = problem.span.as_ref().filter(is_in_a_file).map(location);
         let place = place.or(file.map(|file| in_file(file, json!({"startLine": 1}))));
         let related = problem.related.iter().map(|(span, label)| {

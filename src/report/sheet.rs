@@ -28,6 +28,8 @@ pub struct Sheet {
 pub struct Suite {
     pub name: String,
     pub summary: Summary,
+    /// Its cases are probes, of which a test plan lists only those that fail.
+    pub generated: bool,
     pub cases: Vec<Row>,
     pub problems: Vec<Problem>,
 }

@@ -17,7 +17,8 @@ macro_rules! embedded {
 }
 
 const HTML: &[(&str, &str)] = embedded!["style.css", "page.html", "explain.html", "cases.html"];
-const MARKDOWN: &[(&str, &str)] = embedded!["block.md", "explain.md", "cases.md"];
+const MARKDOWN: &[(&str, &str)] = embedded!["block.md", "explain.md", "cases.md", "diff.md"];
+const PLAIN: &[(&str, &str)] = embedded!["starter-rules.txt", "starter-cases.txt"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Markup {
@@ -49,7 +50,11 @@ impl Markup {
 
     /// One of our own pages, named with no extension.
     pub fn page(self, name: &str, data: &impl Serialize) -> Result<String, Diagnostic> {
-        let extension = if self == Self::Html { "html" } else { "md" };
+        let extension = match self {
+            Self::Plain => "txt",
+            Self::Markdown => "md",
+            Self::Html => "html",
+        };
         self.render(&format!("{name}.{extension}"), None, data)
             .map_err(|error| Diagnostic::new(format!("cannot make the page: {error}")))
     }
@@ -82,7 +87,7 @@ impl Markup {
         data: &impl Serialize,
     ) -> tera::TeraResult<String> {
         let (templates, escape): (_, tera::EscapeFn) = match self {
-            Self::Plain => (&[][..], |text, out| write(out, &printable(text))),
+            Self::Plain => (PLAIN, |text, out| write(out, &printable(text))),
             Self::Markdown => (MARKDOWN, |text, out| write(out, &markdown(text))),
             Self::Html => (HTML, |text, out| write(out, &html(text))),
         };

@@ -14,7 +14,7 @@ use crate::{
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
-const GAP: Style = AnsiColor::Yellow.on_default().bold();
+pub const GAP: Style = AnsiColor::Yellow.on_default().bold();
 
 /// The JSON report has every line, and all of every value.
 const MOST_LINES: usize = 12;

@@ -26,7 +26,13 @@ use serde_json::Value;
 pub use target::{SideDoor, Target};
 pub use who::{Principal, Who};
 
-use crate::{diagnostic::Span, path::Path, request::Verdict, schema::Catalog};
+use crate::{
+    diagnostic::{Diagnostics, Source, Span},
+    path::Path,
+    request::Verdict,
+    schema::Catalog,
+    yaml,
+};
 
 /// One file of rules, which becomes one bundle.
 #[derive(Clone, Debug)]
@@ -37,6 +43,8 @@ pub struct RuleFile {
     pub principals: Vec<Arc<Principal>>,
     /// Exempt from every rule.
     pub break_glass: Who,
+    /// Who else has the control plane's exemptions.
+    pub control_plane: Who,
     pub rules: Vec<Rule>,
     /// The built-in kinds and the file's CRDs.
     pub catalog: Catalog,
@@ -70,6 +78,13 @@ pub struct Facade {
     /// Extra properties, each with its schema.
     pub operator_spec: Vec<(String, Located<Value>)>,
     pub span: Span,
+}
+
+/// What editors check a rule file against.
+pub fn json_schema() -> Result<Value, Diagnostics> {
+    let source = Source::new("schema.yaml", include_str!("schema.yaml"));
+    let document = yaml::documents(&source)?.pop();
+    Ok(document.map(|document| document.value).unwrap_or_default())
 }
 
 impl RuleFile {

@@ -80,6 +80,17 @@ impl Catalog {
         self.by_plural(group, plural)
     }
 
+    /// By its plural, singular, kind or short name, in any case. A custom resource comes first.
+    pub fn by_alias(&self, word: &str) -> Option<&Arc<Resource>> {
+        let named = self.resources().filter(|one| {
+            let mut aliases = [&one.plural, &one.singular, &one.kind]
+                .into_iter()
+                .chain(&one.short_names);
+            aliases.any(|alias| alias.eq_ignore_ascii_case(word))
+        });
+        named.min_by_key(|one| !one.is_custom())
+    }
+
     pub fn by_plural(&self, group: &str, plural: &str) -> Option<&Arc<Resource>> {
         self.group(group).find(|one| one.plural == plural)
     }

@@ -57,6 +57,7 @@ impl Draft {
             hash: self.hash,
             principals: self.principals,
             break_glass: self.break_glass,
+            control_plane: self.control_plane,
             rules,
             catalog,
         })

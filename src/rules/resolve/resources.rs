@@ -80,19 +80,8 @@ fn unknown(name: &Located<String>, catalog: &Catalog) -> Diagnostic {
             "write `{parent}`: a rule holds on every subresource"
         ));
     }
-    let word = name
-        .value
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .to_lowercase();
-    let is_meant = |known: &&Arc<Resource>| {
-        [&known.plural, &known.singular, &known.kind]
-            .into_iter()
-            .chain(&known.short_names)
-            .any(|alias| alias.to_lowercase() == word)
-    };
-    match catalog.resources().find(is_meant) {
+    let word = name.value.split('.').next().unwrap_or_default();
+    match catalog.by_alias(word) {
         Some(meant) => problem.help(format!("did you mean `{}`?", meant.name())),
         None => problem
             .help("write `plural.group`, and give a custom resource's CRD under `crds`")

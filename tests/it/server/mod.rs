@@ -8,6 +8,7 @@ mod cluster;
 mod crd;
 mod objects;
 mod random_rules;
+mod rollout;
 mod snapshot;
 mod verify;
 mod verify_context;

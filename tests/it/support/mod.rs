@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod judges;
 pub mod packs;
+pub mod page;
 pub mod random;
 pub mod server;
 pub mod traffic;

@@ -112,7 +112,7 @@ pub enum Credentials {
 pub struct TestServer {
     pub server: Server,
     kubectl: PathBuf,
-    assets: Assets,
+    pub assets: Assets,
 }
 
 impl Deref for TestServer {

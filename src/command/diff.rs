@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Exit;
+use crate::{
+    diagnostic::Diagnostics,
+    diff, files,
+    report::{
+        self, Format, FormatOption, Markup,
+        format::{JSON, MARKDOWN},
+    },
+};
+
+/// Say who gains and who loses which right under a new rule file
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  fieldfence diff released/autonode.yaml rules/autonode.yaml
+  git show main:rules/autonode.yaml | fieldfence diff - rules/autonode.yaml --format markdown")]
+pub struct Diff {
+    /// The rule file in force
+    old: PathBuf,
+    /// The rule file to replace it
+    new: PathBuf,
+    /// CRD files or folders, in place of each rule file's `crds`
+    #[arg(long, value_name = "PATH")]
+    crds: Vec<PathBuf>,
+    #[command(flatten)]
+    report: FormatOption<{ JSON | MARKDOWN }>,
+}
+
+impl Diff {
+    pub fn run(self) -> Result<Exit, Diagnostics> {
+        let [old, new] = [&self.old, &self.new].map(std::slice::from_ref);
+        files::refuse_shared_input(&[old, new, &self.crds])?;
+        let [old, new] = files::rule_file_pair([&self.old, &self.new], &self.crds)?;
+        let (diff, format) = (diff::Diff::new(&old, &new)?, self.report.format);
+        format.print(&match format {
+            Format::Json => report::json::document(&diff),
+            Format::Markdown => Markup::Markdown.page("diff", &diff)?,
+            _ => report::diff::text(&diff),
+        })?;
+        Ok(Exit::finding_if(!diff.is_empty()))
+    }
+}

@@ -1,0 +1,230 @@
+//! Compares two files right by right, on each set of objects that either of them names.
+//!
+//! Where the files differ at all, they differ on a typical object of the stricter check's set, so
+//! no other need be asked about.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{
+    objects::{covers, partition},
+    people::{self, Affected, Shift},
+    right::Right,
+};
+use crate::{
+    explain::wording::Objects,
+    meaning::Finding,
+    path::Step,
+    request::Verdict,
+    rules::{Demand, RuleFile, SideDoor, Who},
+};
+
+/// One right that shifts for some requesters on some objects.
+pub struct Difference<'r> {
+    pub right: Right,
+    pub door: Option<SideDoor>,
+    pub objects: Objects<'r>,
+    pub affected: Affected,
+    /// The check of the stricter file that stands in their way.
+    pub cause: Finding<'r>,
+}
+
+/// A check, as it holds on the object itself or on one side door.
+struct Guard<'r> {
+    /// 0 in the old file, and 1 in the new.
+    side: usize,
+    at: Finding<'r>,
+    break_glass: &'r Who,
+    door: Option<SideDoor>,
+    objects: Objects<'r>,
+    named: Vec<Right>,
+}
+
+/// A guard that bears on some right, and those to whom it leaves it.
+type Bearing<'g, 'r> = (&'g Guard<'r>, Who);
+
+pub fn differences(files: [&RuleFile; 2]) -> Vec<Difference<'_>> {
+    let sides = files.into_iter().enumerate();
+    let guards = sides
+        .flat_map(|(side, file)| guards(side, file))
+        .collect_vec();
+    let name = |guard: &Guard| guard.objects.target.name();
+    let by_resource = guards.iter().into_group_map_by(|guard| name(guard));
+    let mut found = Vec::new();
+    for resource in guards.iter().map(name).unique() {
+        let [own, general] = [resource.as_str(), "*"].map(|name| by_resource.get(name));
+        let general = general.filter(|_| resource != "*").into_iter().flatten();
+        let own = own.map_or(&[][..], Vec::as_slice);
+        let all = own.iter().copied().chain(general.copied()).collect_vec();
+        let topics = topics(own).into_par_iter();
+        found.par_extend(
+            topics.flat_map_iter(|(door, right)| compare(&all, &resource, door, &right)),
+        );
+    }
+    found
+}
+
+fn guards(side: usize, file: &RuleFile) -> impl Iterator<Item = Guard<'_>> {
+    file.fences().flat_map(move |(rule, fence)| {
+        let doors = SideDoor::ALL
+            .into_iter()
+            .filter(|door| !fence.leave_open.contains(door));
+        let at_doors = doors.flat_map(|door| {
+            fence
+                .reached_through(door)
+                .map(move |check| (check, Some(door)))
+        });
+        let checks = fence
+            .checks
+            .iter()
+            .map(|check| (check, None))
+            .chain(at_doors);
+        checks.map(move |(check, door)| {
+            let mut objects = Objects::of(fence);
+            if check.holds_when_off || door.is_some() {
+                (objects.when, objects.unless) = (&[], &[]);
+            }
+            if door.is_some() {
+                objects.scope.labels.clear();
+            }
+            Guard {
+                side,
+                at: Finding { rule, fence, check },
+                break_glass: &file.break_glass,
+                door,
+                objects,
+                named: Right::named_by(&check.demand),
+            }
+        })
+    })
+}
+
+/// The rights to ask about, each with its door.
+fn topics(guards: &[&Guard]) -> Vec<(Option<SideDoor>, Right)> {
+    let named = guards.iter().flat_map(|guard| {
+        let target = guard.objects.target;
+        let written = guard.door.and_then(|door| target.written_through(door));
+        let rights = match (&guard.at.check.demand, written) {
+            (Demand::Own(claim), Some(written)) => {
+                let shown = written
+                    .iter()
+                    .filter_map(|path| path.overlap(&claim.region.path));
+                shown
+                    .flat_map(|path| [Right::Change(path.clone()), Right::ChangeAgain(path)])
+                    .collect()
+            }
+            _ => guard.named.clone(),
+        };
+        rights.into_iter().map(|right| (guard.door, right))
+    });
+    let named = named.unique().collect_vec();
+    // Where two wildcards meet, one may make room in what the other owns.
+    let wild = named.iter().filter_map(|topic| match topic {
+        (None, Right::Change(path)) if path.steps.iter().any(Step::is_wildcard) => Some(path),
+        _ => None,
+    });
+    let meetings = wild
+        .tuple_combinations()
+        .filter_map(|(one, other)| one.overlap(other));
+    let meetings = meetings
+        .flat_map(|path| Right::over(&path))
+        .map(|right| (None, right));
+    named.iter().cloned().chain(meetings).unique().collect()
+}
+
+fn compare<'r>(
+    guards: &[&Guard<'r>],
+    resource: &str,
+    door: Option<SideDoor>,
+    right: &Right,
+) -> Vec<Difference<'r>> {
+    let own = bearing(guards, door, right);
+    let broader = right
+        .broader()
+        .into_iter()
+        .map(|right| bearing(guards, door, &right));
+    let broader = broader
+        .chain(door.map(|_| bearing(guards, None, right)))
+        .collect_vec();
+    let mut found = Vec::<Difference>::new();
+    for (guard, _) in own
+        .iter()
+        .filter(|(guard, _)| guard.objects.target.name() == resource)
+    {
+        for (objects, affected) in partition(&guard.objects, |part| affected(&own, &broader, part))
+        {
+            let is_same = |other: &Difference| other.affected == affected;
+            let [before, after] = affected.shift;
+            let is_cause = guard.side == usize::from(before < after)
+                && guard.at.rule.mode.verdict() == before.max(after);
+            if !is_cause
+                || found
+                    .iter()
+                    .any(|other| is_same(other) && covers(&other.objects, &objects))
+            {
+                continue;
+            }
+            found.retain(|other| !(is_same(other) && covers(&objects, &other.objects)));
+            found.push(Difference {
+                right: right.clone(),
+                door,
+                objects,
+                affected,
+                cause: guard.at,
+            });
+        }
+    }
+    found
+}
+
+fn bearing<'g, 'r>(
+    guards: &[&'g Guard<'r>],
+    door: Option<SideDoor>,
+    right: &Right,
+) -> Vec<Bearing<'g, 'r>> {
+    let bearing = guards
+        .iter()
+        .filter(|guard| guard.door == door)
+        .filter_map(|guard| {
+            let left_to =
+                right.left_to(&guard.at.check.demand, &guard.named, guard.objects.target)?;
+            (!left_to.is_anyone()).then_some((*guard, left_to))
+        });
+    bearing.collect()
+}
+
+fn affected(own: &[Bearing], broader: &[Vec<Bearing>], objects: &Objects) -> Vec<Affected> {
+    let own = own
+        .iter()
+        .filter(|(guard, _)| covers(&guard.objects, objects))
+        .collect_vec();
+    let sets = own.iter();
+    let sets =
+        sets.flat_map(|(guard, left_to)| [left_to, &guard.at.rule.applies_to, guard.break_glass]);
+    let takes_two = own.iter().any(|(guard, left_to)| {
+        matches!(left_to, Who::AllOf(_)) || !guard.at.rule.applies_to.is_anyone()
+    });
+    people::affected(&sets.collect_vec(), takes_two, |requester| {
+        let own = shift(own.iter().copied(), requester);
+        let is_implied = |guards: &Vec<Bearing>| {
+            shift(
+                guards
+                    .iter()
+                    .filter(|(guard, _)| covers(&guard.objects, objects)),
+                requester,
+            ) == own
+        };
+        (own[0] != own[1] && !broader.iter().any(is_implied)).then_some(own)
+    })
+}
+
+fn shift<'a>(guards: impl Iterator<Item = &'a Bearing<'a, 'a>>, requester: &Who) -> Shift {
+    let mut shift = [Verdict::Allow; 2];
+    for (guard, left_to) in guards {
+        let is_spared = left_to.contains(requester) || guard.break_glass.contains(requester);
+        if guard.at.rule.applies_to.contains(requester) && !is_spared {
+            shift[guard.side] = shift[guard.side].max(guard.at.rule.mode.verdict());
+        }
+    }
+    shift
+}

@@ -1,0 +1,323 @@
+//! A request that shows a difference: a probe, sent by one of those affected, on which `meaning`
+//! gives the two files' verdicts.
+
+use std::{
+    ptr,
+    sync::{Arc, OnceLock},
+};
+
+use itertools::Itertools;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{compare::Difference, people::Affected, right::Right};
+use crate::{
+    admission::requester,
+    fixture::{Action, ClientRequest, PatchType, Verb},
+    meaning::{Finding, judge, judge_among},
+    path::Path,
+    probe::{Probe, Probes, Seeds},
+    request::{Operation, Request, Verdict},
+    rules::{Check, Claim, Demand, Fence, Region, Rule, RuleFile, SideDoor, Target, Who},
+};
+
+/// Of a whole file. Most examples come from probes of the one check.
+const MOST_PROBES: usize = 4000;
+
+#[derive(Debug, Serialize)]
+pub struct Example {
+    /// The request on one line.
+    pub summary: String,
+    /// As a case of a fixture file spells it.
+    #[serde(flatten)]
+    pub request: ClientRequest,
+}
+
+pub struct Witnesses<'r> {
+    files: [&'r RuleFile; 2],
+    probes: [OnceLock<Vec<Probe<'r>>>; 2],
+}
+
+impl<'r> Witnesses<'r> {
+    pub fn new(files: [&'r RuleFile; 2]) -> Self {
+        let probes = Default::default();
+        Self { files, probes }
+    }
+
+    /// What either file keeps secret.
+    pub fn sensitive_on(&self, target: &Target) -> Vec<Path> {
+        self.files.map(|file| file.sensitive_on(target)).concat()
+    }
+
+    pub fn of_difference(&self, difference: &Difference) -> Option<Example> {
+        let Difference {
+            affected, cause, ..
+        } = difference;
+        let stricter = self.files[usize::from(affected.shift[0] < affected.shift[1])];
+        let shows_it = |request: &Request, namespace: Option<&Value>| {
+            let breaks = || {
+                let broken =
+                    judge_among(stricter, [(cause.rule, cause.fence)], request, namespace).broken;
+                broken.iter().any(|one| ptr::eq(one.check, cause.check))
+            };
+            SideDoor::of(request) == difference.door
+                && (difference.door.is_some() || exercises(&difference.right, request))
+                && breaks()
+        };
+        let narrowed = narrowed(stricter, difference)?;
+        let close = probes(&narrowed, None);
+        let path = difference.right.path();
+        (self.first(&close, affected, path, &shows_it))
+            .or_else(|| self.among_all(affected, path, &shows_it))
+    }
+
+    pub fn of_any_kind(&self, affected: &Affected) -> Option<Example> {
+        self.among_all(affected, None, &|_, _| true)
+    }
+
+    fn among_all(
+        &self,
+        affected: &Affected,
+        path: Option<&Path>,
+        shows_it: Test,
+    ) -> Option<Example> {
+        self.files
+            .iter()
+            .zip(&self.probes)
+            .find_map(|(file, made)| {
+                self.first(
+                    made.get_or_init(|| probes(file, Some(MOST_PROBES))),
+                    affected,
+                    path,
+                    shows_it,
+                )
+            })
+    }
+
+    fn first(
+        &self,
+        probes: &[Probe],
+        affected: &Affected,
+        path: Option<&Path>,
+        shows_it: Test,
+    ) -> Option<Example> {
+        let names = |is_group| {
+            let members = affected
+                .sample
+                .iter()
+                .filter(move |one| one.is_group == is_group);
+            members.map(|one| one.pattern.example("example"))
+        };
+        let sender = ClientRequest {
+            user: names(false).chain(["someone".to_owned()]).next(),
+            groups: names(true).collect(),
+            ..ClientRequest::default()
+        };
+        let user = requester(&sender);
+        probes.iter().find_map(|probe| {
+            let Action::Client(client) = &probe.case.action else {
+                return None;
+            };
+            let request = Request {
+                user: user.clone(),
+                ..probe.request.clone()
+            };
+            let namespace = probe.namespace.as_deref();
+            let verdict = |file| {
+                let broken = judge(file, &request, namespace).broken;
+                broken
+                    .iter()
+                    .map(|one| one.rule.mode.verdict())
+                    .max()
+                    .unwrap_or(Verdict::Allow)
+            };
+            if !shows_it(&request, namespace) || self.files.map(verdict) != affected.shift {
+                return None;
+            }
+            let fences = self
+                .files
+                .iter()
+                .flat_map(|file| file.fences())
+                .map(|(_, fence)| fence);
+            let fences = fences.filter(|fence| fence.target.is_addressed_by(&request));
+            let sensitive = fences.flat_map(|fence| &fence.sensitive).collect_vec();
+            let client = ClientRequest {
+                user: sender.user.clone(),
+                groups: sender.groups.clone(),
+                ..ClientRequest::clone(client)
+            };
+            Some(Example::new(client, path, &sensitive))
+        })
+    }
+}
+
+type Test<'a> = &'a dyn Fn(&Request, Option<&Value>) -> bool;
+
+/// One of each request, whoever sends it; the plainest first. A JSON patch cannot be redacted by path.
+fn probes(file: &RuleFile, budget: Option<usize>) -> Vec<Probe<'_>> {
+    let is_readable = |probe: &Probe| match &probe.case.action {
+        Action::Client(client) => client
+            .patch
+            .iter()
+            .all(|one| one.patch_type != Some(PatchType::Json)),
+        Action::Review(_) => false,
+    };
+    let all = Probes::new(file, &Seeds::default(), budget).all.into_iter();
+    let all = all.filter(is_readable).unique_by(
+        |Probe {
+             request, namespace, ..
+         }| {
+            let objects = (
+                request.old_object.clone(),
+                request.object.clone(),
+                namespace.clone(),
+            );
+            (request.operation, request.subresource.clone(), objects)
+        },
+    );
+    let oddness = |probe: &Probe| (!probe.is_realistic, probe.request.subresource.is_some());
+    all.sorted_by_key(oddness).collect()
+}
+
+/// A file with one check, which refuses just what the difference is about. `None` for raw CEL.
+fn narrowed(file: &RuleFile, difference: &Difference) -> Option<RuleFile> {
+    let Finding { rule, fence, check } = difference.cause;
+    let region = |path: &Path, around: &[Path]| Region {
+        path: path.clone(),
+        except: around
+            .iter()
+            .filter(|inner| path.steps.is_empty() || path.contains(inner))
+            .cloned()
+            .collect(),
+    };
+    let demand = match (&difference.right, &check.demand) {
+        (Right::Break(..), _) => return None,
+        (Right::SetTo(path, Some(value)) | Right::SetOnCreate(path, Some(value)), _) => {
+            Demand::Reserved {
+                region: region(path, &[]),
+                values: vec![value.clone()],
+                who: Who::NOBODY,
+            }
+        }
+        (Right::Combine(paths), _) => Demand::Exclusive(paths.to_vec()),
+        (right, Demand::Own(claim)) => Demand::Own(Claim {
+            region: region(right.path()?, &claim.region.except),
+            ..claim.clone()
+        }),
+        (_, demand) => demand.clone(),
+    };
+    let fence = Fence {
+        target: Arc::clone(&fence.target),
+        scope: difference.objects.scope.clone(),
+        when: difference.objects.when.to_vec(),
+        unless: difference.objects.unless.to_vec(),
+        checks: vec![Check {
+            demand,
+            ..check.clone()
+        }],
+        sensitive: Vec::new(),
+        leave_open: fence.leave_open.clone(),
+    };
+    Some(RuleFile {
+        name: file.name.clone(),
+        hash: String::new(),
+        principals: Vec::new(),
+        break_glass: Who::NOBODY,
+        control_plane: Who::NOBODY,
+        rules: vec![Rule {
+            fences: vec![fence],
+            ..rule.clone()
+        }],
+        catalog: file.catalog.clone(),
+    })
+}
+
+/// Whether the request does what the right is about, and not something else that its check refuses.
+fn exercises(right: &Right, request: &Request) -> bool {
+    let at = |path: &Path| {
+        [&request.old_object, &request.object].map(|object| {
+            object
+                .iter()
+                .flat_map(|object| path.select(object))
+                .collect_vec()
+        })
+    };
+    let sets = |path, value: &Option<Value>| {
+        let [old, new] = at(path);
+        old != new && value.iter().all(|value| new.contains(&value))
+    };
+    match right {
+        Right::Change(path) | Right::ChangeAgain(path) => {
+            request.operation == Operation::Update && sets(path, &None)
+        }
+        Right::SetOnCreate(path, value) => {
+            request.operation == Operation::Create && sets(path, value)
+        }
+        Right::SetTo(path, value) => sets(path, value),
+        _ => true,
+    }
+}
+
+impl Example {
+    /// Of an object that is created, the summary shows what is at `path`.
+    fn new(mut request: ClientRequest, path: Option<&Path>, sensitive: &[&Path]) -> Self {
+        let objects = [&mut request.old_object, &mut request.object]
+            .into_iter()
+            .flatten();
+        let values = objects.map(|object| Arc::make_mut(&mut object.value));
+        for value in values.chain(request.patch.as_mut().map(|patch| &mut patch.value)) {
+            for path in sensitive {
+                path.visit_mut(value, &mut |secret| {
+                    if !secret.is_null() {
+                        *secret = "[redacted]".into();
+                    }
+                });
+            }
+        }
+        let verb = match request.operation {
+            Verb::Create if request.subresource.is_some() => "posts to",
+            Verb::Create => "creates",
+            Verb::Update => "patches",
+            Verb::Delete | Verb::DeleteCollection => "deletes",
+            Verb::Connect => "connects to",
+        };
+        let mut words = Vec::from_iter(request.user.clone());
+        words.extend(
+            (!request.groups.is_empty()).then(|| format!("(in {})", request.groups.join(", "))),
+        );
+        words.push(verb.to_owned());
+        words.extend(
+            request
+                .subresource
+                .iter()
+                .map(|door| format!("the {door} of")),
+        );
+        words.extend(
+            request
+                .old_object
+                .iter()
+                .chain(&request.object)
+                .next()
+                .map(|one| one.title()),
+        );
+        words.extend(
+            request
+                .patch
+                .iter()
+                .map(|patch| format!("with {}", patch.value)),
+        );
+        if let Some((path, object)) = path
+            .zip(request.object.as_ref())
+            .filter(|(path, _)| !path.steps.is_empty())
+        {
+            words.push(match path.select(&object.value).first() {
+                Some(value) => format!("with {path}: {value}"),
+                None => format!("with no {path}"),
+            });
+        }
+        Self {
+            summary: words.join(" "),
+            request,
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! What a new rule file tightens and loosens, by meaning rather than by text.
+//!
+//! `compare` finds the differences by reasoning about `right`s, `objects` and `people`, so that
+//! none depends on a probe happening to show it. Probes then supply the `example`s.
+
+mod compare;
+mod example;
+mod objects;
+mod people;
+mod right;
+
+use compare::Difference;
+pub use example::Example;
+use example::Witnesses;
+use itertools::Itertools;
+use people::Affected;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::{
+    compile::compile,
+    diagnostic::Diagnostics,
+    path::Path,
+    request::Verdict,
+    rules::{Mode, RuleFile, Who},
+};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Diff {
+    pub old: String,
+    pub new: String,
+    pub tightened: Vec<Change>,
+    pub loosened: Vec<Change>,
+    /// Differences that are in nobody's rights.
+    pub notes: Vec<String>,
+    /// They stay in force until they are pruned.
+    pub removed_objects: Vec<PolicyObject>,
+    /// The label selector with which to prune them.
+    pub selector: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Change {
+    pub who: String,
+    /// `may now`, `may no longer`, or `may still` where only a warning or an audit entry changes.
+    pub may: &'static str,
+    pub right: String,
+    pub resource: String,
+    pub objects: String,
+    pub before: Verdict,
+    pub after: Verdict,
+    /// `file:line` of what stands in the way, in the stricter file.
+    pub place: String,
+    /// `None` where raw CEL decides, or no probe shows the change apart from other rules.
+    pub example: Option<Example>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PolicyObject {
+    pub kind: &'static str,
+    pub name: String,
+}
+
+impl Diff {
+    pub fn new(old: &RuleFile, new: &RuleFile) -> Result<Self, Diagnostics> {
+        let removed_objects = removed_objects(old, new)?;
+        let files = [old, new];
+        let witnesses = Witnesses::new(files);
+        let differences = compare::differences(files).into_par_iter();
+        let mut changes: Vec<_> = differences
+            .map(|one| Change::of(&one, &witnesses))
+            .collect();
+        changes.extend(control_plane(files, &witnesses));
+        let (tightened, loosened) = changes.into_iter().partition(|one| one.before < one.after);
+        Ok(Self {
+            old: old.name.span.source.name.clone(),
+            new: new.name.span.source.name.clone(),
+            tightened,
+            loosened,
+            notes: notes(old, new),
+            removed_objects,
+            selector: format!("fieldfence/bundle={}", old.name.value),
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tightened.is_empty()
+            && self.loosened.is_empty()
+            && self.notes.is_empty()
+            && self.removed_objects.is_empty()
+    }
+}
+
+impl Change {
+    fn of(difference: &Difference, witnesses: &Witnesses) -> Self {
+        let target = difference.objects.target;
+        let sensitive = witnesses.sensitive_on(target);
+        let mut right = difference.right.describe(&sensitive);
+        right.extend(
+            difference
+                .door
+                .map(|door| format!(" through {}", door.as_str())),
+        );
+        Self {
+            resource: target.name(),
+            objects: difference.objects.describe(&sensitive),
+            place: difference.cause.check.span.to_string(),
+            example: witnesses.of_difference(difference),
+            ..Self::new(&difference.affected, right)
+        }
+    }
+
+    /// On every object.
+    fn new(affected: &Affected, right: String) -> Self {
+        let [before, after] = affected.shift;
+        Self {
+            who: affected.who.clone(),
+            may: match affected.shift {
+                [_, Verdict::Deny] => "may no longer",
+                [Verdict::Deny, _] => "may now",
+                _ => "may still",
+            },
+            right,
+            resource: "*".to_owned(),
+            objects: "every object".to_owned(),
+            before,
+            after,
+            place: String::new(),
+            example: None,
+        }
+    }
+}
+
+fn control_plane(files: [&RuleFile; 2], witnesses: &Witnesses) -> Vec<Change> {
+    let sets = files.map(|file| &file.control_plane);
+    let verdict = |set: &Who, requester: &Who| match set.contains(requester) {
+        true => Verdict::Allow,
+        false => Verdict::Deny,
+    };
+    let affected = people::affected(&sets, false, |requester| {
+        Some(sets.map(|set| verdict(set, requester))).filter(|[before, after]| before != after)
+    });
+    let changes = affected.iter().map(|affected| Change {
+        place: files[usize::from(affected.shift[0] == Verdict::Deny)]
+            .name
+            .span
+            .source
+            .name
+            .clone(),
+        example: witnesses.of_any_kind(affected),
+        ..Change::new(affected, "use the control plane's exemptions".to_owned())
+    });
+    changes.collect()
+}
+
+fn notes(old: &RuleFile, new: &RuleFile) -> Vec<String> {
+    let only_in = |file: &RuleFile, other: &RuleFile, now: &str| {
+        let mut notes = Vec::new();
+        for (_, fence) in file
+            .fences()
+            .filter(|(_, fence)| !fence.sensitive.is_empty())
+        {
+            let known = other.sensitive_on(&fence.target);
+            let is_news = |path: &&Path| !known.iter().any(|own| own.contains(path));
+            let resource = fence.target.name();
+            let paths = fence.sensitive.iter().filter(is_news);
+            notes.extend(paths.map(|path| format!("{path} of {resource} is {now} sensitive")));
+        }
+        notes
+    };
+    let (before, after) = (&old.name.value, &new.name.value);
+    let renamed = (before != after).then(|| format!("the bundle {before} is now called {after}"));
+    let sensitive = [only_in(old, new, "no longer"), only_in(new, old, "now")];
+    renamed
+        .into_iter()
+        .chain(sensitive.concat())
+        .unique()
+        .collect()
+}
+
+fn removed_objects(old: &RuleFile, new: &RuleFile) -> Result<Vec<PolicyObject>, Diagnostics> {
+    let mut problems = Diagnostics::default();
+    let [old, new] = [old, new].map(|file| {
+        let sites = problems
+            .keep(compile(file, Mode::Deny))
+            .map(|bundle| bundle.sites);
+        sites
+            .into_iter()
+            .flatten()
+            .map(|site| site.policy)
+            .unique()
+            .collect_vec()
+    });
+    let names = old.into_iter().filter(|name| !new.contains(name));
+    let kinds = [
+        "ValidatingAdmissionPolicy",
+        "ValidatingAdmissionPolicyBinding",
+    ];
+    let objects = names.cartesian_product(kinds);
+    problems.or(objects
+        .map(|(name, kind)| PolicyObject { kind, name })
+        .collect())
+}
