@@ -173,6 +173,6 @@ fn answer(reply: &Reply) -> Answer {
         Some((_, error)) => Answer::Error(error.to_owned()),
         None if reply.is_success() => Answer::Truth(true),
         None if reply.message().ends_with("denied request: false") => Answer::Truth(false),
-        None => panic!("{}", reply.body),
+        None => Answer::Error(reply.body.to_string()),
     }
 }
