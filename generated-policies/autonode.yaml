@@ -334,18 +334,34 @@ spec:
     name: isService
   - expression: "oldObject != null ? oldObject : {}"
     name: oldFields
+  - expression: |-
+      variables.oldFields.filter(k, variables.oldFields[?k] != object[?k])
+        + object.filter(k, !(k in variables.oldFields))
+    name: editedFields
   - expression: oldObject.?metadata.orValue({})
     name: oldMetadata
   - expression: object.?metadata.orValue({})
     name: newMetadata
+  - expression: |-
+      variables.oldMetadata.filter(k, variables.oldMetadata[?k] != variables.newMetadata[?k])
+        + variables.newMetadata.filter(k, !(k in variables.oldMetadata))
+    name: editedMetadata
   - expression: oldObject.?metadata.?labels.orValue({})
     name: oldLabels
   - expression: object.?metadata.?labels.orValue({})
     name: newLabels
+  - expression: |-
+      variables.oldLabels.filter(k, variables.oldLabels[?k] != variables.newLabels[?k])
+        + variables.newLabels.filter(k, !(k in variables.oldLabels))
+    name: editedLabels
   - expression: oldObject.?metadata.?annotations.orValue({})
     name: oldAnnotations
   - expression: object.?metadata.?annotations.orValue({})
     name: newAnnotations
+  - expression: |-
+      variables.oldAnnotations.filter(k, variables.oldAnnotations[?k] != variables.newAnnotations[?k])
+        + variables.newAnnotations.filter(k, !(k in variables.oldAnnotations))
+    name: editedAnnotations
   - expression: |-
       (request.operation == 'DELETE' ? oldObject : object).metadata.?name.orValue('')
         == 'ec2nodeclasses.karpenter.k8s.aws'
@@ -359,50 +375,46 @@ spec:
       && !variables.isService
       && request.operation != 'DELETE'
       && (
-        [variables.oldFields, object].exists(side,
-          side.exists(key,
-            !(key in ['metadata', 'apiVersion', 'kind', 'status', 'spec'])
-            && variables.oldFields[?key] != object[?key]))
-        || [variables.oldMetadata, variables.newMetadata].exists(side,
-          side.exists(key,
-            !(
-              key
-                in [
-                  'ownerReferences',
-                  'name',
-                  'namespace',
-                  'uid',
-                  'resourceVersion',
-                  'generation',
-                  'managedFields',
-                  'creationTimestamp',
-                  'deletionTimestamp',
-                  'deletionGracePeriodSeconds',
-                  'labels',
-                  'annotations',
-                  'finalizers'
-                ]
-            )
-            && variables.oldMetadata[?key] != variables.newMetadata[?key]))
+        variables.editedFields.exists(key,
+          !(key in ['metadata', 'apiVersion', 'kind', 'status', 'spec'])
+          && variables.oldFields[?key] != object[?key])
+        || variables.editedMetadata.exists(key,
+          !(
+            key
+              in [
+                'ownerReferences',
+                'name',
+                'namespace',
+                'uid',
+                'resourceVersion',
+                'generation',
+                'managedFields',
+                'creationTimestamp',
+                'deletionTimestamp',
+                'deletionGracePeriodSeconds',
+                'labels',
+                'annotations',
+                'finalizers'
+              ]
+          )
+          && variables.oldMetadata[?key] != variables.newMetadata[?key])
         || (
           oldObject.?metadata.?labels != object.?metadata.?labels
-          && [variables.oldLabels, variables.newLabels].exists(side,
-            side.exists(key,
-              key != 'kubernetes.io/metadata.name'
-              && variables.oldLabels[?key] != variables.newLabels[?key]))
+          && variables.editedLabels.exists(key,
+            key != 'kubernetes.io/metadata.name'
+            && variables.oldLabels[?key] != variables.newLabels[?key])
         )
         || (
           oldObject.?metadata.?annotations != object.?metadata.?annotations
-          && [variables.oldAnnotations, variables.newAnnotations].exists(side,
-            side.exists(key,
-              !(
-                key
-                  in [
-                    'kubectl.kubernetes.io/last-applied-configuration',
-                    'deprecated.daemonset.template.generation'
-                  ]
-              )
-              && variables.oldAnnotations[?key] != variables.newAnnotations[?key]))
+          && variables.editedAnnotations.exists(key,
+            !(
+              key
+                in [
+                  'kubectl.kubernetes.io/last-applied-configuration',
+                  'deprecated.daemonset.template.generation'
+                ]
+            )
+            && variables.oldAnnotations[?key] != variables.newAnnotations[?key])
         )
         || (
           !variables.controlPlaneReleasesMetadataFinalizers

@@ -201,26 +201,51 @@ spec:
     name: isGitops
   - expression: "oldObject != null ? oldObject : {}"
     name: oldFields
+  - expression: |-
+      variables.oldFields.filter(k, variables.oldFields[?k] != object[?k])
+        + object.filter(k, !(k in variables.oldFields))
+    name: editedFields
   - expression: oldObject.?spec.orValue({})
     name: oldSpec
   - expression: object.?spec.orValue({})
     name: newSpec
+  - expression: |-
+      variables.oldSpec.filter(k, variables.oldSpec[?k] != variables.newSpec[?k])
+        + variables.newSpec.filter(k, !(k in variables.oldSpec))
+    name: editedSpec
   - expression: oldObject.?spec.?searchCollector.orValue({})
     name: oldSearchCollector
   - expression: object.?spec.?searchCollector.orValue({})
     name: newSearchCollector
+  - expression: |-
+      variables.oldSearchCollector.filter(k,
+        variables.oldSearchCollector[?k] != variables.newSearchCollector[?k])
+        + variables.newSearchCollector.filter(k, !(k in variables.oldSearchCollector))
+    name: editedSearchCollector
   - expression: oldObject.?metadata.orValue({})
     name: oldMetadata
   - expression: object.?metadata.orValue({})
     name: newMetadata
+  - expression: |-
+      variables.oldMetadata.filter(k, variables.oldMetadata[?k] != variables.newMetadata[?k])
+        + variables.newMetadata.filter(k, !(k in variables.oldMetadata))
+    name: editedMetadata
   - expression: oldObject.?metadata.?labels.orValue({})
     name: oldLabels
   - expression: object.?metadata.?labels.orValue({})
     name: newLabels
+  - expression: |-
+      variables.oldLabels.filter(k, variables.oldLabels[?k] != variables.newLabels[?k])
+        + variables.newLabels.filter(k, !(k in variables.oldLabels))
+    name: editedLabels
   - expression: oldObject.?metadata.?annotations.orValue({})
     name: oldAnnotations
   - expression: object.?metadata.?annotations.orValue({})
     name: newAnnotations
+  - expression: |-
+      variables.oldAnnotations.filter(k, variables.oldAnnotations[?k] != variables.newAnnotations[?k])
+        + variables.newAnnotations.filter(k, !(k in variables.oldAnnotations))
+    name: editedAnnotations
   - expression: "'on-call' in request.userInfo.?groups.orValue([])"
     name: isOnCall
   - expression: |-
@@ -236,65 +261,59 @@ spec:
       !variables.isGitops
       && request.operation != 'DELETE'
       && (
-        [variables.oldFields, object].exists(side,
-          side.exists(key,
-            !(key in ['spec', 'metadata', 'apiVersion', 'kind', 'status'])
-            && variables.oldFields[?key] != object[?key]))
+        variables.editedFields.exists(key,
+          !(key in ['spec', 'metadata', 'apiVersion', 'kind', 'status'])
+          && variables.oldFields[?key] != object[?key])
         || (
           oldObject.?spec != object.?spec
           && (
-            [variables.oldSpec, variables.newSpec].exists(side,
-              side.exists(key,
-                key != 'searchCollector' && variables.oldSpec[?key] != variables.newSpec[?key]))
+            variables.editedSpec.exists(key,
+              key != 'searchCollector' && variables.oldSpec[?key] != variables.newSpec[?key])
             || (
               oldObject.?spec.?searchCollector != object.?spec.?searchCollector
-              && [variables.oldSearchCollector, variables.newSearchCollector].exists(side,
-                side.exists(key,
-                  key != 'enabled'
-                  && variables.oldSearchCollector[?key] != variables.newSearchCollector[?key]))
+              && variables.editedSearchCollector.exists(key,
+                key != 'enabled'
+                && variables.oldSearchCollector[?key] != variables.newSearchCollector[?key])
             )
           )
         )
-        || [variables.oldMetadata, variables.newMetadata].exists(side,
-          side.exists(key,
-            !(
-              key
-                in [
-                  'finalizers',
-                  'ownerReferences',
-                  'name',
-                  'namespace',
-                  'uid',
-                  'resourceVersion',
-                  'generation',
-                  'managedFields',
-                  'creationTimestamp',
-                  'deletionTimestamp',
-                  'deletionGracePeriodSeconds',
-                  'labels',
-                  'annotations'
-                ]
-            )
-            && variables.oldMetadata[?key] != variables.newMetadata[?key]))
+        || variables.editedMetadata.exists(key,
+          !(
+            key
+              in [
+                'finalizers',
+                'ownerReferences',
+                'name',
+                'namespace',
+                'uid',
+                'resourceVersion',
+                'generation',
+                'managedFields',
+                'creationTimestamp',
+                'deletionTimestamp',
+                'deletionGracePeriodSeconds',
+                'labels',
+                'annotations'
+              ]
+          )
+          && variables.oldMetadata[?key] != variables.newMetadata[?key])
         || (
           oldObject.?metadata.?labels != object.?metadata.?labels
-          && [variables.oldLabels, variables.newLabels].exists(side,
-            side.exists(key,
-              key != 'kubernetes.io/metadata.name'
-              && variables.oldLabels[?key] != variables.newLabels[?key]))
+          && variables.editedLabels.exists(key,
+            key != 'kubernetes.io/metadata.name'
+            && variables.oldLabels[?key] != variables.newLabels[?key])
         )
         || (
           oldObject.?metadata.?annotations != object.?metadata.?annotations
-          && [variables.oldAnnotations, variables.newAnnotations].exists(side,
-            side.exists(key,
-              !(
-                key
-                  in [
-                    'kubectl.kubernetes.io/last-applied-configuration',
-                    'deprecated.daemonset.template.generation'
-                  ]
-              )
-              && variables.oldAnnotations[?key] != variables.newAnnotations[?key]))
+          && variables.editedAnnotations.exists(key,
+            !(
+              key
+                in [
+                  'kubectl.kubernetes.io/last-applied-configuration',
+                  'deprecated.daemonset.template.generation'
+                ]
+            )
+            && variables.oldAnnotations[?key] != variables.newAnnotations[?key])
         )
       )
     name: changesObject

@@ -212,22 +212,42 @@ spec:
     name: oldSpec
   - expression: object.?spec.orValue({})
     name: newSpec
+  - expression: |-
+      variables.oldSpec.filter(k, variables.oldSpec[?k] != variables.newSpec[?k])
+        + variables.newSpec.filter(k, !(k in variables.oldSpec))
+    name: editedSpec
   - expression: oldObject.?spec.?template.orValue({})
     name: oldTemplate
   - expression: object.?spec.?template.orValue({})
     name: newTemplate
+  - expression: |-
+      variables.oldTemplate.filter(k, variables.oldTemplate[?k] != variables.newTemplate[?k])
+        + variables.newTemplate.filter(k, !(k in variables.oldTemplate))
+    name: editedTemplate
   - expression: oldObject.?spec.?template.?metadata.orValue({})
     name: oldMetadata
   - expression: object.?spec.?template.?metadata.orValue({})
     name: newMetadata
+  - expression: |-
+      variables.oldMetadata.filter(k, variables.oldMetadata[?k] != variables.newMetadata[?k])
+        + variables.newMetadata.filter(k, !(k in variables.oldMetadata))
+    name: editedMetadata
   - expression: oldObject.?spec.?template.?spec.orValue({})
     name: oldSpec_2
   - expression: object.?spec.?template.?spec.orValue({})
     name: newSpec_2
+  - expression: |-
+      variables.oldSpec_2.filter(k, variables.oldSpec_2[?k] != variables.newSpec_2[?k])
+        + variables.newSpec_2.filter(k, !(k in variables.oldSpec_2))
+    name: editedSpec_2
   - expression: oldObject.?spec.?template.?spec.?affinity.orValue({})
     name: oldAffinity
   - expression: object.?spec.?template.?spec.?affinity.orValue({})
     name: newAffinity
+  - expression: |-
+      variables.oldAffinity.filter(k, variables.oldAffinity[?k] != variables.newAffinity[?k])
+        + variables.newAffinity.filter(k, !(k in variables.oldAffinity))
+    name: editedAffinity
   - expression: oldObject.?spec.?template.?spec.?containers.orValue([])
     name: oldContainers
   - expression: object.?spec.?template.?spec.?containers.orValue([])
@@ -239,22 +259,46 @@ spec:
         51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63
       ]
     name: digits
+  - expression: |-
+      variables.oldContainers.filter(j,
+        variables.oldContainers.filter(i, i.?name == j.?name)
+          != variables.newContainers.filter(i, i.?name == j.?name))
+        + variables.newContainers.filter(j,
+          variables.oldContainers.filter(i, i.?name == j.?name).size() == 0)
+    name: touchedContainers
   - expression: oldObject.?metadata.?labels.orValue({})
     name: oldLabels
   - expression: object.?metadata.?labels.orValue({})
     name: newLabels
+  - expression: |-
+      variables.oldLabels.filter(k, variables.oldLabels[?k] != variables.newLabels[?k])
+        + variables.newLabels.filter(k, !(k in variables.oldLabels))
+    name: editedLabels
   - expression: oldObject.?metadata.?annotations.orValue({})
     name: oldAnnotations
   - expression: object.?metadata.?annotations.orValue({})
     name: newAnnotations
+  - expression: |-
+      variables.oldAnnotations.filter(k, variables.oldAnnotations[?k] != variables.newAnnotations[?k])
+        + variables.newAnnotations.filter(k, !(k in variables.oldAnnotations))
+    name: editedAnnotations
   - expression: oldObject.?spec.?template.?metadata.?labels.orValue({})
     name: oldLabels_2
   - expression: object.?spec.?template.?metadata.?labels.orValue({})
     name: newLabels_2
+  - expression: |-
+      variables.oldLabels_2.filter(k, variables.oldLabels_2[?k] != variables.newLabels_2[?k])
+        + variables.newLabels_2.filter(k, !(k in variables.oldLabels_2))
+    name: editedLabels_2
   - expression: oldObject.?spec.?template.?metadata.?annotations.orValue({})
     name: oldAnnotations_2
   - expression: object.?spec.?template.?metadata.?annotations.orValue({})
     name: newAnnotations_2
+  - expression: |-
+      variables.oldAnnotations_2.filter(k,
+        variables.oldAnnotations_2[?k] != variables.newAnnotations_2[?k])
+        + variables.newAnnotations_2.filter(k, !(k in variables.oldAnnotations_2))
+    name: editedAnnotations_2
   - expression: |-
       object.?metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'example-operator'
       || oldObject.?metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'example-operator'
@@ -266,58 +310,52 @@ spec:
       && !variables.isOperator
       && oldObject.?spec != object.?spec
       && (
-        [variables.oldSpec, variables.newSpec].exists(side,
-          side.exists(key,
-            !(
-              key
-                in [
-                  'replicas',
-                  'template',
-                  'selector',
-                  'progressDeadlineSeconds',
-                  'revisionHistoryLimit',
-                  'strategy'
-                ]
-            )
-            && variables.oldSpec[?key] != variables.newSpec[?key]))
+        variables.editedSpec.exists(key,
+          !(
+            key
+              in [
+                'replicas',
+                'template',
+                'selector',
+                'progressDeadlineSeconds',
+                'revisionHistoryLimit',
+                'strategy'
+              ]
+          )
+          && variables.oldSpec[?key] != variables.newSpec[?key])
         || (
           oldObject.?spec.?template != object.?spec.?template
           && (
-            [variables.oldTemplate, variables.newTemplate].exists(side,
-              side.exists(key,
-                !(key in ['metadata', 'spec'])
-                && variables.oldTemplate[?key] != variables.newTemplate[?key]))
-            || [variables.oldMetadata, variables.newMetadata].exists(side,
-              side.exists(key,
-                !(key in ['labels', 'annotations', 'creationTimestamp'])
-                && variables.oldMetadata[?key] != variables.newMetadata[?key]))
+            variables.editedTemplate.exists(key,
+              !(key in ['metadata', 'spec'])
+              && variables.oldTemplate[?key] != variables.newTemplate[?key])
+            || variables.editedMetadata.exists(key,
+              !(key in ['labels', 'annotations', 'creationTimestamp'])
+              && variables.oldMetadata[?key] != variables.newMetadata[?key])
             || (
               oldObject.?spec.?template.?spec != object.?spec.?template.?spec
               && (
-                [variables.oldSpec_2, variables.newSpec_2].exists(side,
-                  side.exists(key,
-                    !(
-                      key
-                        in [
-                          'tolerations',
-                          'containers',
-                          'serviceAccountName',
-                          'affinity',
-                          'serviceAccount',
-                          'dnsPolicy',
-                          'restartPolicy',
-                          'schedulerName',
-                          'securityContext',
-                          'terminationGracePeriodSeconds'
-                        ]
-                    )
-                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]))
+                variables.editedSpec_2.exists(key,
+                  !(
+                    key
+                      in [
+                        'tolerations',
+                        'containers',
+                        'serviceAccountName',
+                        'affinity',
+                        'serviceAccount',
+                        'dnsPolicy',
+                        'restartPolicy',
+                        'schedulerName',
+                        'securityContext',
+                        'terminationGracePeriodSeconds'
+                      ]
+                  )
+                  && variables.oldSpec_2[?key] != variables.newSpec_2[?key])
                 || (
                   oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
-                  && [variables.oldAffinity, variables.newAffinity].exists(side,
-                    side.exists(key,
-                      key != 'nodeAffinity'
-                      && variables.oldAffinity[?key] != variables.newAffinity[?key]))
+                  && variables.editedAffinity.exists(key,
+                    key != 'nodeAffinity' && variables.oldAffinity[?key] != variables.newAffinity[?key])
                 )
                 || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
                   != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
@@ -389,22 +427,24 @@ spec:
                       && (
                         [oldOwn[n]].exists(oldContainers_1,
                           [newOwn[n]].exists(newContainers_1,
-                            [oldContainers_1, newContainers_1].exists(side_1,
-                              side_1.exists(key_1,
-                                !(
-                                  key_1
-                                    in [
-                                      'image',
-                                      'args',
-                                      'env',
-                                      'resources',
-                                      'imagePullPolicy',
-                                      'name',
-                                      'terminationMessagePath',
-                                      'terminationMessagePolicy'
-                                    ]
-                                )
-                                && oldContainers_1[?key_1] != newContainers_1[?key_1]))))
+                            (
+                              oldContainers_1.filter(k, oldContainers_1[?k] != newContainers_1[?k])
+                                + newContainers_1.filter(k, !(k in oldContainers_1))
+                            ).exists(key_1,
+                              !(
+                                key_1
+                                  in [
+                                    'image',
+                                    'args',
+                                    'env',
+                                    'resources',
+                                    'imagePullPolicy',
+                                    'name',
+                                    'terminationMessagePath',
+                                    'terminationMessagePolicy'
+                                  ]
+                              )
+                              && oldContainers_1[?key_1] != newContainers_1[?key_1])))
                         || oldOwn[n].?imagePullPolicy != newOwn[n].?imagePullPolicy
                         || oldOwn[n].?name != newOwn[n].?name
                         || oldOwn[n].?terminationMessagePath != newOwn[n].?terminationMessagePath
@@ -428,10 +468,7 @@ spec:
       variables.coveredByManaged
       && !variables.isOperator
       && variables.oldContainers != variables.newContainers
-      && (
-        variables.oldContainers
-          + variables.newContainers.filter(j, !variables.oldContainers.exists(i, i.?name == j.?name))
-      ).exists(one,
+      && variables.touchedContainers.exists(one,
         [variables.oldContainers.filter(i, i.?name == one.?name)].exists(oldAlike,
           [variables.newContainers.filter(i, i.?name == one.?name)].exists(newAlike,
             oldAlike.size() == newAlike.size()
@@ -471,34 +508,29 @@ spec:
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
-      && [variables.oldLabels, variables.newLabels].exists(side,
-        side.exists(key,
-          key.startsWith('operator.example.com/')
-          && variables.oldLabels[?key] != variables.newLabels[?key]))
+      && variables.editedLabels.exists(key,
+        key.startsWith('operator.example.com/') && variables.oldLabels[?key] != variables.newLabels[?key])
     name: changesLabelsOperatorExampleCom
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
-      && [variables.oldAnnotations, variables.newAnnotations].exists(side,
-        side.exists(key,
-          key.startsWith('operator.example.com/')
-          && variables.oldAnnotations[?key] != variables.newAnnotations[?key]))
+      && variables.editedAnnotations.exists(key,
+        key.startsWith('operator.example.com/')
+        && variables.oldAnnotations[?key] != variables.newAnnotations[?key])
     name: changesAnnotationsOperatorExampleCom
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
-      && [variables.oldLabels_2, variables.newLabels_2].exists(side,
-        side.exists(key,
-          key.startsWith('operator.example.com/')
-          && variables.oldLabels_2[?key] != variables.newLabels_2[?key]))
+      && variables.editedLabels_2.exists(key,
+        key.startsWith('operator.example.com/')
+        && variables.oldLabels_2[?key] != variables.newLabels_2[?key])
     name: changesLabelsOperatorExampleCom_2
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
-      && [variables.oldAnnotations_2, variables.newAnnotations_2].exists(side,
-        side.exists(key,
-          key.startsWith('operator.example.com/')
-          && variables.oldAnnotations_2[?key] != variables.newAnnotations_2[?key]))
+      && variables.editedAnnotations_2.exists(key,
+        key.startsWith('operator.example.com/')
+        && variables.oldAnnotations_2[?key] != variables.newAnnotations_2[?key])
     name: changesAnnotationsOperatorExampleCom_2
   - expression: |-
       variables.coveredByManaged
@@ -758,22 +790,42 @@ spec:
     name: oldSpec
   - expression: object.?spec.orValue({})
     name: newSpec
+  - expression: |-
+      variables.oldSpec.filter(k, variables.oldSpec[?k] != variables.newSpec[?k])
+        + variables.newSpec.filter(k, !(k in variables.oldSpec))
+    name: editedSpec
   - expression: oldObject.?spec.?template.orValue({})
     name: oldTemplate
   - expression: object.?spec.?template.orValue({})
     name: newTemplate
+  - expression: |-
+      variables.oldTemplate.filter(k, variables.oldTemplate[?k] != variables.newTemplate[?k])
+        + variables.newTemplate.filter(k, !(k in variables.oldTemplate))
+    name: editedTemplate
   - expression: oldObject.?spec.?template.?metadata.orValue({})
     name: oldMetadata
   - expression: object.?spec.?template.?metadata.orValue({})
     name: newMetadata
+  - expression: |-
+      variables.oldMetadata.filter(k, variables.oldMetadata[?k] != variables.newMetadata[?k])
+        + variables.newMetadata.filter(k, !(k in variables.oldMetadata))
+    name: editedMetadata
   - expression: oldObject.?spec.?template.?spec.orValue({})
     name: oldSpec_2
   - expression: object.?spec.?template.?spec.orValue({})
     name: newSpec_2
+  - expression: |-
+      variables.oldSpec_2.filter(k, variables.oldSpec_2[?k] != variables.newSpec_2[?k])
+        + variables.newSpec_2.filter(k, !(k in variables.oldSpec_2))
+    name: editedSpec_2
   - expression: oldObject.?spec.?template.?spec.?affinity.orValue({})
     name: oldAffinity
   - expression: object.?spec.?template.?spec.?affinity.orValue({})
     name: newAffinity
+  - expression: |-
+      variables.oldAffinity.filter(k, variables.oldAffinity[?k] != variables.newAffinity[?k])
+        + variables.newAffinity.filter(k, !(k in variables.oldAffinity))
+    name: editedAffinity
   - expression: oldObject.?spec.?template.?spec.?containers.orValue([])
     name: oldContainers
   - expression: object.?spec.?template.?spec.?containers.orValue([])
@@ -785,22 +837,46 @@ spec:
         51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63
       ]
     name: digits
+  - expression: |-
+      variables.oldContainers.filter(j,
+        variables.oldContainers.filter(i, i.?name == j.?name)
+          != variables.newContainers.filter(i, i.?name == j.?name))
+        + variables.newContainers.filter(j,
+          variables.oldContainers.filter(i, i.?name == j.?name).size() == 0)
+    name: touchedContainers
   - expression: oldObject.?metadata.?labels.orValue({})
     name: oldLabels
   - expression: object.?metadata.?labels.orValue({})
     name: newLabels
+  - expression: |-
+      variables.oldLabels.filter(k, variables.oldLabels[?k] != variables.newLabels[?k])
+        + variables.newLabels.filter(k, !(k in variables.oldLabels))
+    name: editedLabels
   - expression: oldObject.?metadata.?annotations.orValue({})
     name: oldAnnotations
   - expression: object.?metadata.?annotations.orValue({})
     name: newAnnotations
+  - expression: |-
+      variables.oldAnnotations.filter(k, variables.oldAnnotations[?k] != variables.newAnnotations[?k])
+        + variables.newAnnotations.filter(k, !(k in variables.oldAnnotations))
+    name: editedAnnotations
   - expression: oldObject.?spec.?template.?metadata.?labels.orValue({})
     name: oldLabels_2
   - expression: object.?spec.?template.?metadata.?labels.orValue({})
     name: newLabels_2
+  - expression: |-
+      variables.oldLabels_2.filter(k, variables.oldLabels_2[?k] != variables.newLabels_2[?k])
+        + variables.newLabels_2.filter(k, !(k in variables.oldLabels_2))
+    name: editedLabels_2
   - expression: oldObject.?spec.?template.?metadata.?annotations.orValue({})
     name: oldAnnotations_2
   - expression: object.?spec.?template.?metadata.?annotations.orValue({})
     name: newAnnotations_2
+  - expression: |-
+      variables.oldAnnotations_2.filter(k,
+        variables.oldAnnotations_2[?k] != variables.newAnnotations_2[?k])
+        + variables.newAnnotations_2.filter(k, !(k in variables.oldAnnotations_2))
+    name: editedAnnotations_2
   - expression: |-
       object.?metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'example-operator'
       || oldObject.?metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'example-operator'
@@ -812,48 +888,42 @@ spec:
       && !variables.isOperator
       && oldObject.?spec != object.?spec
       && (
-        [variables.oldSpec, variables.newSpec].exists(side,
-          side.exists(key,
-            !(key in ['template', 'selector', 'revisionHistoryLimit', 'updateStrategy'])
-            && variables.oldSpec[?key] != variables.newSpec[?key]))
+        variables.editedSpec.exists(key,
+          !(key in ['template', 'selector', 'revisionHistoryLimit', 'updateStrategy'])
+          && variables.oldSpec[?key] != variables.newSpec[?key])
         || (
           oldObject.?spec.?template != object.?spec.?template
           && (
-            [variables.oldTemplate, variables.newTemplate].exists(side,
-              side.exists(key,
-                !(key in ['metadata', 'spec'])
-                && variables.oldTemplate[?key] != variables.newTemplate[?key]))
-            || [variables.oldMetadata, variables.newMetadata].exists(side,
-              side.exists(key,
-                !(key in ['labels', 'annotations', 'creationTimestamp'])
-                && variables.oldMetadata[?key] != variables.newMetadata[?key]))
+            variables.editedTemplate.exists(key,
+              !(key in ['metadata', 'spec'])
+              && variables.oldTemplate[?key] != variables.newTemplate[?key])
+            || variables.editedMetadata.exists(key,
+              !(key in ['labels', 'annotations', 'creationTimestamp'])
+              && variables.oldMetadata[?key] != variables.newMetadata[?key])
             || (
               oldObject.?spec.?template.?spec != object.?spec.?template.?spec
               && (
-                [variables.oldSpec_2, variables.newSpec_2].exists(side,
-                  side.exists(key,
-                    !(
-                      key
-                        in [
-                          'tolerations',
-                          'containers',
-                          'serviceAccountName',
-                          'affinity',
-                          'serviceAccount',
-                          'dnsPolicy',
-                          'restartPolicy',
-                          'schedulerName',
-                          'securityContext',
-                          'terminationGracePeriodSeconds'
-                        ]
-                    )
-                    && variables.oldSpec_2[?key] != variables.newSpec_2[?key]))
+                variables.editedSpec_2.exists(key,
+                  !(
+                    key
+                      in [
+                        'tolerations',
+                        'containers',
+                        'serviceAccountName',
+                        'affinity',
+                        'serviceAccount',
+                        'dnsPolicy',
+                        'restartPolicy',
+                        'schedulerName',
+                        'securityContext',
+                        'terminationGracePeriodSeconds'
+                      ]
+                  )
+                  && variables.oldSpec_2[?key] != variables.newSpec_2[?key])
                 || (
                   oldObject.?spec.?template.?spec.?affinity != object.?spec.?template.?spec.?affinity
-                  && [variables.oldAffinity, variables.newAffinity].exists(side,
-                    side.exists(key,
-                      key != 'nodeAffinity'
-                      && variables.oldAffinity[?key] != variables.newAffinity[?key]))
+                  && variables.editedAffinity.exists(key,
+                    key != 'nodeAffinity' && variables.oldAffinity[?key] != variables.newAffinity[?key])
                 )
                 || oldObject.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
                   != object.?spec.?template.?spec.?dnsPolicy.orValue('ClusterFirst')
@@ -917,22 +987,24 @@ spec:
                       && (
                         [oldOwn[n]].exists(oldContainers_1,
                           [newOwn[n]].exists(newContainers_1,
-                            [oldContainers_1, newContainers_1].exists(side_1,
-                              side_1.exists(key_1,
-                                !(
-                                  key_1
-                                    in [
-                                      'image',
-                                      'args',
-                                      'env',
-                                      'resources',
-                                      'imagePullPolicy',
-                                      'name',
-                                      'terminationMessagePath',
-                                      'terminationMessagePolicy'
-                                    ]
-                                )
-                                && oldContainers_1[?key_1] != newContainers_1[?key_1]))))
+                            (
+                              oldContainers_1.filter(k, oldContainers_1[?k] != newContainers_1[?k])
+                                + newContainers_1.filter(k, !(k in oldContainers_1))
+                            ).exists(key_1,
+                              !(
+                                key_1
+                                  in [
+                                    'image',
+                                    'args',
+                                    'env',
+                                    'resources',
+                                    'imagePullPolicy',
+                                    'name',
+                                    'terminationMessagePath',
+                                    'terminationMessagePolicy'
+                                  ]
+                              )
+                              && oldContainers_1[?key_1] != newContainers_1[?key_1])))
                         || oldOwn[n].?imagePullPolicy != newOwn[n].?imagePullPolicy
                         || oldOwn[n].?name != newOwn[n].?name
                         || oldOwn[n].?terminationMessagePath != newOwn[n].?terminationMessagePath
@@ -956,10 +1028,7 @@ spec:
       variables.coveredByManaged
       && !variables.isOperator
       && variables.oldContainers != variables.newContainers
-      && (
-        variables.oldContainers
-          + variables.newContainers.filter(j, !variables.oldContainers.exists(i, i.?name == j.?name))
-      ).exists(one,
+      && variables.touchedContainers.exists(one,
         [variables.oldContainers.filter(i, i.?name == one.?name)].exists(oldAlike,
           [variables.newContainers.filter(i, i.?name == one.?name)].exists(newAlike,
             oldAlike.size() == newAlike.size()
@@ -999,34 +1068,29 @@ spec:
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
-      && [variables.oldLabels, variables.newLabels].exists(side,
-        side.exists(key,
-          key.startsWith('operator.example.com/')
-          && variables.oldLabels[?key] != variables.newLabels[?key]))
+      && variables.editedLabels.exists(key,
+        key.startsWith('operator.example.com/') && variables.oldLabels[?key] != variables.newLabels[?key])
     name: changesLabelsOperatorExampleCom
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
-      && [variables.oldAnnotations, variables.newAnnotations].exists(side,
-        side.exists(key,
-          key.startsWith('operator.example.com/')
-          && variables.oldAnnotations[?key] != variables.newAnnotations[?key]))
+      && variables.editedAnnotations.exists(key,
+        key.startsWith('operator.example.com/')
+        && variables.oldAnnotations[?key] != variables.newAnnotations[?key])
     name: changesAnnotationsOperatorExampleCom
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
-      && [variables.oldLabels_2, variables.newLabels_2].exists(side,
-        side.exists(key,
-          key.startsWith('operator.example.com/')
-          && variables.oldLabels_2[?key] != variables.newLabels_2[?key]))
+      && variables.editedLabels_2.exists(key,
+        key.startsWith('operator.example.com/')
+        && variables.oldLabels_2[?key] != variables.newLabels_2[?key])
     name: changesLabelsOperatorExampleCom_2
   - expression: |-
       variables.coveredByManaged
       && !variables.isOperator
-      && [variables.oldAnnotations_2, variables.newAnnotations_2].exists(side,
-        side.exists(key,
-          key.startsWith('operator.example.com/')
-          && variables.oldAnnotations_2[?key] != variables.newAnnotations_2[?key]))
+      && variables.editedAnnotations_2.exists(key,
+        key.startsWith('operator.example.com/')
+        && variables.oldAnnotations_2[?key] != variables.newAnnotations_2[?key])
     name: changesAnnotationsOperatorExampleCom_2
   - expression: |-
       variables.coveredByManaged

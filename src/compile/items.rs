@@ -46,9 +46,7 @@ impl<'a> Place<'a> {
             let matching = [&old, &new].map(chosen);
             let paired = match () {
                 () if pattern.literal().is_some() => items.of_one_key(matching),
-                () if self.holds_containers() => self.bind("chosen", matching, |old, new| {
-                    items.each_with_each(&old, &new)
-                }),
+                () if self.holds_containers() => items.each_with_each(&old, &new, pattern),
                 () => self.bind("chosen", matching, |old, new| {
                     items.of_many_keys(&old, &new)
                 }),
@@ -166,21 +164,34 @@ impl Items<'_, '_> {
         })
     }
 
-    fn each_with_each(&self, old: &Expr, new: &Expr) -> Expr {
-        let one = self.list.local("one");
-        let alike = |item: &Expr| [old, new].map(|list| self.with_key(list, &self.key_of(item)));
-        if let Some(view) = self.view() {
-            return old.plus(new).exists(&one, |item| {
-                let [old, new] = alike(&item);
-                all([self.added(&item), view.of(&old).differs(&view.of(&new))])
-            });
-        }
-        // What is inside an item may be dear to compare, so each key comes up once.
-        let added = new.filter("j", |item| {
-            !old.exists("i", |other| self.key_of(&other).equals(&self.key_of(&item)))
-        });
-        old.plus(&added)
-            .exists(&one, |item| self.of_one_key(alike(&item)))
+    fn each_with_each(&self, old: &Expr, new: &Expr, pattern: &Pattern) -> Expr {
+        let view = self.view();
+        let candidates = if view.is_some() {
+            old.plus(new)
+        } else {
+            self.list.shared("touched", self.touched(old, new))
+        };
+        candidates.exists(&self.list.local("one"), |item| {
+            let is_chosen = self
+                .list
+                .key_matches(&Spot::Value(item.clone()), self.key, pattern);
+            let [old, new] = [old, new].map(|list| self.with_key(list, &self.key_of(&item)));
+            match view {
+                Some(view) => all([
+                    is_chosen,
+                    self.added(&item),
+                    view.of(&old).differs(&view.of(&new)),
+                ]),
+                None => all([is_chosen, self.of_one_key([old, new])]),
+            }
+        })
+    }
+
+    /// An item for each key whose items have changed. What is inside them can be dear to compare.
+    fn touched(&self, old: &Expr, new: &Expr) -> Expr {
+        let alike = |list: &Expr, item: &Expr| self.with_key(list, &self.key_of(item));
+        let edited = old.filter("j", |item| alike(old, &item).differs(&alike(new, &item)));
+        edited.plus(&new.filter("j", |item| alike(old, &item).size().equals(&literal(0))))
     }
 
     fn of_many_keys(&self, old: &Expr, new: &Expr) -> Expr {

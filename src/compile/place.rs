@@ -245,13 +245,18 @@ impl<'a> Place<'a> {
 
     /// `body`, with the old and the new map or list under short names.
     pub fn with_contents(&self, shape: Shape, body: impl FnOnce(Expr, Expr) -> Expr) -> Expr {
-        let contents = [("old", &self.old), ("new", &self.new)].map(|(age, spot)| {
-            match spot.contents(shape, self.schema) {
-                contents if self.depth > 0 || contents.is_empty() => contents,
-                contents => self.names.define(&format!("{age} {}", self.noun), contents),
-            }
-        });
+        let contents = [("old", &self.old), ("new", &self.new)]
+            .map(|(age, spot)| self.shared(age, spot.contents(shape, self.schema)));
         self.bind(self.noun, contents, body)
+    }
+
+    /// Outside any loop, `value` is kept in a variable, and so worked out once for all paths.
+    pub fn shared(&self, adjective: &str, value: Expr) -> Expr {
+        if self.depth > 0 || value.is_empty() {
+            return value;
+        }
+        self.names
+            .define(&format!("{adjective} {}", self.noun), value)
     }
 
     pub fn bind(
@@ -294,28 +299,38 @@ impl<'a> Place<'a> {
             .unique()
             .collect_vec();
         let others = self.with_contents(Shape::Map, |old, new| {
-            let in_map = |map: Expr| {
-                map.exists(&self.local("key"), |key| {
-                    let entry = self.entry(&old, &new, &key);
-                    // Many patterns are dear, and most entries have not changed.
-                    let changed = if entry.exceptions.is_empty() {
-                        TRUE
-                    } else {
-                        entry.differs()
-                    };
+            let among = |keys: Expr| {
+                keys.exists(&self.local("key"), |key| {
+                    let is_other = !key.is_in(&literal(named.clone()));
                     all([
                         text::matches(&key, pattern),
-                        !key.is_in(&literal(named.clone())),
-                        changed,
-                        test(&entry),
+                        is_other,
+                        test(&self.entry(&old, &new, &key)),
                     ])
                 })
             };
-            match (old.is_empty(), new.is_empty()) {
-                (true, _) => in_map(new.clone()),
-                (_, true) => in_map(old.clone()),
-                _ => Expr::List(vec![old.clone(), new.clone()]).exists(&self.local("side"), in_map),
+            if old.is_empty() || new.is_empty() {
+                return among(old.plus(&new));
             }
+            if matches!(self.names, Names::Inline)
+                && self.exceptions.iter().all(|exception| {
+                    exception
+                        .steps
+                        .first()
+                        .is_none_or(|step| !step.is_wildcard())
+                })
+            {
+                return Expr::List(vec![old.clone(), new.clone()])
+                    .exists(&self.local("side"), among);
+            }
+            // Most entries have not changed, and all the paths on this map share the search for those that have.
+            let edited = old.filter("k", |key| {
+                old.maybe_at(key.clone()).differs(&new.maybe_at(key))
+            });
+            among(self.shared(
+                "edited",
+                edited.plus(&new.filter("k", |key| !key.is_in(&old))),
+            ))
         });
         any([others]
             .into_iter()

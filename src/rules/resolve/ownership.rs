@@ -227,7 +227,11 @@ pub fn region(path: &Path, others: impl IntoIterator<Item = Path>) -> Region {
 }
 
 pub fn is_never_owned(path: &Path) -> bool {
-    NEVER_OWNED.iter().any(|kept| kept.contains(path))
+    // In a template too.
+    let is_stamp = path
+        .field_names()
+        .ends_with(&["metadata", "creationTimestamp"]);
+    is_stamp || NEVER_OWNED.iter().any(|kept| kept.contains(path))
 }
 
 fn terms(entry: &Entry, enclosing: Option<&Terms>, problems: &mut Diagnostics) -> Option<Terms> {

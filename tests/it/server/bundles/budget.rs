@@ -30,6 +30,7 @@ const SHAPES: &[(&str, &str)] = &[
         "$[name=*].env: owner\n$[name=*].env[name=n#]: anyone",
         VARIABLES,
     ),
+    ("$[name=*].env[name=n#]: owner", VARIABLES),
     (
         "$: owner\n$[name=*].image: anyone\n$[name=extra]: anyone",
         CONTAINERS,
@@ -86,12 +87,11 @@ const SHAPES: &[(&str, &str)] = &[
     ("metadata.labels[\"n#*\"]: owner", LABELS),
     ("$[name=n49].args[=n#]: owner", ARGUMENTS),
     ("$[name=n49].env[name=n#].value: owner", VARIABLES),
-    ("$[name=*].env[name=n#]: owner", VARIABLES),
 ];
 
 /// How many shapes to try, the pack's first. All of them take minutes.
 fn shape_count() -> usize {
-    std::env::var("FIELDFENCE_BUDGET_SHAPES").map_or(8, |count| count.parse().unwrap())
+    std::env::var("FIELDFENCE_BUDGET_SHAPES").map_or(9, |count| count.parse().unwrap())
 }
 
 type Edit = fn(&mut Vec<Value>);
