@@ -17,6 +17,7 @@ pub use history::History;
 pub use order::in_stored_order;
 pub use reading::Reading;
 pub use skim::{Sighting, skim};
+pub use snapshot::ManagedFields;
 use snapshot::Snapshot;
 pub use write::Write;
 

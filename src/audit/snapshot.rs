@@ -1,9 +1,9 @@
 //! An object kept as text, which takes a fraction of the memory of a parsed one.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use super::skim::parse;
 use crate::yaml;
@@ -13,32 +13,72 @@ pub struct Snapshot(Arc<Parts>);
 
 #[derive(Debug)]
 struct Parts {
-    head: Head,
+    is_object: bool,
+    name: Option<String>,
+    uid: Option<String>,
+    version: Option<u64>,
+    generation: Option<i64>,
+    is_terminating: bool,
     text: Box<str>,
+    /// Where in the text `managedFields` has its value.
+    managed_fields: Option<Range<usize>>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// `managedFields` is about half of an object, and the slower half to parse.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ManagedFields {
+    Parsed,
+    /// Left as one string, which still shows whether it changed.
+    Opaque,
+}
+
+#[derive(Default, Deserialize)]
 #[serde(default)]
-struct Head {
+struct Head<'a> {
     kind: String,
-    metadata: Metadata,
+    #[serde(borrow)]
+    metadata: Metadata<'a>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Metadata {
+struct Metadata<'a> {
     name: Option<String>,
     uid: Option<String>,
     resource_version: Option<String>,
     generation: Option<i64>,
     deletion_timestamp: Option<IgnoredAny>,
+    #[serde(borrow)]
+    managed_fields: Option<&'a RawValue>,
 }
+
+/// A client can ask for a table or for metadata in place of the object.
+const NOT_OBJECTS: [&str; 5] = [
+    "",
+    "Status",
+    "Table",
+    "PartialObjectMetadata",
+    "PartialObjectMetadataList",
+];
 
 impl Snapshot {
     pub(super) fn read(text: &str) -> Result<Self, &'static str> {
+        let Head { kind, metadata } = parse(text)?;
+        let managed_fields = metadata.managed_fields.map(RawValue::get).map(|part| {
+            let start = part.as_ptr().addr() - text.as_ptr().addr();
+            start..start + part.len()
+        });
         Ok(Self(Arc::new(Parts {
-            head: parse(text)?,
+            is_object: !NOT_OBJECTS.contains(&kind.as_str()),
+            name: metadata.name,
+            uid: metadata.uid,
+            version: metadata
+                .resource_version
+                .and_then(|version| version.parse().ok()),
+            generation: metadata.generation,
+            is_terminating: metadata.deletion_timestamp.is_some(),
             text: text.into(),
+            managed_fields,
         })))
     }
 
@@ -56,48 +96,55 @@ impl Snapshot {
     }
 
     /// `None` if it nests deeper than any file may.
-    pub fn value(&self) -> Option<Value> {
+    pub(super) fn value(&self) -> Option<Value> {
         yaml::from_json(&self.0.text)
     }
 
-    /// A client can ask for a table or for metadata in place of the object.
+    pub(super) fn value_with(&self, managed_fields: ManagedFields) -> Option<Value> {
+        let Parts {
+            text,
+            managed_fields: range,
+            ..
+        } = &*self.0;
+        let Some(range) = range
+            .clone()
+            .filter(|_| managed_fields == ManagedFields::Opaque)
+        else {
+            return self.value();
+        };
+        let mut value =
+            yaml::from_json(&[&text[..range.start], "null", &text[range.end..]].concat())?;
+        *value.pointer_mut("/metadata/managedFields")? = text[range].into();
+        Some(value)
+    }
+
     pub(super) fn is_object(&self) -> bool {
-        !matches!(
-            self.0.head.kind.as_str(),
-            "" | "Status" | "Table" | "PartialObjectMetadata" | "PartialObjectMetadataList"
-        )
+        self.0.is_object
     }
 
     pub(super) fn name(&self) -> Option<&str> {
-        self.metadata().name.as_deref()
+        self.0.name.as_deref()
     }
 
     pub(super) fn uid(&self) -> Option<&str> {
-        self.metadata().uid.as_deref()
+        self.0.uid.as_deref()
     }
 
     pub(super) fn version(&self) -> Option<u64> {
-        self.metadata().resource_version.as_ref()?.parse().ok()
+        self.0.version
     }
 
     pub(super) fn generation(&self) -> Option<i64> {
-        self.metadata().generation
+        self.0.generation
     }
 
     pub(super) fn is_terminating(&self) -> bool {
-        self.metadata().deletion_timestamp.is_some()
+        self.0.is_terminating
     }
 
     /// Whether both are states of one object, and this is the later.
     pub(super) fn is_later_than(&self, other: &Self) -> bool {
-        self.uid() == other.uid()
-            && self
-                .version()
-                .zip(other.version())
-                .is_some_and(|(this, other)| this > other)
-    }
-
-    fn metadata(&self) -> &Metadata {
-        &self.0.head.metadata
+        let versions = self.version().zip(other.version());
+        self.uid() == other.uid() && versions.is_some_and(|(this, other)| this > other)
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::{Answer, Event, Gap, Resource, event::Method, history::State};
+use super::{Answer, Event, Gap, ManagedFields, Resource, event::Method, history::State};
 use crate::{
     admission::{self, Underived, World},
     fixture::{self, ClientRequest, Object, Patch, PatchType, Verb},
@@ -61,23 +61,29 @@ impl Write {
 
     /// Fills in the [`address`](Self::address). The objects are the server's own wherever it
     /// answered with them, and else derived from what the client sent.
-    pub fn complete(&self, mut request: Request, world: &World) -> Result<Request, Gap> {
+    pub fn complete(
+        &self,
+        mut request: Request,
+        world: &World,
+        managed: ManagedFields,
+    ) -> Result<Request, Gap> {
         let event = &*self.event;
         let subresource = event.subresource.as_deref();
         let is_done = matches!(event.answer, Answer::Done(_));
         let is_carried = subresource.is_some() || event.resource.resource == "bindings";
         match request.operation {
-            Operation::Delete => request.old_object = Some(self.stored(world)?),
+            Operation::Delete => request.old_object = Some(self.stored_with(world, managed)?),
             _ if event.answer == Answer::Unknown => return Err(Gap::UnknownOutcome),
             Operation::Create if is_carried => request.object = Some(self.sent()?),
             _ if !is_done || subresource == Some("scale") => return self.derive(request, world),
             Operation::Create => {
-                let mut object = self.answered()?;
+                let mut object = self.answered(managed)?;
                 copy_metadata(&Value::Null, &mut object, "resourceVersion");
                 request.object = Some(object);
             }
             _ => {
-                let (mut new, mut old) = (self.answered()?, self.stored(world)?);
+                let (mut new, mut old) =
+                    (self.answered(managed)?, self.stored_with(world, managed)?);
                 if self.old.as_ref().is_some_and(|old| old.inferred) {
                     catch_up(&mut old, &new, subresource);
                 }
@@ -94,6 +100,10 @@ impl Write {
 
     /// The object, or the parent of a subresource, as it was before and in the request's version.
     pub fn stored(&self, world: &World) -> Result<Value, Gap> {
+        self.stored_with(world, ManagedFields::Parsed)
+    }
+
+    fn stored_with(&self, world: &World, managed: ManagedFields) -> Result<Value, Gap> {
         let missing = if self.event.has_bodies {
             Gap::NoEarlierState
         } else {
@@ -104,7 +114,7 @@ impl Write {
             .as_ref()
             .ok_or(missing)?
             .object
-            .value()
+            .value_with(managed)
             .ok_or(Gap::Misfit)?;
         let wanted = &self.event.resource;
         if kind_of(&old).is_some_and(|kind| kind.version != wanted.version) {
@@ -143,12 +153,12 @@ impl Write {
         (!fields.is_empty()).then_some(options)
     }
 
-    fn answered(&self) -> Result<Value, Gap> {
+    fn answered(&self, managed: ManagedFields) -> Result<Value, Gap> {
         self.event
             .response
             .as_ref()
             .ok_or(Gap::NoBodies)?
-            .value()
+            .value_with(managed)
             .ok_or(Gap::Misfit)
     }
 

@@ -2,12 +2,14 @@
 
 mod tally;
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 pub use tally::{Example, Group, Objection, Tally};
 
 use crate::{
     admission::{Decision, Failure},
-    audit::{Answer, Event, Gap, History, Resource, Write},
+    audit::{Answer, Event, Gap, History, ManagedFields, Resource, Write},
     replay::{self, Replay},
     request::{Request, Verdict},
 };
@@ -15,6 +17,7 @@ use crate::{
 pub struct Impact<'a> {
     replay: &'a Replay,
     history: History,
+    managed_fields: ManagedFields,
     tally: Tally,
 }
 
@@ -24,6 +27,11 @@ impl<'a> Impact<'a> {
         Self {
             replay,
             history: History::new(replay.world.clone()),
+            managed_fields: if replay.policies.spell("managedFields") {
+                ManagedFields::Parsed
+            } else {
+                ManagedFields::Opaque
+            },
             tally: Tally::new(lists_all),
         }
     }
@@ -59,8 +67,8 @@ impl<'a> Impact<'a> {
 
     fn judge(&mut self, write: &Write, address: Request) -> Result<(), Gap> {
         let (replay, world) = (self.replay, self.history.world());
-        let request = write.complete(address, world)?;
-        let secrets = std::cell::LazyCell::new(|| replay.mask(&request, world).1);
+        let request = write.complete(address, world, self.managed_fields)?;
+        let secrets = LazyCell::new(|| replay.mask(&request, world).1);
         let decision = replay.policies.admit(&request, world, None);
         let decision =
             decision.map_err(|cause| Gap::Unsupported(secrets.scrub(&cause.0).into_owned()))?;

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::{
     admission::World,
-    audit::{Answer, Event, Gap, History, Resource, Write},
+    audit::{Answer, Event, Gap, History, ManagedFields, Resource, Write},
     meaning,
     replay::{abridged, changed_paths},
     request::{Request, Verdict},
@@ -84,7 +84,7 @@ impl<'a> Recorder<'a> {
 
     fn record(&mut self, write: &Write, address: Request, answered: Verdict) -> Result<(), Gap> {
         let (world, rules) = (self.history.world(), self.filter.rules);
-        let request = write.complete(address, world)?;
+        let request = write.complete(address, world, ManagedFields::Opaque)?;
         let changed = match (&request.old_object, &request.object) {
             (old, Some(new)) => changed_paths(old.as_ref().unwrap_or(&json!({})), new),
             (_, None) => Vec::new(),

@@ -77,11 +77,14 @@ fn tokens_and_keys_are_found_anywhere() {
         hidden(pod([key, "eyJhbGci.eyJzdWIi.c2ln", "p"])),
         pod(["redacted-1", "redacted-2", "redacted-3"])
     );
-    let mut user = User::default();
-    user.extra = BTreeMap::from([
+    let extra = BTreeMap::from([
         ("id-token".into(), vec!["t".into()]),
         ("node".into(), vec!["n".into()]),
     ]);
+    let mut user = User {
+        extra,
+        ..User::default()
+    };
     Redactor::default().hide_user(&mut user);
     assert_eq!(
         json!(user.extra),

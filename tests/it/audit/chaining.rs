@@ -187,3 +187,35 @@ fn a_log_that_shows_nothing_is_no_pass() {
         .code(2)
         .stderr_has("cannot read `gone.log`");
 }
+
+#[test]
+fn a_policy_sees_managed_fields_whether_it_names_them_or_not() {
+    let mut log = Log::default();
+    for (user, verb, manager) in [
+        ("first", "create", "a"),
+        ("same", "update", "a"),
+        ("other", "update", "b"),
+    ] {
+        let object = &mut log.add(user, verb, settings(json!({})))["responseObject"];
+        object["metadata"]["managedFields"] = json!([{"manager": manager}]);
+    }
+    for expression in [
+        "object.metadata == oldObject.metadata",
+        "object.metadata.managedFields[0].manager == 'a'",
+    ] {
+        let document = |kind, spec| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": "p"}, "spec": spec});
+        let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["configmaps"]});
+        let policy = json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": expression}]});
+        let binding = json!({"policyName": "p", "validationActions": ["Deny"]});
+        let bundle = json!([
+            document("ValidatingAdmissionPolicy", policy),
+            document("ValidatingAdmissionPolicyBinding", binding)
+        ]);
+        let project = project().file("p.json", bundle.to_string());
+        let run = project.run_with_input(
+            "impact --audit-log - --policies p.json --format json",
+            log.text(),
+        );
+        assert_eq!(findings(&run.stdout), ["1 other"], "{expression}");
+    }
+}
