@@ -1,6 +1,6 @@
 //! The command line: which command to run, and how the process ends.
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
     command::{self, Exit},
@@ -59,7 +59,7 @@ impl Command {
             Self::Diff(command) => command.run(),
             Self::Init(command) => command.run(),
             Self::Schema(command) => command.run(),
-            Self::Completions(command) => command.run(),
+            Self::Completions(command) => command.run(Cli::command()),
         }
     }
 }

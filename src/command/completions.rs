@@ -1,8 +1,8 @@
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
 use super::Exit;
-use crate::{cli::Cli, diagnostic::Diagnostics, terminal};
+use crate::{diagnostic::Diagnostics, terminal};
 
 /// Print a script that completes fieldfence's commands in a shell
 #[derive(Args)]
@@ -15,9 +15,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<Exit, Diagnostics> {
+    pub fn run(self, mut commands: Command) -> Result<Exit, Diagnostics> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "fieldfence", &mut script);
+        clap_complete::generate(self.shell, &mut commands, "fieldfence", &mut script);
         terminal::print(&String::from_utf8_lossy(&script))?;
         Ok(Exit::Success)
     }

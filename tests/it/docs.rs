@@ -9,7 +9,7 @@ use crate::{
     crd::parse,
     support::{
         cli::{Project, Run},
-        packs::{copy, packs, read, repository, stricter_autonode},
+        packs::{copy, packs, read, repository, stricter_autonode, yaml_blocks},
         page::{follow, shell},
         server::Release,
     },
@@ -24,6 +24,14 @@ fn autonode() -> Project {
     project.write("rules/autonode.yaml", read("rules/autonode.yaml"));
     project.run("build").code(0);
     project
+}
+
+#[test]
+fn the_readme() {
+    let project = packs();
+    follow("README.md", &project, Release::Newest.start().as_ref());
+    project.write("rules/autonode.yaml", &yaml_blocks("README.md")[0]);
+    project.run("compile rules/autonode.yaml").code(0);
 }
 
 #[test]

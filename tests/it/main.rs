@@ -18,6 +18,7 @@ mod docs;
 mod explain;
 mod formats;
 mod init;
+mod layers;
 mod packs;
 mod probe;
 mod rules;
