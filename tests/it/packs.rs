@@ -8,19 +8,20 @@ use crate::support::server::upstream_crds;
 
 #[test]
 fn the_committed_bundles_are_current_and_pass_their_fixtures() {
-    let project = packs();
+    let run = packs().run("build --check").code(0);
     for pack in PACKS {
-        let compiled = project.run(&format!("compile rules/{pack}.yaml"));
-        compiled.stdout(&read(&format!("generated-policies/{pack}.yaml")));
+        assert!(
+            run.stdout
+                .contains(&format!("current  generated-policies/{pack}.yaml"))
+        );
     }
-    project.run("test").code(0);
 }
 
 #[test]
 fn the_packs_hold_on_the_upstream_crds() {
     let Some(crds) = upstream_crds() else { return };
     for project in [packs(), stricter_autonode()] {
-        Run::of(project.command("test --crds").arg(&crds)).code(0);
+        Run::of(project.command("build --crds").arg(&crds)).code(0);
     }
 }
 
@@ -28,7 +29,7 @@ fn the_packs_hold_on_the_upstream_crds() {
 fn the_examples_in_the_docs_do_what_they_say() {
     assert_eq!(yaml_blocks("docs/cookbook.md").len(), 16);
     for project in [cookbook(), stricter_autonode(), admission_limits()] {
-        project.run("test").code(0);
+        project.run("build").code(0);
     }
 }
 

@@ -33,6 +33,10 @@ rules:
   match: {namespaces: [strict], names: [once-*]}
   fields:
     metadata.finalizers: {owner: owner, setOnCreate: anyone}
+- name: pod-label
+  resource: pods
+  fields:
+    metadata.labels["example.com/trusted"]: owner
 - name: volumes
   resource: persistentvolumes
   create: owner

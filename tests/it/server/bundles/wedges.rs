@@ -48,6 +48,7 @@ fn nothing_is_wedged(release: Release, credentials: Credentials) {
         }
     }
     a_user_edits_a_daemon_set_with_kubectl_apply(server);
+    an_owned_pod_label_stops_the_pods_of_an_admitted_deployment(server);
     a_job_releases_its_pod(server);
     the_kubelet_finishes_a_delete(server);
     volumes_lose_their_protection(server);
@@ -106,6 +107,17 @@ fn a_user_edits_a_daemon_set_with_kubectl_apply(server: &TestServer) {
     until(server, &server.path_of(&daemon_set).unwrap(), |found| {
         found["metadata"]["annotations"]["deprecated.daemonset.template.generation"] == "2"
             && found["status"]["observedGeneration"] == 2
+    });
+}
+
+/// The one wedge that no exemption could cure without opening a hole; the docs warn of it.
+fn an_owned_pod_label_stops_the_pods_of_an_admitted_deployment(server: &TestServer) {
+    let mut deployment = object(&read("cel-tests/workload-overrides/objects/unmanaged.yaml"));
+    deployment["spec"]["template"]["metadata"]["labels"]["example.com/trusted"] = json!("true");
+    apply(server, "alice", &deployment.to_string());
+    until(server, &server.path_of(&deployment).unwrap(), |found| {
+        let conditions = found["status"]["conditions"].to_string();
+        conditions.contains("ReplicaFailure") && conditions.contains("example.com/trusted")
     });
 }
 
