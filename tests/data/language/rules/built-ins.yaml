@@ -75,3 +75,7 @@ rules:
   resource: namespaces
   match: {names: [bare]}
   fields: {metadata.labels: owner, spec: owner}
+- name: template
+  resource: deployments.apps
+  match: {names: [template]}
+  fields: {spec.template.metadata: owner, spec.template.metadata.labels: anyone}

@@ -58,6 +58,8 @@ fn create(server: &TestServer, object: &Value) -> Option<(Call, Value)> {
 /// The outermost paths that only `stored` has. A list's items are named by their first text.
 fn added_paths(at: &str, sent: &Value, stored: &Value) -> Vec<String> {
     match (sent, stored) {
+        // Older servers give a template this stamp, always null. Nobody would own it alone.
+        _ if at.ends_with(".creationTimestamp") => Vec::new(),
         (Value::Null, _) => vec![at.trim_start_matches('.').to_owned()],
         (_, Value::Object(fields)) => (fields.iter())
             .flat_map(|(name, value)| {

@@ -29,8 +29,8 @@ fn compiled(project: &Project, rules: &str) -> String {
 }
 
 /// Every case of the project comes out as expected on each release, and replay says the same.
-fn verify(project: &Project, arguments: &str) {
-    for assets in Release::BOTH.into_iter().filter_map(Release::assets) {
+fn verify(project: &Project, releases: &[Release], arguments: &str) {
+    for assets in releases.iter().filter_map(|release| release.assets()) {
         let mut command = project.command(&format!("verify --format json {arguments}"));
         let run = Run::of(command.env("KUBEBUILDER_ASSETS", assets.folder()));
         let report: Value = serde_json::from_str(&run.stdout).expect(&run.stderr);

@@ -9,30 +9,31 @@ use serde_json::Value;
 use super::{objects, verify};
 use crate::support::cli::Project;
 use crate::support::packs::{cookbook, language, packs, stricter_autonode};
-use crate::support::server::{Credentials, TestServer, on_each_release, upstream_crds};
+use crate::support::server::{Credentials, Release, TestServer, on_each_release, upstream_crds};
 
 #[test]
 fn the_packs_fixtures_come_out_as_replayed() {
-    verify(&packs(), "");
+    verify(&packs(), &Release::BOTH, "");
 }
 
+/// The oldest server refuses one of those CRDs, whose CEL is newer than it.
 #[test]
 fn they_do_on_the_upstream_crds_too() {
     let Some(crds) = upstream_crds() else { return };
     let crds = shlex::try_quote(crds.to_str().unwrap()).unwrap();
     for project in [packs(), stricter_autonode()] {
-        verify(&project, &format!("--crds {crds}"));
+        verify(&project, &[Release::Newest], &format!("--crds {crds}"));
     }
 }
 
 #[test]
 fn the_cookbooks_cases_come_out_as_replayed() {
-    verify(&cookbook(), "");
+    verify(&cookbook(), &Release::BOTH, "");
 }
 
 #[test]
 fn so_do_the_cases_for_each_part_of_the_language() {
-    verify(&language(), "");
+    verify(&language(), &Release::BOTH, "");
 }
 
 #[test]

@@ -159,3 +159,8 @@ cases:
 - name: "bare: created with the server's label and finalizer"
   object: {apiVersion: v1, kind: Namespace, metadata: {name: bare}}
   expect: allow
+- name: "template: created where an older server adds a null stamp"
+  object: {apiVersion: apps/v1, kind: Deployment, metadata: {name: template},
+    spec: {selector: {matchLabels: {a: a}}, template: {metadata: {labels: {a: a}},
+      spec: {containers: [{name: a, image: "a:1"}]}}}}
+  expect: allow
