@@ -9,7 +9,7 @@ use super::Progress;
 use super::location::{Location, text};
 use super::throwaway::Scene;
 use crate::cluster::{Call, Client};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::Diagnostic;
 
 /// By name.
 pub struct Crds<'a>(BTreeMap<&'a str, &'a Arc<Value>>);
@@ -46,8 +46,8 @@ impl<'a> Crds<'a> {
             .all(|(name, theirs)| self.0.get(name).is_none_or(|ours| is_same(*ours, theirs)))
     }
 
-    /// Returns when all are served.
-    pub fn install(&self, client: &Client, progress: &dyn Progress) -> Result<(), Diagnostics> {
+    /// Returns when all are served. One that the server refuses stops only the cases that need it.
+    pub fn install(&self, client: &Client, progress: &dyn Progress) -> Result<(), Diagnostic> {
         let mut creates = Vec::new();
         for (name, crd) in &self.0 {
             let mut spec = crd["spec"].clone();
@@ -61,15 +61,20 @@ impl<'a> Crds<'a> {
             let manifest = json!({"metadata": metadata, "spec": spec});
             creates.push(Call::post(Location::crd(name).collection_path(), &manifest));
         }
-        let mut problems = Diagnostics::default();
         for (name, reply) in self.0.keys().zip(client.send_all(&creates)?) {
             if reply.is_success() {
-                problems.keep(client.wait_for_crd(name));
+                client.wait_for_crd(name)?;
             } else {
-                let problem = Diagnostic::new(format!("the server refuses the CRD `{name}`"));
-                problems.push(problem.help(reply.message()));
+                // The rest can be pages of CEL errors.
+                let cause = reply.body["details"]["causes"][0]["message"].as_str();
+                let cause = cause
+                    .unwrap_or(reply.message())
+                    .lines()
+                    .next()
+                    .unwrap_or_default();
+                progress.remark(&format!("the server refuses the CRD `{name}`: {cause}"));
             }
         }
-        problems.or(())
+        Ok(())
     }
 }

@@ -102,5 +102,7 @@ pub fn text(value: &Value) -> &str {
 /// Why [`Location::of`] found nothing.
 pub fn unserved(object: &Value) -> String {
     let (kind, api_version) = (text(&object["kind"]), text(&object["apiVersion"]));
-    format!("the server has no kind `{kind}` in `{api_version}`; a custom kind needs its CRD")
+    format!(
+        "the server has no kind `{kind}` in `{api_version}`; a custom kind needs a CRD that it accepts"
+    )
 }

@@ -12,4 +12,5 @@ mod rollout;
 mod snapshot;
 mod verify;
 mod verify_context;
+mod verify_packs;
 mod yaml;

@@ -117,6 +117,18 @@ given:
     versions:
     - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
     - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: gadgets.example.org}
+  spec:
+    group: example.org
+    scope: Cluster
+    names: {plural: gadgets, kind: Gadget}
+    versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-validations: [{rule: "unknown()"}]}}
 cases:
 - name: wrongly expected
   oldObject: {apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {locked: "yes"}}}
@@ -136,7 +148,7 @@ cases:
     metadata: {name: a, labels: {copy: "hunter2 hunter2"}}
     stringData: {password: "hunter2 hunter2"}
   expect: allow
-- name: with no CRD
+- name: with a CRD that is refused
   object: {apiVersion: example.org/v1, kind: Gadget, metadata: {name: a}}
   expect: allow
 - name: in a version that a webhook converts
@@ -170,7 +182,8 @@ fn each_way_of_not_passing_is_reported_as_itself() {
         "cases.yaml --policies policy.yaml --format json",
     ))
     .code(1)
-    .stderr_has("note: the conversion webhook of `widgets.example.com` is switched off");
+    .stderr_has("note: the conversion webhook of `widgets.example.com` is switched off")
+    .stderr_has("note: the server refuses the CRD `gadgets.example.org`");
     let row = |case: &Value| {
         json!([
             case["name"],
@@ -186,7 +199,7 @@ fn each_way_of_not_passing_is_reported_as_itself() {
             json!(["invalid", "invalid", false, "allow"]),
             json!(["an invalid old object", "invalid", false, "allow"]),
             json!(["an invalid secret", "invalid", false, "allow"]),
-            json!(["with no CRD", "invalid", false, "allow"]),
+            json!(["with a CRD that is refused", "invalid", false, "allow"]),
             json!([
                 "in a version that a webhook converts",
                 "deny",
@@ -207,7 +220,7 @@ fn each_way_of_not_passing_is_reported_as_itself() {
     .stdout_has(
         "\
 FAIL wrongly expected
-  at       cases.yaml:18
+  at       cases.yaml:30
   request  update ConfigMap a
   by       ordinary-user (groups: system:authenticated)
   changes  data.a: absent → \"b\"
