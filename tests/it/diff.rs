@@ -1,11 +1,26 @@
 //! `fieldfence diff`.
 
+use fastrand::Rng;
+use fieldfence::{
+    admission::derive,
+    cel::KubernetesVersion,
+    diagnostic::Source,
+    diff::Diff,
+    meaning::judge,
+    path::Path,
+    request::Request,
+    rules::{Draft, Purpose, RuleFile},
+    yaml,
+};
 use pretty_assertions::assert_eq;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::crd::parse;
 use crate::support::{
     cli::Project,
     packs::{PACKS, packs, read},
+    random::Scenario,
 };
 
 const OLD: &str = r#"apiVersion: fieldfence/v1
@@ -306,4 +321,117 @@ fn a_piped_file_finds_its_crds_beside_the_other() {
         .run_with_input("diff - rules/autonode.yaml", old)
         .code(1)
         .stdout_has("sre (group sre) may now change spec.userData");
+}
+
+/// Takes one key or item out of a rule file, at any depth.
+fn drop_something(rng: &mut Rng, value: &mut Value) {
+    let size = value
+        .as_object()
+        .map(|map| map.len())
+        .or(value.as_array().map(Vec::len));
+    let Some(index) = size.filter(|size| *size > 0).map(|size| rng.usize(..size)) else {
+        return;
+    };
+    let key = value
+        .as_object()
+        .and_then(|map| map.keys().nth(index).cloned());
+    let child = match &key {
+        Some(key) => &mut value[key],
+        None => &mut value[index],
+    };
+    match (
+        key,
+        (child.is_object() || child.is_array()) && rng.u8(..4) > 0,
+    ) {
+        (_, true) => drop_something(rng, child),
+        (Some(key), _) => drop(value.as_object_mut().unwrap().remove(&key)),
+        (None, _) => drop(value.as_array_mut().unwrap().remove(index)),
+    }
+}
+
+/// A path lets others make the empty maps on the way to it, which `diff` does not count as a right.
+fn makes_a_parent(old: &RuleFile, new: &RuleFile, request: &Request) -> bool {
+    let [old, new] = [old, new].map(|file| {
+        let checks = file.fences().flat_map(|(_, fence)| &fence.checks);
+        checks
+            .flat_map(|check| check.demand.paths())
+            .collect::<Vec<_>>()
+    });
+    let dropped = old.into_iter().filter(|path| !new.contains(path));
+    let mut parents =
+        dropped.flat_map(|path| (1..path.steps.len()).map(|depth| path.steps[..depth].to_vec()));
+    parents.any(|steps| {
+        let parent = Path { steps };
+        let [before, after] = [&request.old_object, &request.object].map(|object| {
+            object
+                .iter()
+                .flat_map(|one| parent.select(one))
+                .filter(|one| !one.is_null())
+                .count()
+        });
+        before != after
+    })
+}
+
+/// `FIELDFENCE_DIFFS=2000` makes this the long run.
+#[test]
+fn whatever_request_two_files_judge_differently_the_diff_has_that_direction() {
+    let pairs = std::env::var("FIELDFENCE_DIFFS").map_or(40, |count| count.parse().unwrap());
+    let compare = |seed| {
+        let rng = &mut Rng::with_seed(seed);
+        let scenario = Scenario::new(rng);
+        let old = &scenario.rules;
+        let mut edits = (0..50).filter_map(|_| {
+            let mut edited = parse(&scenario.text);
+            drop_something(rng, &mut edited["rules"]);
+            let text = yaml::to_string(&edited);
+            let draft = Draft::read(&Source::new("new.yaml", &text)).ok()?;
+            let new = draft.resolve(old.catalog.clone(), Purpose::Enforce).ok()?;
+            Some((Diff::new(old, &new).ok()?, new, text))
+        });
+        let (diff, new, text) = edits.next()?;
+        let mut differs = false;
+        for _ in 0..300 {
+            let Ok(request) = derive(
+                &scenario.request(rng),
+                &old.catalog,
+                KubernetesVersion::default(),
+            ) else {
+                continue;
+            };
+            let is_home =
+                |one: &&Value| one["metadata"]["name"].as_str() == request.namespace.as_deref();
+            let namespace = scenario.namespaces.iter().find(is_home);
+            if let [Some(before), Some(after)] =
+                [old, &new].map(|file| judge(file, &request, namespace).verdict())
+                && before != after
+                && !makes_a_parent(old, &new, &request)
+            {
+                let changes = if before < after {
+                    &diff.tightened
+                } else {
+                    &diff.loosened
+                };
+                assert!(
+                    !changes.is_empty(),
+                    "seed {seed}\n{}---\n{text}{before:?} to {after:?}: {request:?}",
+                    scenario.text
+                );
+                differs = true;
+            }
+        }
+        let changes = diff.tightened.iter().chain(&diff.loosened);
+        Some((
+            differs,
+            changes.map(|one| one.example.is_some()).collect::<Vec<_>>(),
+        ))
+    };
+    let (differing, examples): (Vec<_>, Vec<_>) =
+        (0..pairs).into_par_iter().filter_map(compare).unzip();
+    let count = |all: &[bool]| (all.iter().filter(|one| **one).count(), all.len());
+    let (differing, examples) = (count(&differing), count(&examples.concat()));
+    println!(
+        "pairs that a request told apart: {differing:?}; changes with an example: {examples:?}"
+    );
+    assert!(differing.0 > 0);
 }
