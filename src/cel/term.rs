@@ -111,7 +111,7 @@ impl Term {
 
     fn literal(value: &Value) -> Self {
         let spelt = match value {
-            Value::String(text) => return Self::string(&text.to_string()),
+            Value::String(text) => return Self::string(text),
             Value::Bool(truth) => truth.to_string(),
             Value::Int(number) => number.to_string(),
             Value::Uint(number) => format!("{number}u"),

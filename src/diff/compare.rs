@@ -66,20 +66,7 @@ pub fn differences(files: [&RuleFile; 2]) -> Vec<Difference<'_>> {
 
 fn guards(side: usize, file: &RuleFile) -> impl Iterator<Item = Guard<'_>> {
     file.fences().flat_map(move |(rule, fence)| {
-        let doors = SideDoor::ALL
-            .into_iter()
-            .filter(|door| !fence.leave_open.contains(door));
-        let at_doors = doors.flat_map(|door| {
-            fence
-                .reached_through(door)
-                .map(move |check| (check, Some(door)))
-        });
-        let checks = fence
-            .checks
-            .iter()
-            .map(|check| (check, None))
-            .chain(at_doors);
-        checks.map(move |(check, door)| {
+        fence.checks_by_door().map(move |(check, door)| {
             let mut objects = Objects::of(fence);
             if check.holds_when_off || door.is_some() {
                 (objects.when, objects.unless) = (&[], &[]);

@@ -49,21 +49,7 @@ pub struct Witness<'r> {
 
 impl<'a, 'r> Collector<'a, 'r> {
     pub fn new(subject: &'a Subject<'a, 'r>, share: usize) -> Self {
-        let fence = subject.fence;
-        let doors = SideDoor::ALL
-            .into_iter()
-            .filter(|door| !fence.leave_open.contains(door));
-        let at_doors = doors.flat_map(|door| {
-            fence
-                .reached_through(door)
-                .map(move |check| (check, Some(door)))
-        });
-        let pending = fence
-            .checks
-            .iter()
-            .map(|check| (check, None))
-            .chain(at_doors);
-        let pending = pending.filter(|(check, _)| {
+        let pending = subject.fence.checks_by_door().filter(|(check, _)| {
             !matches!(check.demand, Demand::Raw(_))
                 && subject.context.file.restricts(subject.rule, check)
         });

@@ -54,6 +54,21 @@ impl Fence {
         !(self.scope.labels.is_empty() && self.when.is_empty() && self.unless.is_empty())
     }
 
+    /// Each check, and then each again with every guarded side door that reaches it.
+    pub fn checks_by_door(&self) -> impl Iterator<Item = (&Check, Option<SideDoor>)> {
+        let doors = SideDoor::ALL
+            .into_iter()
+            .filter(|door| !self.leave_open.contains(door));
+        let at_doors = doors.flat_map(|door| {
+            self.reached_through(door)
+                .map(move |check| (check, Some(door)))
+        });
+        self.checks
+            .iter()
+            .map(|check| (check, None))
+            .chain(at_doors)
+    }
+
     /// The checks that a request through `door` could break, whether or not it is left open.
     pub fn reached_through(&self, door: SideDoor) -> impl Iterator<Item = &Check> {
         let writes = self.target.written_through(door);

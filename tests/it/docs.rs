@@ -120,7 +120,9 @@ fn every_command_has_examples_that_parse() {
             .get_after_help()
             .map(ToString::to_string)
             .unwrap_or_default();
-        let (_, examples) = help.split_once("Examples:\n").expect(command.get_name());
+        let (_, examples) = help
+            .split_once("Examples:\n")
+            .unwrap_or_else(|| panic!("`{command}` has no examples"));
         for example in examples.lines() {
             let call = &example[example.find("fieldfence ").unwrap()..];
             let words = shlex::split(call.split(['|', '>', ')']).next().unwrap()).unwrap();
