@@ -140,7 +140,7 @@ pub(super) fn secret_fields(kind: &str) -> &'static [&'static [&'static str]] {
     }
 }
 
-/// Whether the name of a variable, an annotation or a user's extra says that it holds a credential.
+/// Whether the name of a field, a variable, an annotation or a user's extra says that it holds a credential.
 pub(super) fn names_credential(name: &str) -> bool {
     const ENDINGS: [&str; 10] = [
         "token",

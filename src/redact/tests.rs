@@ -187,3 +187,15 @@ fn a_policy_names_the_paths_of_its_own_resources() {
     assert_eq!((count("pods"), count("nodes")), (1, 0));
     assert!(policy("spec.a").is_err());
 }
+
+#[test]
+fn a_text_field_named_as_a_credential_is_hidden() {
+    let database = |password: &str, token: &str| {
+        json!({"kind": "Database", "spec": {"admin": {"password": password}, "apiToken": token,
+            "mountToken": true, "passwordRef": "name"}})
+    };
+    assert_eq!(
+        hidden(database("p", "t")),
+        database("redacted-1", "redacted-2")
+    );
+}

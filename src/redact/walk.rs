@@ -209,6 +209,7 @@ impl<'a> Walk<'a> {
                 for (key, value) in entries {
                     let mut spot = spot.key(key);
                     spot.secret |= is_credential && key == "value";
+                    spot.secret |= value.is_string() && names_credential(key);
                     spot.secret |=
                         is_embedded_secret && matches!(key.as_str(), "data" | "stringData");
                     spot.is_base64 |= is_embedded_secret && key == "data";
