@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{
     Unsupported, World,
     matcher::{Match, is_namespace},
-    policy::Policy,
+    policy::{Policy, Site},
     rbac::Rbac,
     world::bare_namespace,
 };
@@ -123,6 +123,22 @@ impl<'a> Attributes<'a> {
             Match::Unknown => Err(Unsupported(format!(
                 "a policy names another version of `{resource}.{group}`, whose CRD is not given"
             ))),
+        }
+    }
+
+    /// Only the server's field manager can work out `managedFields`, so a `reader` needs them spelt out.
+    pub fn require_managed_fields(&self, reader: Option<&Site>) -> Result<(), Unsupported> {
+        let objects = [&self.request.object, &self.request.old_object];
+        let mut objects = objects.into_iter().flatten();
+        let lacks_them = |object: &Value| object["metadata"]["managedFields"].is_null();
+        match reader {
+            Some(site) if self.review.is_none() && objects.any(lacks_them) => {
+                Err(Unsupported(format!(
+                    "a policy's {site} reads `managedFields`, which the objects lack \
+                     and only a server can work out"
+                )))
+            }
+            _ => Ok(()),
         }
     }
 

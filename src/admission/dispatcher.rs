@@ -11,7 +11,7 @@ use super::{
     coverage::PolicyTally,
     explanation::{Event, Trace},
     matcher::Match,
-    policy::{Binding, Policy, is_exempt},
+    policy::{Binding, Policy, Role, is_exempt},
     validator::{Breach, Outcome, Validator},
     world::Store,
 };
@@ -163,14 +163,20 @@ impl<'a> Dispatcher<'a> {
             tally: self.tally.as_deref_mut(),
         };
         let with_params = |inputs| Inputs { params, ..inputs };
+        let reader = policy.reads_managed_fields.map(|site| &policy.sites[site]);
+        attributes
+            .require_managed_fields(reader.filter(|site| site.role == Role::MatchCondition))?;
         let outcome = match validator.check_conditions(with_params(for_conditions))? {
             Some(outcome) => outcome,
-            None => validator.validate(Inputs {
-                namespace_object: (policy.reads_namespace)
-                    .then(|| attributes.namespace(true))
-                    .flatten(),
-                ..with_params(for_validations)
-            })?,
+            None => {
+                attributes.require_managed_fields(reader)?;
+                validator.validate(Inputs {
+                    namespace_object: (policy.reads_namespace)
+                        .then(|| attributes.namespace(true))
+                        .flatten(),
+                    ..with_params(for_validations)
+                })?
+            }
         };
         self.act(binding, outcome);
         Ok(())

@@ -58,6 +58,8 @@ pub(super) struct Policy {
     pub sites: Vec<Site>,
     pub reads_request: bool,
     pub reads_namespace: bool,
+    /// The first of `sites` that selects `managedFields`, match conditions before the rest.
+    pub reads_managed_fields: Option<usize>,
     pub bindings: Vec<Binding>,
 }
 

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use itertools::Itertools;
 
 use crate::{
     diagnostic::Diagnostics,
     files,
     fixture::{Fixture, Object},
     schema::Catalog,
+    yaml::Place,
 };
 
 #[derive(Args)]
@@ -40,22 +42,46 @@ impl Pairing {
             None => files::or_default(&self.policies, files::POLICIES)?,
         };
         let mut problems = Diagnostics::default();
-        let objects = problems.keep(files::objects(&paths)).unwrap_or_default();
-        let catalog = problems.keep(self.catalog_of(bundle));
-        problems.or((objects, catalog.unwrap_or_else(Catalog::builtin)))
+        let mut objects = problems.keep(files::objects(&paths)).unwrap_or_default();
+        let catalog = match (
+            problems.keep(files::given_crds(&self.crds)).flatten(),
+            bundle,
+        ) {
+            (Some(catalog), _) => catalog,
+            (None, Some(_)) => files::project_crds(bundle),
+            (None, None) => {
+                objects.splice(..0, self.default_crds(&objects));
+                Catalog::builtin()
+            }
+        };
+        problems.or((objects, catalog))
     }
 
-    /// The built-in resources, with those of `--crds`, or else of the rules that made the policies.
+    /// The built-in resources, with those of `--crds`, or else of the project's rules.
     pub fn catalog(&self) -> Result<Catalog, Diagnostics> {
-        self.catalog_of(None)
+        Ok(files::given_crds(&self.crds)?.unwrap_or_else(|| files::project_crds(None)))
     }
 
-    fn catalog_of(&self, bundle: Option<&str>) -> Result<Catalog, Diagnostics> {
-        Ok(match files::given_crds(&self.crds)? {
-            Some(catalog) => catalog,
-            None if self.policies.is_empty() => files::project_crds(bundle),
-            None => Catalog::builtin(),
+    /// The CRDs of the rule files that made these policies. As objects, they yield to given ones.
+    fn default_crds(&self, policies: &[Object]) -> Vec<Object> {
+        let labels = policies.iter().map(|one| &one.value["metadata"]["labels"]);
+        let bundles = labels.filter_map(|labels| labels["fieldfence/bundle"].as_str());
+        let catalogs = match self.policies.is_empty() {
+            true => vec![files::project_crds(None)],
+            false => bundles
+                .unique()
+                .map(Some)
+                .map(files::project_crds)
+                .collect(),
+        };
+        let resources = catalogs.iter().flat_map(Catalog::resources);
+        let crds = resources.filter_map(|resource| resource.crd.clone());
+        let place = Place::generated(files::RULES);
+        crds.map(|value| Object {
+            value,
+            place: place.clone(),
         })
+        .collect()
     }
 }
 

@@ -5,9 +5,12 @@ use serde_json::{Value, json};
 
 use super::{
     Checked, NOW, decode,
-    json::{Object, as_map, copy, entries, fill, items, map_at, set},
+    json::{Object, as_map, copy, entries, field, fill, items, map_at, set},
 };
 use crate::schema::{Carries, Door};
+
+/// Stands in for the server's own audience, which a token gets if it asks for none.
+const AUDIENCE: &str = "https://kubernetes.default.svc.cluster.local";
 
 /// Turns an Eviction, a Binding or a TokenRequest that a client sent for `parent` into what admission sees.
 pub fn carried(object: &mut Value, door: &Door, parent: &Value) -> Checked {
@@ -28,6 +31,10 @@ pub fn carried(object: &mut Value, door: &Door, parent: &Value) -> Checked {
         let metadata = map_at(object, "metadata");
         set(metadata, "creationTimestamp", NOW);
         copy(&parent["metadata"], metadata, "uid");
+        let spec = map_at(object, "spec");
+        if items(field(spec, "audiences")).is_empty() {
+            set(spec, "audiences", [AUDIENCE]);
+        }
     }
     Ok(())
 }

@@ -61,6 +61,23 @@ impl Expressions {
             site: self.sites.len() - 1,
         })
     }
+
+    /// A site that selects the field, a match condition if one does. To list its name is not to read it.
+    pub fn reads_managed_fields(&self) -> Option<usize> {
+        const NAME: &str = "managedFields";
+        let selects = |text: &str| {
+            text.match_indices(NAME).any(|(at, _)| {
+                let before = text[..at].trim_end_matches(['\'', '"', '?']).trim_end();
+                let indexed = before.strip_suffix('[').unwrap_or_default();
+                before.ends_with('.')
+                    || indexed.ends_with(|c: char| c.is_alphanumeric() || ")]".contains(c))
+            })
+        };
+        let sites = self.sites.iter().enumerate();
+        let readers = sites.filter(|(_, site)| selects(&site.expression));
+        let first = readers.min_by_key(|(_, site)| site.role);
+        first.map(|(position, _)| position)
+    }
 }
 
 impl Site {

@@ -92,6 +92,7 @@ impl Checks {
             validations: reader.validations(spec.validations, &with_variables),
             annotations: reader
                 .annotations(spec.audit_annotations.unwrap_or_default(), &with_variables),
+            reads_managed_fields: reader.expressions.reads_managed_fields(),
             sites: reader.expressions.sites,
             reads_request: reader.expressions.reads_request,
             reads_namespace: reader.expressions.reads_namespace,

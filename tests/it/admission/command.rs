@@ -392,3 +392,40 @@ fn a_crd_in_a_stream_defines_what_follows() {
     );
     replay(&policies, &format!("{WIDGETS}\n---\n{WIDGET}"), "").code(0);
 }
+
+#[test]
+fn a_token_that_asks_for_no_audience_gets_the_servers() {
+    let spec = "validations: [{expression: object.spec.audiences.size() == 1}]";
+    let policies = policy(&rule("", "v1", "serviceaccounts/token"), spec);
+    let account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}";
+    let case = format!("{{oldObject: {account}, subresource: token, expect: allow}}");
+    let fixture = format!("{{apiVersion: fieldfence/v1, cases: [{case}]}}");
+    replay(&policies, &fixture, "").code(0);
+}
+
+#[test]
+fn a_named_bundle_brings_its_rule_files_crds_unless_others_are_given() {
+    let spec = "validations: [{expression: object.size == 1}]";
+    let bundle = policy(&rule("example.com", "v1", "widgets"), spec).replace(
+        "{name: p}",
+        "{name: p, labels: {fieldfence/bundle: widgets}}",
+    );
+    let case = format!("{{object: {}, expect: deny}}", WIDGET.trim());
+    let project = Project::new()
+        .file(
+            "rules/any.yaml",
+            "{apiVersion: fieldfence/v1, name: widgets, crds: [crds], rules: []}",
+        )
+        .file("rules/crds/widgets.yaml", WIDGETS)
+        .file("upstream.yaml", WIDGETS.replace("default: 1", "default: 2"))
+        .file("generated-policies/widgets.yaml", bundle)
+        .file("plain.yaml", WIDGET)
+        .file(
+            "given.yaml",
+            format!("{{apiVersion: fieldfence/v1, given: [upstream.yaml], cases: [{case}]}}"),
+        );
+    project.run("test plain.yaml given.yaml").code(0);
+    project
+        .run("test plain.yaml given.yaml --policies generated-policies/widgets.yaml")
+        .code(0);
+}

@@ -163,3 +163,26 @@ fn a_message_in_random_order_matters_only_to_a_case_that_expects_one() {
     assert_eq!(outcome(&policies, &case(keys)).0, "deny");
     assert_unsupported(&policies, &case(&format!("{keys}, message: b")), "random");
 }
+
+#[test]
+fn managed_fields_are_not_guessed_to_be_absent() {
+    let on_all = |spec: &str| policy(&rule("", "v1", "configmaps"), spec);
+    let validating = |test: &str| format!("validations: [{{expression: \"{test}\"}}]");
+    let object = |more| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a{more}}}}}");
+    let (bare, managed) = (object(""), object(", managedFields: [{manager: helm}]"));
+    for test in [
+        "has(object.metadata.managedFields)",
+        "object.metadata.?managedFields.hasValue()",
+        "object['metadata'][?'managedFields'].hasValue()",
+    ] {
+        let spec = validating(test);
+        assert_unsupported(&on_all(&spec), &bare, "validation 1 reads `managedFields`");
+        assert_eq!(outcome(&on_all(&spec), &managed).0, "allow");
+        let skipped = format!("matchConditions: [{{name: c, expression: 'false'}}], {spec}");
+        assert_eq!(outcome(&on_all(&skipped), &bare).0, "allow");
+        let gated = format!("matchConditions: [{{name: c, expression: \"{test}\"}}], {REFUSE}");
+        assert_unsupported(&on_all(&gated), &bare, "match condition `c`");
+    }
+    let listed = validating("object.metadata.all(k, !(k in ['managedFields', 'x']))");
+    assert_eq!(outcome(&on_all(&listed), &bare).0, "allow");
+}
