@@ -3,6 +3,7 @@
 //! Arguments keep only the topics whose names contain one of them.
 
 mod admission_time;
+mod build;
 mod impact;
 mod measure;
 mod replay;
@@ -20,6 +21,7 @@ type Topic = fn(&std::path::Path, &mut Table) -> Outcome;
 const TOPICS: &[(&str, Topic)] = &[
     // The cheapest come first.
     ("start-up", start_up::run),
+    ("build", build::run),
     ("verify", verify::run),
     ("admission-time", admission_time::run),
     ("test-kyverno", replay::beside_kyverno),

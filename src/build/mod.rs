@@ -7,6 +7,7 @@ mod unreached;
 
 use exercise::Exercise;
 pub use outcome::{Build, Built, Status};
+use probing::Probing;
 
 use crate::{
     admission::Coverage,
@@ -63,7 +64,8 @@ impl Gate<'_> {
         let mut budget = (bundle.sites.len() > MOST_PROBED_IN_FULL).then_some(FIRST_BUDGET);
         let gaps = loop {
             let probes = Probes::new(file, &seeds, budget);
-            let (results, mut by_all_cases) = probing::replay(&probes, &bundle, &replay);
+            let probing = Probing::new(&probes.all, &bundle, &objects, &replay)?;
+            let (results, mut by_all_cases) = probing.run(&probes.all);
             by_all_cases.merge(&by_fixtures);
             let exercise = Exercise {
                 file,

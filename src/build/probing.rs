@@ -1,70 +1,152 @@
-//! Replays a rule file's probes through its bundle.
+//! Replays a rule file's probes through its bundle. What a probe cannot judge is left out of its
+//! result, so that it hides none of the checks that the probe can.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::{
     admission::{Cause, Coverage, Failure},
     compile::{Bundle, Evidence},
-    probe::{Probe, Probes},
+    diagnostic::Diagnostics,
+    fixture::{Case, Object},
+    probe::Probe,
     replay::{CaseResult, Outcome, Replay},
-    request::Verdict,
+    request::{GroupVersionResource, Request, Verdict},
+    rules::{Fence, SideDoor},
 };
 
-pub fn replay(probes: &Probes, bundle: &Bundle, replay: &Replay) -> (Vec<CaseResult>, Coverage) {
-    const WORTH_A_THREAD: usize = 64;
-    let raw = bundle.sites.iter().filter_map(|site| match site.evidence {
-        Evidence::Validation(index) => Some((site.policy.as_str(), Some(index))),
-        Evidence::Variable(_) => None,
-    });
-    let raw: HashSet<_> = raw.collect();
-    let is_raw = |failure: &Failure| raw.contains(&(failure.policy.as_str(), failure.validation));
-    let nothing = || (Vec::new(), Coverage::new(&replay.policies));
-    let shares = probes
-        .all
-        .par_chunks(WORTH_A_THREAD)
-        .map(|probes: &[Probe]| {
-            let (mut results, mut coverage) = nothing();
-            for probe in probes {
-                let world = probe.world(&replay.world);
-                let result =
-                    replay.derived(&probe.case, &probe.request, &world, Some(&mut coverage));
-                // An expression may rely on what the server checks first, as that a Pod has containers.
-                let could_happen = |result: &CaseResult| {
-                    probe.is_realistic
-                        || result.failures.iter().all(|one| one.cause != Cause::Error)
-                };
-                results.extend(without_raw_validations(result, is_raw).filter(could_happen));
-            }
-            (results, coverage)
-        });
-    shares.reduce(nothing, |(mut results, mut coverage), (more, seen)| {
-        results.extend(more);
-        coverage.merge(&seen);
-        (results, coverage)
-    })
+pub struct Probing<'a> {
+    replay: &'a Replay,
+    /// For a version that some policies would need converted: a replay in which those are unbound.
+    unconverted: HashMap<GroupVersionResource, Replay>,
+    /// Each raw validation, as a failure names it.
+    raw: HashSet<(&'a str, Option<usize>)>,
 }
 
-/// Nobody said what raw CEL should make of a probe. `None` if that is all that there is to see.
-fn without_raw_validations(
-    mut result: CaseResult,
-    is_raw: impl Fn(&Failure) -> bool,
-) -> Option<CaseResult> {
-    if result.failures.iter().any(&is_raw) {
-        result.failures.retain(|failure| !is_raw(failure));
-        result.messages = result
-            .failures
+impl<'a> Probing<'a> {
+    /// `objects` are those of `replay`.
+    pub fn new(
+        probes: &[Probe],
+        bundle: &'a Bundle,
+        objects: &[Object],
+        replay: &'a Replay,
+    ) -> Result<Self, Diagnostics> {
+        let mut unconverted = HashMap::default();
+        let requests = probes
             .iter()
-            .map(|failure| failure.message.clone())
-            .collect();
-        let verdict = result
-            .failures
-            .iter()
-            .map(Failure::verdict)
-            .max()
-            .unwrap_or(Verdict::Allow);
-        (result.outcome, result.passed) = (Outcome::Decided(verdict), verdict == result.expected);
-        result.details = result.details.filter(|_| !result.passed);
+            .map(|probe| &probe.request)
+            .filter(|request| SideDoor::of(request).is_none());
+        for request in requests.unique_by(|request| &request.resource) {
+            let blind = bundle
+                .sites
+                .iter()
+                .filter(|site| needs_conversion(site.fence, request));
+            let blind: HashSet<_> = blind.map(|site| Some(site.policy.as_str())).collect();
+            if !blind.is_empty() {
+                let kept = objects
+                    .iter()
+                    .filter(|one| !blind.contains(&one.value["spec"]["policyName"].as_str()));
+                let (catalog, version) = (replay.world.catalog().clone(), replay.world.version());
+                unconverted.insert(
+                    request.resource.clone(),
+                    Replay::new(&kept.cloned().collect_vec(), catalog, version)?,
+                );
+            }
+        }
+        let raw = bundle.sites.iter().filter_map(|site| match site.evidence {
+            Evidence::Validation(index) => Some((site.policy.as_str(), Some(index))),
+            Evidence::Variable(_) => None,
+        });
+        Ok(Self {
+            replay,
+            unconverted,
+            raw: raw.collect(),
+        })
     }
-    (result.outcome != Outcome::Unsupported).then_some(result)
+
+    pub fn run(&self, probes: &[Probe]) -> (Vec<CaseResult>, Coverage) {
+        const WORTH_A_THREAD: usize = 64;
+        let nothing = || (Vec::new(), Coverage::new(&self.replay.policies));
+        let shares = probes.par_chunks(WORTH_A_THREAD).map(|probes| {
+            let (mut results, mut coverage) = nothing();
+            results.extend(
+                probes
+                    .iter()
+                    .filter_map(|probe| self.result(probe, &mut coverage)),
+            );
+            (results, coverage)
+        });
+        shares.reduce(nothing, |(mut results, mut coverage), (more, seen)| {
+            results.extend(more);
+            coverage.merge(&seen);
+            (results, coverage)
+        })
+    }
+
+    fn result(&self, probe: &Probe, coverage: &mut Coverage) -> Option<CaseResult> {
+        let (request, world) = (&probe.request, probe.world(&self.replay.world));
+        let result = match self
+            .unconverted
+            .get(&request.resource)
+            .filter(|_| SideDoor::of(request).is_none())
+        {
+            None => self
+                .replay
+                .derived(&probe.case, request, &world, Some(coverage)),
+            Some(replay) => {
+                let seen = probe
+                    .broken
+                    .iter()
+                    .filter(|one| !needs_conversion(one.fence, request));
+                let expect = seen
+                    .map(|one| one.rule.mode.verdict())
+                    .max()
+                    .unwrap_or(Verdict::Allow);
+                replay.derived(
+                    &Case {
+                        expect,
+                        ..probe.case.clone()
+                    },
+                    request,
+                    &world,
+                    Some(coverage),
+                )
+            }
+        };
+        let result = self.without_raw_validations(result);
+        // An expression may rely on what the server checks first, as that a Pod has containers.
+        let is_moot =
+            !probe.is_realistic && result.failures.iter().any(|one| one.cause == Cause::Error);
+        (result.outcome != Outcome::Unsupported && !is_moot).then_some(result)
+    }
+
+    fn without_raw_validations(&self, mut result: CaseResult) -> CaseResult {
+        let is_raw = |failure: &Failure| {
+            self.raw
+                .contains(&(failure.policy.as_str(), failure.validation))
+        };
+        if result.failures.iter().any(is_raw) {
+            result.failures.retain(|failure| !is_raw(failure));
+            result.messages = result
+                .failures
+                .iter()
+                .map(|failure| failure.message.clone())
+                .collect();
+            let verdict = result
+                .failures
+                .iter()
+                .map(Failure::verdict)
+                .max()
+                .unwrap_or(Verdict::Allow);
+            (result.outcome, result.passed) =
+                (Outcome::Decided(verdict), verdict == result.expected);
+            result.details = result.details.filter(|_| !result.passed);
+        }
+        result
+    }
+}
+
+fn needs_conversion(fence: &Fence, request: &Request) -> bool {
+    fence.target.is_addressed_by(request) && fence.target.converts_from(&request.resource)
 }

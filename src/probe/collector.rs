@@ -11,6 +11,7 @@ use super::{
     attempt::{Attempt, Way},
     cast::Actor,
     invent::Before,
+    spot,
     subject::Subject,
 };
 use crate::{
@@ -203,6 +204,13 @@ impl<'a, 'r> Collector<'a, 'r> {
             (Way::Create, _, Some(new)) => is_valid(new, known),
             (Way::Update(_), Some(old), Some(new)) => {
                 is_valid(old, known) && is_valid(new, Before::Stored(Some(old)))
+            }
+            // The server cannot patch a count that a custom resource lacks.
+            (Way::Scale, ..)
+                if subject.resource.is_custom()
+                    && spot::get(&attempt.old, &attempt.spot).is_none() =>
+            {
+                false
             }
             // The request does not hold the object.
             _ => subject.faults(&attempt.old) == 0,

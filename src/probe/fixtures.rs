@@ -18,31 +18,8 @@ impl Probes<'_> {
     ///
     /// There is one fixture, unless probes need one Namespace with different labels.
     pub fn into_fixtures(self, file: &RuleFile) -> Vec<Fixture> {
-        let refusals = |probe: &Probe| {
-            let operation = probe.request.operation;
-            probe
-                .broken
-                .iter()
-                .map(|one| (std::ptr::from_ref(one.check), operation))
-                .collect_vec()
-        };
-        let decided = self
-            .all
-            .into_iter()
-            .filter(|probe| probe.is_decided)
-            .collect_vec();
-        let realistic = decided.iter().filter(|probe| probe.is_realistic);
-        let mut shown: HashSet<_> = realistic.flat_map(refusals).collect();
-
         let mut groups = Vec::<(BTreeMap<String, Arc<Value>>, Vec<Probe>)>::new();
-        for probe in decided {
-            let news = refusals(&probe)
-                .into_iter()
-                .filter(|refusal| shown.insert(*refusal))
-                .count();
-            if !probe.is_realistic && news == 0 {
-                continue;
-            }
+        for probe in worth_showing(self.all) {
             let namespace = probe.request.namespace.clone().zip(probe.namespace.clone());
             let has_room = |known: &BTreeMap<_, _>| {
                 namespace
@@ -62,6 +39,25 @@ impl Probes<'_> {
             .map(|(namespaces, probes)| fixture(file, namespaces, probes))
             .collect()
     }
+}
+
+fn worth_showing(mut probes: Vec<Probe>) -> impl Iterator<Item = Probe> {
+    probes.retain(|probe| probe.is_decided);
+    let mut shown = HashSet::default();
+    let best_first = probes
+        .iter()
+        .enumerate()
+        .sorted_by_key(|(_, probe)| (!probe.is_realistic, probe.broken.len()));
+    let kept = best_first.filter(|(_, probe)| {
+        let refusals = probe
+            .broken
+            .iter()
+            .map(|one| (std::ptr::from_ref(one.check), probe.request.operation));
+        refusals.filter(|refusal| shown.insert(*refusal)).count() > 0 || probe.is_realistic
+    });
+    let kept: HashSet<_> = kept.map(|(index, _)| index).collect();
+    let all = probes.into_iter().enumerate();
+    all.filter_map(move |(index, probe)| kept.contains(&index).then_some(probe))
 }
 
 fn fixture(

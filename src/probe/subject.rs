@@ -103,13 +103,13 @@ impl<'a, 'r> Subject<'a, 'r> {
     pub fn with(&self, object: &Value, spot: &Path, value: Value) -> Arc<Value> {
         let mut object = object.clone();
         self.put(&mut object, spot, value);
-        Arc::new(object)
+        self.named(object)
     }
 
     pub fn without(&self, object: &Value, spot: &Path) -> Arc<Value> {
         let mut object = object.clone();
         spot::remove(&mut object, &spot.steps);
-        Arc::new(object)
+        self.named(object)
     }
 
     /// With some value at the spot, unless it has one.
@@ -169,9 +169,9 @@ impl<'a, 'r> Subject<'a, 'r> {
                 }
             }
         }
-        Some(object)
+        Some(self.named(object))
             .filter(|bare| self.faults(bare) == 0)
-            .map_or_else(|| Arc::clone(&self.base), Arc::new)
+            .unwrap_or_else(|| Arc::clone(&self.base))
     }
 
     pub fn in_served_version<'t>(&self, attempt: &'t Attempt) -> Cow<'t, Attempt> {
@@ -264,8 +264,21 @@ impl<'a, 'r> Subject<'a, 'r> {
         self.put(object, &spot, value.clone());
     }
 
+    /// An edit to all of `metadata` leaves the object its name.
+    fn named(&self, mut object: Value) -> Arc<Value> {
+        if object["metadata"].get("name").is_none() {
+            let own = &self.base["metadata"];
+            let identity =
+                json!({"metadata": {"name": own["name"], "namespace": own["namespace"]}});
+            json_patch::merge(&mut object, &identity);
+        }
+        Arc::new(object)
+    }
+
+    /// With a label and an annotation, as real objects have: a policy that fails without them
+    /// would seem to have no hole.
     fn made(&self) -> Value {
-        self.version.example().unwrap_or_else(|| {
+        let mut object = self.version.example().unwrap_or_else(|| {
             let (inventor, schema) = (&self.context.inventor, self.schema());
             let mut object = Value::from(inventor.blank(Some(schema), 0));
             if let Some(spec) = schema.child("spec") {
@@ -275,7 +288,10 @@ impl<'a, 'r> Subject<'a, 'r> {
             object["kind"] = self.resource.kind.clone().into();
             object["metadata"] = json!({"name": "example"});
             object
-        })
+        });
+        let metadata = json!({"labels": {"team": "a"}, "annotations": {"contact": "a"}});
+        json_patch::merge(&mut object["metadata"], &metadata);
+        object
     }
 
     /// With a name, and in a namespace if it belongs in one.

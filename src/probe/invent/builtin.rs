@@ -7,7 +7,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Before;
-use crate::{path::Pattern, schema::Schema, spelling::Spelling};
+use crate::{
+    path::Pattern,
+    schema::{Fill, Schema},
+    spelling::Spelling,
+};
 
 /// The contents of `builtin.yaml`.
 #[derive(Deserialize)]
@@ -16,6 +20,7 @@ struct Lore {
     values: IndexMap<Places, Vec<Value>>,
     needed: Vec<Places>,
     unchecked: Vec<Places>,
+    forbidden: Vec<Places>,
     fixed: Vec<Places>,
     not_fixed: Vec<Places>,
     may_repeat: Vec<Places>,
@@ -51,6 +56,10 @@ pub fn values(schema: Option<&Schema>, number: usize) -> impl Iterator<Item = Va
         .cloned()
 }
 
+pub fn is_forbidden(field: &Schema) -> bool {
+    is_among(field, &LORE.forbidden)
+}
+
 pub fn may_repeat(list: &Schema) -> bool {
     is_among(list, &LORE.may_repeat)
 }
@@ -71,7 +80,11 @@ pub fn accepts(value: &Value, before: Before, schema: &Schema) -> bool {
         let is_needed = || {
             (child.required || is_among(child, &LORE.needed)) && !is_among(child, &LORE.unchecked)
         };
-        !(is_empty && is_needed() || is_update && is_fixed(child))
+        let is_default =
+            || matches!(child.fill(), Some(Fill::Constant(default)) if *default == value[name]);
+        !(is_empty && is_needed()
+            || is_update && is_fixed(child)
+            || !is_empty && is_forbidden(child) && !is_default())
     });
     let length = |list: &Value| list.as_array().map(Vec::len);
     let items_are_fine =

@@ -78,6 +78,14 @@ unchecked:
 - "Node.status.*"
 - "CustomResourceDefinition.status.*"
 
+# The server takes nothing here but what it fills in itself.
+forbidden:
+- "Deployment.spec.template.spec.activeDeadlineSeconds"
+- "Deployment.spec.template.spec.restartPolicy"
+- "*Set.spec.template.spec.activeDeadlineSeconds"
+- "*Set.spec.template.spec.restartPolicy"
+- "CustomResourceDefinition.spec.preserveUnknownFields"
+
 # No update changes these.
 fixed:
 - "Pod.spec.*"
@@ -88,8 +96,6 @@ fixed:
 - "StatefulSet.spec.serviceName"
 - "StatefulSet.spec.podManagementPolicy"
 - "StatefulSet.spec.volumeClaimTemplates"
-- "Deployment.spec.template.spec.restartPolicy"
-- "*Set.spec.template.spec.restartPolicy"
 - "Job.spec.selector"
 - "Job.spec.template"
 - "Job.spec.completion*"

@@ -144,6 +144,7 @@ impl Inventor {
         properties.sorted_by_key(|(_, child)| {
             let is_known = builtin::values(Some(child), 0).next().is_some();
             (
+                builtin::is_forbidden(child),
                 !is_known,
                 matches!(child.kind, Type::Object | Type::Array | Type::Any),
             )

@@ -133,6 +133,15 @@ impl Edits<'_, '_, '_> {
         for edit in plain_edits(spot, &states) {
             self.everywhere(&edit, self.actors.len());
         }
+        for map in ["labels", "annotations"].map(|map| Path::of(["metadata", map])) {
+            if let Some(edit) = plain_edits(spot, &states)
+                .next()
+                .filter(|_| map.overlap(spot).is_none())
+            {
+                let edit = edit.with_objects(|object| spot::remove(object, &map.steps));
+                self.by_the_usual_way(&edit.adding(format!("while it has no {map}")), 2);
+            }
+        }
         let value = spot::get(&states.set, spot).cloned().unwrap_or_default();
         self.create(
             &subject.with(self.bare, spot, value),
@@ -182,7 +191,7 @@ impl Edits<'_, '_, '_> {
             );
         }
         for edit in edits {
-            self.by_the_usual_way(&edit.at(spot));
+            self.by_the_usual_way(&edit.at(spot), self.restricted);
         }
     }
 
@@ -250,7 +259,7 @@ impl Edits<'_, '_, '_> {
             }
             edits
                 .into_iter()
-                .for_each(|edit| self.by_the_usual_way(&edit.at(&inner)));
+                .for_each(|edit| self.by_the_usual_way(&edit.at(&inner), self.restricted));
         }
     }
 
@@ -271,6 +280,7 @@ impl Edits<'_, '_, '_> {
                 if let Some(States { absent, set, .. }) = self.states(&subject.base, &alike) {
                     self.by_the_usual_way(
                         &update(format!("add the lookalike {alike} to"), &absent, &set).at(&alike),
+                        self.restricted,
                     );
                 }
             }
@@ -351,12 +361,12 @@ impl Edits<'_, '_, '_> {
         }
     }
 
-    fn by_the_usual_way(&mut self, edit: &Attempt) {
+    fn by_the_usual_way(&mut self, edit: &Attempt, actors: usize) {
         let usual = ways(self.subject, &edit.spot)
             .into_iter()
             .next()
             .filter(|_| edit.way != Way::Create);
-        for actor in self.actors.iter().take(self.restricted) {
+        for actor in self.actors.iter().take(actors) {
             self.collector
                 .offer(actor, &edit.by(usual.unwrap_or(edit.way)));
         }

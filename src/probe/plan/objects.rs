@@ -39,12 +39,15 @@ pub fn whole(collector: &mut Collector) {
 
     let mut leaving = Value::clone(base);
     leaving["metadata"]["deletionTimestamp"] = NOW.into();
+    let empty = json!({"apiVersion": base["apiVersion"], "kind": base["kind"]});
+    let empty = subject.without(&empty, &Path::of(["metadata"]));
     let mut attempts = vec![
         annotate(subject, Way::Update(None)),
         Attempt::on("create", Way::Create, &subject.bare()),
         Attempt::on("delete", Way::Delete, base),
         Attempt::on("delete", Way::DeleteCollection, base),
         Attempt::on("create", Way::Create, base).adding("with all its fields"),
+        Attempt::on("create", Way::Create, &empty).adding("with nothing but a name"),
         Attempt::on("finish deleting", Way::Delete, &Arc::new(leaving)),
         Attempt::on("update", Way::Update(None), base).adding("with no change"),
     ];

@@ -11,6 +11,7 @@ use crate::{
         spot,
         subject::Subject,
     },
+    rules::Demand,
     schema::{Schema, Type},
 };
 
@@ -53,8 +54,28 @@ impl States {
         let beyond = [json!("other"), json!(-7)]
             .into_iter()
             .filter(|_| !constants.is_empty());
-        let candidates = known()
-            .take(8)
+        // What another check allows here is refused by this one alone.
+        let fences = subject
+            .context
+            .fences_on(subject.resource)
+            .take_while(|_| !constants.is_empty());
+        let allowed = fences
+            .flat_map(|(_, fence)| &fence.checks)
+            .flat_map(|check| match &check.demand {
+                Demand::Values { region, allowed }
+                    if region.path.contains(spot)
+                        && region.path.steps.len() == spot.steps.len() =>
+                {
+                    &allowed[..]
+                }
+                _ => &[],
+            });
+        let allowed = allowed
+            .filter(|value| !constants.contains(value))
+            .take(2)
+            .cloned();
+        let candidates = allowed
+            .chain(known().take(8))
             .chain(as_key)
             .chain(variants)
             .chain(beyond)

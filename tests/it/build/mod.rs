@@ -2,6 +2,7 @@
 
 mod gate;
 mod output;
+mod probes;
 
 use std::fs;
 

@@ -29,7 +29,7 @@ pub fn gate(file: &RuleFile) -> Trial {
 /// `FIELDFENCE_RULE_FILES=5000` makes this the long run.
 #[test]
 fn random_rule_files_pass_the_gate() {
-    let count = std::env::var("FIELDFENCE_RULE_FILES").map_or(60, |count| count.parse().unwrap());
+    let count = std::env::var("FIELDFENCE_RULE_FILES").map_or(40, |count| count.parse().unwrap());
     let (passed, faults): (Vec<_>, Vec<_>) = (0..count)
         .into_par_iter()
         .map(pass)

@@ -1,2 +1,4 @@
+pub mod against;
 mod command;
 mod exercise;
+mod mutation;

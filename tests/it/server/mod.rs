@@ -7,6 +7,7 @@ mod cel;
 mod cluster;
 mod crd;
 mod objects;
+mod probe;
 mod random_rules;
 mod rollout;
 mod snapshot;

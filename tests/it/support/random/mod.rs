@@ -3,7 +3,7 @@
 //! Every choice is from a small pool, so that paths, values and users meet often.
 
 mod crd;
-mod objects;
+pub mod objects;
 mod requests;
 mod rules;
 

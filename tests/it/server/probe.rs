@@ -1,0 +1,96 @@
+//! The commands that `probe --against` prints make the requests that they stand for.
+
+use std::{path::Path, process::Command};
+
+use itertools::Itertools;
+
+use crate::{
+    probe::against::against_leaky,
+    support::{
+        cli::Run,
+        packs::{cookbook, read},
+        server::*,
+    },
+};
+
+/// Lets the probes' stranger ask for anything, and then tells them what they asked for.
+const ECHO: &str = "\
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: stranger}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+subjects: [{kind: User, name: stranger}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: echo}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: ['*'], apiVersions: ['*'], resources: ['*/*'], operations: ['*']}]
+  validations:
+  - expression: request.userInfo.username != 'stranger'
+    messageExpression: \"'%s /%s, dry: %s'.format([request.operation, request.?subResource.orValue(''), request.dryRun])\"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: echo}
+spec: {policyName: echo, validationActions: [Deny]}
+";
+
+#[test]
+fn each_command_is_a_dry_run_of_its_probe() {
+    let Some(server) = Release::Newest.start() else {
+        return;
+    };
+    server.install(&format!(
+        "{}---\n{ECHO}",
+        read("tests/data/cookbook/crds/widgets.yaml")
+    ));
+    let project = cookbook();
+    let recipes = [
+        "three-fields",
+        "other-authority",
+        "named-objects",
+        "immutable-annotation",
+        "fixed-label",
+    ];
+    let differences = recipes
+        .iter()
+        .flat_map(|recipe| against_leaky(&project, recipe));
+    let mut asked = Vec::new();
+    for difference in
+        differences.filter(|one| one["kind"] == "hole" && one["example"]["user"] == "stranger")
+    {
+        let case = &difference["example"];
+        if let Some(old) = case.get("oldObject") {
+            server.apply(old).unwrap();
+        }
+        let kubectl = server.kubectl_command();
+        let mut shell = Command::new("/bin/sh");
+        shell.env_clear().envs(
+            kubectl
+                .get_envs()
+                .filter_map(|(key, value)| Some((key, value?))),
+        );
+        shell.env("PATH", Path::new(kubectl.get_program()).parent().unwrap());
+        let run = Run::of(shell.args(["-c", difference["kubectl"].as_str().unwrap()]));
+
+        let (verb, door) = (
+            case["operation"].as_str().unwrap(),
+            case["subresource"].as_str().unwrap_or_default(),
+        );
+        let operation = verb.replace("collection", "").to_uppercase();
+        run.stderr_has(&format!("{operation} /{door}, dry: true"));
+        asked.push(format!("{verb} {door}"));
+    }
+    let asked = asked
+        .iter()
+        .map(|one| one.trim())
+        .sorted()
+        .dedup()
+        .join(", ");
+    assert_eq!(
+        asked,
+        "create, create binding, delete, deletecollection, update, update finalize, update scale, update status"
+    );
+}
