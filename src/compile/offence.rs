@@ -51,10 +51,12 @@ impl<'a> Offences<'a> {
                         place.new.is_present(),
                         !place.new.is_one_of(allowed),
                         place.differs(),
+                        !place.holds_default.clone(),
                     ])
                 };
+                // Leaving out a forbidden field is all that anyone can do, and the server then fills it in.
                 let root = Place {
-                    heeds_defaults: false,
+                    heeds_defaults: allowed.is_empty(),
                     ..self.root(region)
                 };
                 vec![self.offence(

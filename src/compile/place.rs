@@ -25,7 +25,9 @@ pub struct Place<'a> {
     pub exceptions: Vec<Exception<'a>>,
     /// Whether this is absent on one side and the server's default on the other.
     pub defaulted: Expr,
-    /// Ownership does not count a default as a change. A constraint on the value does.
+    /// Whether the new value is the one that the server gives this field when it is left out.
+    pub holds_default: Expr,
+    /// Ownership does not count a default as a change. A list of allowed values does.
     pub heeds_defaults: bool,
     pub is_item: bool,
     pub precision: Precision,
@@ -61,6 +63,7 @@ impl<'a> Place<'a> {
             schema: Some(schema),
             exceptions: Vec::new(),
             defaulted: FALSE,
+            holds_default: FALSE,
             heeds_defaults: false,
             is_item: false,
             precision: Precision::Exact,
@@ -75,6 +78,7 @@ impl<'a> Place<'a> {
             old,
             new,
             defaulted: FALSE,
+            holds_default: FALSE,
             ..self.clone()
         }
     }
@@ -144,15 +148,15 @@ impl<'a> Place<'a> {
             [&self.old, &self.new].map(|parent| parent.child(literal(name), self.schema));
         let has_both_parents = matches!((&self.old, &self.new), (Spot::Value(_), Spot::Value(_)))
             && !self.schema.is_some_and(|parent| parent.nullable);
-        let may_be_absent = schema.filter(|schema| {
-            self.heeds_defaults && !(has_both_parents && schema.is_always_present())
-        });
-        let defaulted = may_be_absent.and_then(Schema::fill).map_or(FALSE, |fill| {
+        let fill = schema
+            .and_then(Schema::fill)
+            .filter(|_| self.heeds_defaults);
+        let holds_default =
+            fill.map_or(FALSE, |fill| is_default(&new, fill, &self.new, self.schema));
+        let may_be_absent = !(has_both_parents && schema.is_some_and(Schema::is_always_present));
+        let defaulted = fill.filter(|_| may_be_absent).map_or(FALSE, |fill| {
             any([
-                all([
-                    !old.is_present(),
-                    is_default(&new, fill, &self.new, self.schema),
-                ]),
+                all([!old.is_present(), holds_default.clone()]),
                 all([
                     !new.is_present(),
                     is_default(&old, fill, &self.old, self.schema),
@@ -163,6 +167,7 @@ impl<'a> Place<'a> {
             |step: &Step| literal(matches!(step, Step::Key(pattern) if pattern.matches(name)));
         Self {
             defaulted,
+            holds_default,
             noun: name,
             ..self.enter(old, new, schema, leads_there)
         }
@@ -206,6 +211,7 @@ impl<'a> Place<'a> {
             schema,
             exceptions: exceptions.collect(),
             defaulted: FALSE,
+            holds_default: FALSE,
             is_item: false,
             ..*self
         }

@@ -25,7 +25,13 @@ pub fn is_broken(demand: &Demand, write: &Write) -> Option<bool> {
         _ if write.operation == Create && write.target.discards_on_create(demand.paths()) => false,
         Demand::Own(claim) => trespasses(claim, write),
         Demand::Values { region, allowed } => places(write, region).iter().any(|place| {
-            place.new != place.old && place.new.is_some_and(|new| !allowed.contains(new))
+            // Leaving out a forbidden field is all that anyone can do, and the server then fills it in.
+            let is_left_out = allowed.is_empty()
+                && write.side_door.is_none()
+                && (place.is_defaulted || place.holds_default);
+            place.new != place.old
+                && !is_left_out
+                && place.new.is_some_and(|new| !allowed.contains(new))
         }),
         Demand::Reserved {
             region,

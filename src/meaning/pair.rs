@@ -17,6 +17,8 @@ pub struct Pair<'a> {
     pub new: Option<&'a Value>,
     /// Whether this, or something around it, is absent on one side and the server's default on the other.
     pub is_defaulted: bool,
+    /// Whether the new value is the one that the server gives this field when it is left out.
+    pub holds_default: bool,
     /// A list item exists even when it is empty.
     is_item: bool,
     schema: Option<&'a Schema>,
@@ -30,6 +32,7 @@ impl<'a> Pair<'a> {
             old: write.old.as_deref(),
             new: write.new.as_deref(),
             is_defaulted: false,
+            holds_default: false,
             is_item: false,
             schema: Some(write.target.schema()),
             except: except.iter().map(|path| path.steps.as_slice()).collect(),
@@ -181,8 +184,9 @@ impl<'a> Pair<'a> {
         let schema = self.schema.and_then(|schema| schema.child(key));
         let [old, new] = [self.old, self.new].map(|parent| parent?.get(key));
         let default = |parent: Option<&Value>| schema?.fill()?.value(parent?.as_object()?);
+        let holds_default = new.is_some() && default(self.new).as_ref() == new;
         let is_defaulted = match (old, new) {
-            (None, Some(value)) => default(self.new).as_ref() == Some(value),
+            (None, Some(_)) => holds_default,
             (Some(value), None) => default(self.old).as_ref() == Some(value),
             _ => false,
         };
@@ -192,6 +196,7 @@ impl<'a> Pair<'a> {
             old,
             new,
             is_defaulted: self.is_defaulted || is_defaulted,
+            holds_default,
             is_item: false,
             schema,
             except,
@@ -206,6 +211,7 @@ impl<'a> Pair<'a> {
             old,
             new,
             is_defaulted: self.is_defaulted,
+            holds_default: false,
             is_item: true,
             schema,
             except,

@@ -39,6 +39,8 @@ pub struct Added {
     /// `*` stands for any run of characters. With none, the server copies the client's own entries
     /// from another place, if it sends none here.
     pub names: &'static [&'static str],
+    /// The other properties that an added item has, each with a pattern for its value.
+    pub with: &'static [(&'static str, &'static str)],
     /// Whether a client gains nothing by sending such an entry itself.
     pub is_harmless: bool,
 }

@@ -181,20 +181,44 @@ const fn entries(names: &'static [&'static str]) -> Option<Added> {
     Some(Added {
         key: None,
         names,
+        with: &[],
         is_harmless: true,
     })
 }
 
-const fn items(key: &'static str, names: &'static [&'static str]) -> Option<Added> {
+const fn items(
+    key: &'static str,
+    names: &'static [&'static str],
+    with: &'static [(&'static str, &'static str)],
+) -> Option<Added> {
     let key = Some(key);
     Some(Added {
         key,
         names,
+        with,
         is_harmless: false,
     })
 }
 
-const TOKEN_VOLUME: Option<Added> = items("name", &["kube-api-access-*"]);
+const TOKEN: &[&str] = &["kube-api-access-*"];
+const TOKEN_VOLUME: Option<Added> = items("name", TOKEN, &[("projected", "*")]);
+const TOKEN_MOUNT: Option<Added> = items(
+    "name",
+    TOKEN,
+    &[
+        ("mountPath", "/var/run/secrets/kubernetes.io/serviceaccount"),
+        ("readOnly", "true"),
+    ],
+);
+const TOLERATIONS: Option<Added> = items(
+    "key",
+    &[NOT_READY, "node.kubernetes.io/unreachable"],
+    &[
+        ("effect", "NoExecute"),
+        ("operator", "Exists"),
+        ("tolerationSeconds", "*"),
+    ],
+);
 const JOB_LABELS: Option<Added> = entries(&[
     "batch.kubernetes.io/controller-uid",
     "batch.kubernetes.io/job-name",
@@ -222,7 +246,7 @@ const UNFORESEEABLE: &[(&str, Option<Added>)] = &[
     ("LimitRange.spec.limits[].default", None),
     ("LimitRange.spec.limits[].defaultRequest", None),
     ("Namespace.spec.finalizers", entries(&["kubernetes"])),
-    ("Node.spec.taints", Some(Added { key: Some("key"), names: &[NOT_READY], is_harmless: true })),
+    ("Node.spec.taints", Some(Added { key: Some("key"), names: &[NOT_READY], with: &[("effect", "NoSchedule")], is_harmless: true })),
     ("PersistentVolume.metadata.finalizers", entries(&["kubernetes.io/pv-protection"])),
     ("PersistentVolume.status.lastPhaseTransitionTime", None),
     ("PersistentVolumeClaim.metadata.finalizers", entries(&["kubernetes.io/pvc-protection"])),
@@ -230,21 +254,21 @@ const UNFORESEEABLE: &[(&str, Option<Added>)] = &[
     ("Pod.metadata.annotations", LIMIT_RANGER),
     ("Pod.spec.containers[].resources.limits", None),
     ("Pod.spec.containers[].resources.requests", None),
-    ("Pod.spec.containers[].volumeMounts", TOKEN_VOLUME),
+    ("Pod.spec.containers[].volumeMounts", TOKEN_MOUNT),
     ("Pod.spec.imagePullSecrets", None),
     ("Pod.spec.initContainers[].resources.limits", None),
     ("Pod.spec.initContainers[].resources.requests", None),
-    ("Pod.spec.initContainers[].volumeMounts", TOKEN_VOLUME),
+    ("Pod.spec.initContainers[].volumeMounts", TOKEN_MOUNT),
     ("Pod.spec.overhead", None),
     ("Pod.spec.preemptionPolicy", None),
     ("Pod.spec.priority", None),
     ("Pod.spec.priorityClassName", None),
     ("Pod.spec.resources.requests", None),
     ("Pod.spec.serviceAccountName", None),
-    ("Pod.spec.tolerations", items("key", &[NOT_READY, "node.kubernetes.io/unreachable"])),
+    ("Pod.spec.tolerations", TOLERATIONS),
     ("Pod.spec.volumes", TOKEN_VOLUME),
     ("Pod.status", None),
-    ("ReplicationController.metadata.labels", Some(Added { key: None, names: &[], is_harmless: false })),
+    ("ReplicationController.metadata.labels", Some(Added { key: None, names: &[], with: &[], is_harmless: false })),
     ("ReplicationController.spec.selector", None),
     ("Service.spec.clusterIP", None),
     ("Service.spec.clusterIPs", None),

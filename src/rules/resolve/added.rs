@@ -53,7 +53,11 @@ pub fn unforeseen(schema: &Schema, at: &Path, steps: &[Step], inside: &[&[Step]]
         };
         let is_in_the_way = |added: Added| match added.names {
             [] => steps.is_empty() && inside.is_empty(),
-            _ => !added.is_harmless && entries(schema, added).any(is_owned),
+            _ => {
+                !added.is_harmless
+                    && entries(schema, added).any(is_owned)
+                    && may_lead_into(added, steps)
+            }
         };
         return schema.added.is_none_or(is_in_the_way).then(|| at.clone());
     }
@@ -81,6 +85,21 @@ pub fn unforeseen(schema: &Schema, at: &Path, steps: &[Step], inside: &[&[Step]]
             let inside: Vec<_> = inside.map(|(_, rest)| rest).collect();
             unforeseen(paths::descend(schema, &step)?, &at.then(step), &[], &inside)
         })
+}
+
+/// False if `steps` choose items by a value, or name a property, that no added item has.
+fn may_lead_into(added: Added, steps: &[Step]) -> bool {
+    let [Step::Item { key, value }, rest @ ..] = steps else {
+        return true;
+    };
+    let has_value =
+        |(name, own): &(&str, &str)| name == key && value.overlap(&Pattern::new(own)).is_some();
+    let is_chosen = value.is_any() || added.key == Some(key) || added.with.iter().any(has_value);
+    let mut names = added.with.iter().map(|(name, _)| *name).chain(added.key);
+    is_chosen
+        && rest
+            .first()
+            .is_none_or(|step| names.any(|name| step.pattern().matches(name)))
 }
 
 fn entries(schema: &Schema, added: Added) -> impl Iterator<Item = Step> {

@@ -68,6 +68,10 @@ pub fn fence(
     }
     checks.extend(implied::selector(rule, &scope.labels, Some(ownership)));
     checks.extend(implied::deletion(rule, ownership));
+    // Under several resources, one that lacks a `when` path never has the rule on.
+    if !rule.when.iter().all(|condition| exists(&&condition.at)) {
+        checks.retain(|check| check.holds_when_off);
+    }
     let sensitive = ownership
         .entries
         .iter()

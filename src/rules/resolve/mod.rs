@@ -116,16 +116,27 @@ impl Resolver<'_> {
     }
 
     fn creation(&self, rule: &WrittenRule, target: &Target) -> Creation {
+        let nobody = Who::NOBODY;
         let limits = [
             Some(&rule.applies_to),
             rule.create.as_ref().map(|who| &who.value),
             self.creators.get(target.name().as_str()).copied(),
+            is_off_at_creation(rule, target).then_some(&nobody),
         ];
         Creation {
             creators: Who::all_of(limits.into_iter().flatten().cloned()),
             heeds_required: self.purpose == Purpose::Enforce,
         }
     }
+}
+
+/// Whether only `status` switches the rule on. A new custom resource has none; a built-in may.
+fn is_off_at_creation(rule: &WrittenRule, target: &Target) -> bool {
+    let switches = rule.when.iter().chain(&rule.unless);
+    let paths = switches
+        .map(|condition| condition.at.path.clone())
+        .collect_vec();
+    !rule.when.is_empty() && !target.schema().is_builtin() && target.discards_on_create(&paths)
 }
 
 /// For each resource, who may create it according to a rule that holds for all its objects.

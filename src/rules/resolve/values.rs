@@ -18,7 +18,10 @@ pub fn admitted(written: &Located<Value>, schema: Option<&Schema>) -> Result<Val
         return Ok(value);
     };
     let refuse = |message: String| Diagnostic::new(message).at(&written.span);
-    if value.is_null() && !schema.nullable && schema.kind != Type::Any {
+    if value.is_null() {
+        if schema.nullable || schema.kind == Type::Any {
+            return Ok(value);
+        }
         return Err(refuse("this field is never null".into())
             .help("the server drops a null here; write a value"));
     }
@@ -40,8 +43,7 @@ pub fn admitted(written: &Located<Value>, schema: Option<&Schema>) -> Result<Val
                 .unwrap_or("write a value that the field can hold".into()),
         ));
     }
-    if !value.is_null()
-        && !schema.choices.is_empty()
+    if !schema.choices.is_empty()
         && !schema.choices.contains(&value)
         && !is_dropped(&value, Some(schema))
     {

@@ -88,6 +88,21 @@ fn create_is_a_change_from_nothing_and_a_default_is_none() {
 
 #[test]
 #[rustfmt::skip]
+fn a_forbidden_field_may_have_its_default_but_a_list_of_values_must_name_it() {
+    check("fields: {spec.disk.tier: {values: []}}", &[
+        ("stranger", "null", "{disk: {size: 1}}", Allow),
+        ("stranger", "{}", "{disk: {size: 1}}", Allow),
+        ("stranger", "{disk: {tier: fast}}", "{disk: {}}", Allow),
+        ("stranger", "null", "{disk: {tier: fast}}", Deny),
+        ("stranger", "{disk: {}}", "{disk: {tier: fast}}", Deny),
+    ]);
+    check("fields: {spec.disk.tier: {values: [fast]}}", &[
+        ("stranger", "null", "{disk: {size: 1}}", Deny),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
 fn once_and_reserved_are_about_the_write() {
     check("fields: {spec.a: {owner: owner, once: true}, spec.b: {reserved: {Removed: owner}}}", &[
         ("owner", "{}", "{a: 1}", Allow),

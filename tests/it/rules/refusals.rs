@@ -23,16 +23,19 @@ spec:
   - name: v1
     served: true
     storage: true
+    subresources: {status: {}}
     schema:
       openAPIV3Schema:
         type: object
         properties:
+          status: {type: object, properties: {phase: {type: string}}}
           spec:
             type: object
             required: [image, tier]
             properties:
               userData: {type: string}
               image: {type: string}
+              note: {type: string, nullable: true}
               tier: {type: string, enum: [gold, silver], default: gold}
               disk: {type: object, required: [size], properties: {size: {type: integer}}}
 ";
@@ -111,6 +114,8 @@ fn a_bad_rule_is_refused_at_the_fault() {
         ("resource: widgets.example.com, fields: {spec.image: service}", ["the schema requires", "spec.image", "`placeholder`"]),
         ("resource: services, fields: {spec.clusterIP: service}", ["may fill in `spec.clusterIP`", "spec.clusterIP", "setOnCreate"]),
         ("resource: services, fields: {spec: service, spec.ports: anyone}", ["may fill in `spec.clusterIP`", "spec", "setOnCreate"]),
+        ("resource: pods, fields: {'spec.volumes[name=*].projected': sre}", ["may fill in", "'spec.volumes[name=*].projected'", "setOnCreate"]),
+        ("resource: pods, fields: {'spec.tolerations[effect=No*]': sre}", ["may fill in", "'spec.tolerations[effect=No*]'", "setOnCreate"]),
         ("resource: pods, fields: {spec.tolerations: service}", ["may fill in", "spec.tolerations", "setOnCreate"]),
         ("resource: pods, fields: {'spec.containers[name=*].image': service, 'spec.containers[name=app]': sre}", ["overlaps", "'spec.containers[name=app]'", "add `spec.containers[name=app].image`"]),
         ("resource: configmaps, when: {data.locked: 'yes'}, delete: service", ["has no owner", "data.locked", "`fields`"]),
@@ -133,6 +138,10 @@ fn what_only_looks_like_a_fault_is_accepted() {
         "resource: widgets.example.com, fields: {spec.tier: service, spec.disk.size: service}",
         "resource: widgets.example.com, create: service, fields: {spec.image: service}",
         "resource: pods, fields: {'spec.tolerations[key=gpu]': service, 'spec.containers[name=*].resources': service}",
+        "resource: pods, fields: {'spec.volumes[name=*].hostPath': sre, 'spec.tolerations[effect=NoSchedule]': sre}",
+        "resource: pods, fields: {'spec.containers[name=*].volumeMounts[mountPath=/etc/*]': sre}",
+        "resource: widgets.example.com, when: {status.phase: Ready}, fields: {status: service, spec.image: service}",
+        "resource: widgets.example.com, fields: {spec.note: {owner: service, placeholder: null, values: [null, a]}}",
         "resource: [pods, configmaps], fields: {data.a: service}",
         "resource: [pods, persistentvolumeclaims], fields: {metadata: service}",
         "resource: deployments.apps, match: {labels: {a: b}}, fields: {spec: service, spec.replicas: anyone}",
@@ -142,6 +151,13 @@ fn what_only_looks_like_a_fault_is_accepted() {
     ] {
         assert_eq!(in_rule(rule), [], "{rule}");
     }
+}
+
+#[test]
+fn a_rule_that_is_never_on_for_one_of_its_resources_has_no_policy_there() {
+    let rule = "{name: r, resource: [secrets, configmaps], when: {type: a}, delete: sre, fields: {type: anyone}}";
+    let project = Project::new().file("rules/a.yaml", format!("{TOP}rules: [{rule}]"));
+    project.run("build").code(0);
 }
 
 #[test]
