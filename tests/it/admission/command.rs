@@ -20,6 +20,17 @@ const WIDGETS: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourc
     {type: object, properties: {size: {type: integer, default: 1}}}}}]}}";
 const WIDGET: &str = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}";
 
+/// A rule file that names the CRD, and another CRD with another default.
+fn widget_project() -> Project {
+    Project::new()
+        .file(
+            "rules/any.yaml",
+            "{apiVersion: fieldfence/v1, name: widgets, crds: [crds], rules: []}",
+        )
+        .file("rules/crds/widgets.yaml", WIDGETS)
+        .file("upstream.yaml", WIDGETS.replace("default: 1", "default: 2"))
+}
+
 const UPDATES: &str = "\
 apiVersion: fieldfence/v1
 cases:
@@ -341,13 +352,7 @@ cases:
 #[test]
 fn a_bundle_knows_the_crds_of_its_rule_file() {
     let spec = "validations: [{expression: object.size == 1}]";
-    let project = Project::new()
-        .file(
-            "rules/any.yaml",
-            "{apiVersion: fieldfence/v1, name: widgets, crds: [crds], rules: []}",
-        )
-        .file("rules/crds/widgets.yaml", WIDGETS)
-        .file("upstream.yaml", WIDGETS.replace("default: 1", "default: 2"))
+    let project = widget_project()
         .file(
             "generated-policies/widgets.yaml",
             policy(&rule("example.com", "v1", "widgets"), spec),
@@ -411,13 +416,7 @@ fn a_named_bundle_brings_its_rule_files_crds_unless_others_are_given() {
         "{name: p, labels: {fieldfence/bundle: widgets}}",
     );
     let case = format!("{{object: {}, expect: deny}}", WIDGET.trim());
-    let project = Project::new()
-        .file(
-            "rules/any.yaml",
-            "{apiVersion: fieldfence/v1, name: widgets, crds: [crds], rules: []}",
-        )
-        .file("rules/crds/widgets.yaml", WIDGETS)
-        .file("upstream.yaml", WIDGETS.replace("default: 1", "default: 2"))
+    let project = widget_project()
         .file("generated-policies/widgets.yaml", bundle)
         .file("plain.yaml", WIDGET)
         .file(
