@@ -3,7 +3,6 @@
 
 use std::ops::Not;
 
-use itertools::Itertools;
 use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -111,17 +110,25 @@ pub fn any(terms: impl IntoIterator<Item = Expr>) -> Expr {
         Expr::Any(terms) => terms,
         term => vec![term],
     };
-    let terms = terms
+    let mut merged = Vec::new();
+    for term in terms
         .into_iter()
         .flat_map(nested)
-        .filter(|term| *term != FALSE);
-    join(terms.coalesce(one_lookup), FALSE, Expr::Any)
+        .filter(|term| *term != FALSE)
+    {
+        let lookup = merged.last().and_then(|last| one_lookup(last, &term));
+        if lookup.is_some() {
+            merged.pop();
+        }
+        merged.push(lookup.unwrap_or(term));
+    }
+    join(merged.into_iter(), FALSE, Expr::Any)
 }
 
 /// `x == 'a' || x == 'b'` as `x in ['a', 'b']`, which costs the same however many there are.
-fn one_lookup(first: Expr, second: Expr) -> Result<Expr, (Expr, Expr)> {
+fn one_lookup(first: &Expr, second: &Expr) -> Option<Expr> {
     let is_text = |value: &Expr| matches!(value, Expr::Scalar(Value::String(_)));
-    let (left, mut texts, text) = match (&first, &second) {
+    let (left, mut texts, text) = match (first, second) {
         (Expr::Binary(left, operator, known), Expr::Binary(same, Operator::Equal, text))
             if left == same && is_text(text) =>
         {
@@ -130,15 +137,15 @@ fn one_lookup(first: Expr, second: Expr) -> Result<Expr, (Expr, Expr)> {
                 (Operator::In, Expr::List(known)) if known.iter().all(is_text) => {
                     (left, known.clone(), text)
                 }
-                _ => return Err((first, second)),
+                _ => return None,
             }
         }
-        _ => return Err((first, second)),
+        _ => return None,
     };
     if !texts.contains(text) {
         texts.push((**text).clone());
     }
-    Ok(left.is_in(&Expr::List(texts)))
+    Some(left.is_in(&Expr::List(texts)))
 }
 
 fn join(terms: impl Iterator<Item = Expr>, neutral: Expr, make: fn(Vec<Expr>) -> Expr) -> Expr {
