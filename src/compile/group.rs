@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
+use super::policy::Policy;
 use crate::rules::{Check, Fence, Mode, Rule, RuleFile, SideDoor, Target};
 
 pub struct Group<'r> {
@@ -67,7 +68,10 @@ impl<'r> Group<'r> {
 
     /// `BUNDLE.ROLE.RESOURCE`. It does not change as rules come and go, so that a new release
     /// replaces each policy in one step. The first two parts have no dots, so no two bundles clash.
-    pub fn policy_name(&self, bundle: &str, part: usize) -> String {
+    ///
+    /// A `part` of a group is named by its checks instead. Were it replaced in place, a check that
+    /// moves to another part would be in neither for a moment.
+    pub fn policy_name(&self, bundle: &str, part: Option<&Policy>) -> String {
         const LONGEST: usize = 253;
         let mode = if self.mode == Mode::Deny {
             "protect"
@@ -78,7 +82,8 @@ impl<'r> Group<'r> {
         let version = self.target.version().filter(|version| {
             resource.is_some_and(|resource| resource.preferred().name != version.name)
         });
-        let part = (part > 0).then(|| format!("part{}", part + 1));
+        let part =
+            part.map(|policy| format!("part{}", short_hash(&policy.expressions().join("\n"))));
         let role = [
             Some(mode),
             self.door.map(SideDoor::as_str),
@@ -91,11 +96,12 @@ impl<'r> Group<'r> {
             resource.map_or("everything".into(), |resource| resource.name())
         );
         match name.get(..LONGEST - 8).filter(|_| name.len() > LONGEST) {
-            Some(start) => format!(
-                "{start}{:02x}",
-                Sha256::digest(&name).iter().take(4).format("")
-            ),
+            Some(start) => format!("{start}{}", short_hash(&name)),
             None => name,
         }
     }
+}
+
+fn short_hash(text: &str) -> String {
+    format!("{:02x}", Sha256::digest(text).iter().take(4).format(""))
 }

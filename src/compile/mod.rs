@@ -76,11 +76,10 @@ pub fn compile(file: &RuleFile, strictest: Mode) -> Result<Bundle<'_>, Diagnosti
     let (mut sites, mut problems) = (Vec::new(), Diagnostics::default());
     for group in Group::all(file) {
         let sensitive = file.sensitive_on(group.target);
-        for (part, policy) in policy::policies(&group, &file.break_glass, &sensitive)
-            .into_iter()
-            .enumerate()
-        {
-            let name = group.policy_name(&file.name.value, part);
+        let policies = policy::policies(&group, &file.break_glass, &sensitive);
+        let is_split = policies.len() > 1;
+        for policy in policies {
+            let name = group.policy_name(&file.name.value, is_split.then_some(&policy));
             refuse_oversized(&policy, &mut problems);
             documents.extend(provenance.documents(
                 &name,
@@ -112,15 +111,7 @@ pub fn compile(file: &RuleFile, strictest: Mode) -> Result<Bundle<'_>, Diagnosti
 }
 
 fn refuse_oversized(policy: &Policy, problems: &mut Diagnostics) {
-    let variables = policy.variables.iter().map(|(_, text)| text);
-    let mut texts = variables
-        .chain(
-            policy
-                .validations
-                .iter()
-                .map(|validation| &validation.expression),
-        )
-        .chain([&policy.guard]);
+    let mut texts = policy.expressions();
     // Whatever is too long for a policy has been given one of its own.
     if let Some((clause, _)) = policy
         .clauses

@@ -38,6 +38,17 @@ pub struct Validation {
     pub message_expression: Option<String>,
 }
 
+impl Policy<'_> {
+    pub fn expressions(&self) -> impl Iterator<Item = &String> {
+        let variables = self.variables.iter().map(|(_, text)| text);
+        let validations = self
+            .validations
+            .iter()
+            .map(|validation| &validation.expression);
+        variables.chain(validations).chain([&self.guard])
+    }
+}
+
 /// Nearly always one.
 pub fn policies<'r>(group: &Group<'r>, break_glass: &Who, sensitive: &[Path]) -> Vec<Policy<'r>> {
     let variables = Variables::default();

@@ -1,4 +1,5 @@
 mod agreement;
+mod large;
 mod lists;
 mod meaning;
 mod refusals;
