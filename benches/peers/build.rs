@@ -17,6 +17,9 @@ const RESOURCES: [&str; 5] = [
     "namespaces",
 ];
 
+/// Makes the rule of that number.
+type Rule = fn(usize) -> Value;
+
 pub fn run(folder: &Path, table: &mut Table) -> Outcome {
     let (repository, output) = (Path::new(env!("CARGO_MANIFEST_DIR")), folder.join("packs"));
     let usage = Job::fieldfence(
@@ -26,7 +29,7 @@ pub fn run(folder: &Path, table: &mut Table) -> Outcome {
     .measure(5)?;
     table.usage("build, the five packs", usage, None);
 
-    let shapes: [(_, fn(usize) -> Value); 2] = [
+    let shapes: [(_, Rule); 2] = [
         ("a key each of all ConfigMaps", by_key),
         ("an object each, of five kinds", by_name),
     ];

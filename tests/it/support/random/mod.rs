@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use fieldfence::{
+    compile::compile,
     diagnostic::Source,
-    rules::{Draft, Purpose, RuleFile},
+    rules::{Draft, Mode, Purpose, RuleFile},
     schema::{Catalog, Resource},
     yaml,
 };
@@ -66,12 +67,8 @@ impl Scenario {
             let Ok(rules) = draft.resolve(catalog.clone(), Purpose::Enforce) else {
                 continue;
             };
-            if rules.fences().any(|(rule, fence)| {
-                fence
-                    .checks
-                    .iter()
-                    .any(|check| rules.restricts(rule, check))
-            }) {
+            let refusal = compile(&rules, Mode::Deny).err();
+            if refusal.is_none_or(|refusal| !refusal.to_string().contains("restricts anyone")) {
                 return Self {
                     crd,
                     namespaces,
