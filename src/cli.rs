@@ -67,10 +67,7 @@ impl Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> Exit {
     let Cli { command } = Cli::parse();
-    let result = match rayon::ThreadPoolBuilder::new()
-        .stack_size(STACK_BYTES)
-        .build_global()
-    {
+    let result = match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global() {
         // The main thread's stack is whatever the system gave, so the command runs in the pool.
         Ok(()) => rayon::scope(|_| command.run()),
         Err(error) => Err(Diagnostic::new(format!("cannot start threads: {error}")).into()),

@@ -67,11 +67,7 @@ impl Quantity {
 
     /// The sum, in this quantity's notation unless it is zero.
     pub fn plus(&self, other: &Self) -> Self {
-        let notation = if self.amount.is_zero() {
-            other.notation
-        } else {
-            self.notation
-        };
+        let notation = if self.amount.is_zero() { other.notation } else { self.notation };
         let compact = self.compact && other.compact;
         let scale = match (self.amount.is_zero(), other.amount.is_zero()) {
             (_, true) if compact => self.scale(),
@@ -93,11 +89,7 @@ impl Quantity {
 
     /// The difference, in this quantity's notation unless it is zero.
     pub fn minus(&self, other: &Self) -> Self {
-        self.plus(&Self {
-            amount: -&other.amount,
-            spelling: None,
-            ..*other
-        })
+        self.plus(&Self { amount: -&other.amount, spelling: None, ..*other })
     }
 
     /// Rounded away from zero to a multiple of `1m`, as the server does to requests and limits.
@@ -255,12 +247,7 @@ impl FromStr for Quantity {
 
 impl From<i64> for Quantity {
     fn from(amount: i64) -> Self {
-        Self {
-            amount: amount.into(),
-            compact: true,
-            notation: Notation::Exponent,
-            spelling: None,
-        }
+        Self { amount: amount.into(), compact: true, notation: Notation::Exponent, spelling: None }
     }
 }
 
@@ -360,10 +347,7 @@ mod tests {
     #[test]
     fn arithmetic_is_exact() {
         assert_eq!(quantity("1").plus(&quantity("500m")), quantity("1.5"));
-        assert_eq!(
-            quantity("1Gi").minus(&quantity("1Mi")).to_string(),
-            "1023Mi"
-        );
+        assert_eq!(quantity("1Gi").minus(&quantity("1Mi")).to_string(), "1023Mi");
         assert_eq!(quantity("1").minus(&quantity("1k")).sign(), -1);
         assert!(quantity("1Gi") > quantity("1G"));
         assert_eq!(quantity("1500m").to_f64(), 1.5);

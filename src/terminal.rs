@@ -46,14 +46,10 @@ pub fn forget_unshown(problems: &mut Diagnostics) {
 }
 
 fn write(mut stream: impl Write, text: &str) -> Result<(), Diagnostic> {
-    match stream
-        .write_all(text.as_bytes())
-        .and_then(|()| stream.flush())
-    {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Diagnostic::new(format!(
-            "cannot write the output: {}",
-            error.kind()
-        ))),
+    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Diagnostic::new(format!("cannot write the output: {}", error.kind())))
+        }
         _ => Ok(()),
     }
 }

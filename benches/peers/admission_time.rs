@@ -42,10 +42,7 @@ pub fn run(folder: &Path, table: &mut Table) -> Outcome {
     std::fs::write(folder.join("crd.json"), crd().to_string())?;
     let server = Server::start(&Binaries::find().map_err(failure)?, &[], &[]).map_err(failure)?;
     let client = server.client();
-    for object in [&crd()]
-        .into_iter()
-        .chain(subjects.iter().map(|subject| &subject.object))
-    {
+    for object in [&crd()].into_iter().chain(subjects.iter().map(|subject| &subject.object)) {
         client.apply(object).map_err(failure)?;
     }
 
@@ -53,10 +50,7 @@ pub fn run(folder: &Path, table: &mut Table) -> Outcome {
     for (count, _, form) in iproduct!([5, 50], 0..ROUNDS, [Form::Compiled, Form::HandWritten]) {
         let policies = match form {
             Form::Compiled => compiled(&subjects, count, folder)?,
-            Form::HandWritten => subjects
-                .iter()
-                .flat_map(|one| hand_written(one, count))
-                .collect(),
+            Form::HandWritten => subjects.iter().flat_map(|one| hand_written(one, count)).collect(),
         };
         let measured = with_policies(client, &policies, || {
             for (subject, user) in iproduct!(&subjects, USERS) {
@@ -73,9 +67,7 @@ pub fn run(folder: &Path, table: &mut Table) -> Outcome {
                 (0..UPDATES).try_for_each(|_| client.require(&harmless).map(drop))?;
                 let before = std::mem::replace(&mut total, time_in_policies(client)?);
                 let time = (total - before) / UPDATES;
-                let fastest = times
-                    .entry((count, user, subject.title, form))
-                    .or_insert(time);
+                let fastest = times.entry((count, user, subject.title, form)).or_insert(time);
                 *fastest = time.min(*fastest);
             }
             Ok(())
@@ -85,12 +77,7 @@ pub fn run(folder: &Path, table: &mut Table) -> Outcome {
 
     for (((count, user, title, _), ours), (_, theirs)) in times.into_iter().tuples() {
         let what = format!("{title}, {count} owned fields, by the {user}");
-        table.time(
-            &what,
-            "admission time",
-            ours,
-            Some(("hand-written", theirs)),
-        );
+        table.time(&what, "admission time", ours, Some(("hand-written", theirs)));
     }
     Ok(())
 }
@@ -100,16 +87,12 @@ fn with_policies(
     policies: &[Value],
     action: impl FnOnce() -> Result<(), Diagnostic>,
 ) -> Result<(), Diagnostic> {
-    policies
-        .iter()
-        .try_for_each(|policy| client.apply(policy).map(drop))?;
+    policies.iter().try_for_each(|policy| client.apply(policy).map(drop))?;
     client.wait_for_policies()?;
     action()?;
-    policies.iter().try_for_each(|policy| {
-        client
-            .require(&Call::delete(client.path_of(policy)?))
-            .map(drop)
-    })
+    policies
+        .iter()
+        .try_for_each(|policy| client.require(&Call::delete(client.path_of(policy)?)).map(drop))
 }
 
 fn update(
@@ -123,27 +106,19 @@ fn update(
         groups: vec!["system:masters".into()],
         ..User::default()
     };
-    Ok(
-        Call::patch(client.path_of(&subject.object)?, PatchType::Merge, patch)
-            .by(&user)
-            .dry_run(),
-    )
+    Ok(Call::patch(client.path_of(&subject.object)?, PatchType::Merge, patch).by(&user).dry_run())
 }
 
 /// A policy that matches nothing would be fast too.
 fn check_protection(client: &Client, subject: &Subject, username: &str) -> Result<(), Diagnostic> {
-    let owned = subject.fields[0]
-        .iter()
-        .rfold(json!("changed"), |value, key| json!({key: value}));
-    match client
-        .send(&update(client, subject, username, &owned)?)?
-        .is_success()
+    let owned = subject.fields[0].iter().rfold(json!("changed"), |value, key| json!({key: value}));
+    match client.send(&update(client, subject, username, &owned)?)?.is_success()
         == (username == OWNER)
     {
         true => Ok(()),
-        false => Err(Diagnostic::new(
-            "the policy that is measured does not protect its first field",
-        )),
+        false => {
+            Err(Diagnostic::new("the policy that is measured does not protect its first field"))
+        }
     }
 }
 
@@ -187,10 +162,7 @@ fn compiled(subjects: &[Subject], count: usize, folder: &Path) -> Outcome<Vec<Va
         return Err("the rules do not compile".into());
     }
     let objects = files::objects(&[bundle]).map_err(|problems| format!("{problems:?}"))?;
-    Ok(objects
-        .iter()
-        .map(|object| Value::clone(&object.value))
-        .collect())
+    Ok(objects.iter().map(|object| Value::clone(&object.value)).collect())
 }
 
 fn hand_written(subject: &Subject, count: usize) -> [Value; 2] {
@@ -218,9 +190,8 @@ fn deployment() -> Subject {
         subdomain terminationGracePeriodSeconds topologySpreadConstraints automountServiceAccountToken";
     let keys = |keys: &[&str]| keys.iter().map(|&key| key.to_owned()).collect();
     let annotations = || (0..30).map(|number| format!("example.com/setting-{number}"));
-    let pod_fields = POD_FIELDS
-        .split_whitespace()
-        .map(|field| keys(&["spec", "template", "spec", field]));
+    let pod_fields =
+        POD_FIELDS.split_whitespace().map(|field| keys(&["spec", "template", "spec", field]));
     let container = |name| {
         json!({
             "name": name,
@@ -285,9 +256,7 @@ fn crd() -> Value {
 }
 
 fn settings(value: &Value) -> Map<String, Value> {
-    (0..60)
-        .map(|number| (format!("setting{number:02}"), value.clone()))
-        .collect()
+    (0..60).map(|number| (format!("setting{number:02}"), value.clone())).collect()
 }
 
 fn failure(problem: Diagnostic) -> String {

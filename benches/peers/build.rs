@@ -9,30 +9,20 @@ use crate::Outcome;
 use crate::measure::Job;
 use crate::table::Table;
 
-const RESOURCES: [&str; 5] = [
-    "configmaps",
-    "secrets",
-    "services",
-    "deployments.apps",
-    "namespaces",
-];
+const RESOURCES: [&str; 5] =
+    ["configmaps", "secrets", "services", "deployments.apps", "namespaces"];
 
 /// Makes the rule of that number.
 type Rule = fn(usize) -> Value;
 
 pub fn run(folder: &Path, table: &mut Table) -> Outcome {
     let (repository, output) = (Path::new(env!("CARGO_MANIFEST_DIR")), folder.join("packs"));
-    let usage = Job::fieldfence(
-        &["build", "--output", &output.to_string_lossy()],
-        repository,
-    )
-    .measure(5)?;
+    let usage = Job::fieldfence(&["build", "--output", &output.to_string_lossy()], repository)
+        .measure(5)?;
     table.usage("build, the five packs", usage, None);
 
-    let shapes: [(_, Rule); 2] = [
-        ("a key each of all ConfigMaps", by_key),
-        ("an object each, of five kinds", by_name),
-    ];
+    let shapes: [(_, Rule); 2] =
+        [("a key each of all ConfigMaps", by_key), ("an object each, of five kinds", by_name)];
     for ((what, rule), count) in shapes.into_iter().cartesian_product([100, 300, 1000]) {
         let file = json!({
             "apiVersion": "fieldfence/v1",

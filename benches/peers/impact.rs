@@ -33,10 +33,7 @@ rules:
 pub fn run(folder: &Path, table: &mut Table) -> Outcome {
     fs::write(folder.join("rules.yaml"), RULES)?;
     let mut compile = std::process::Command::new(env!("CARGO_BIN_EXE_fieldfence"));
-    let bundle = compile
-        .args(["compile", "rules.yaml"])
-        .current_dir(folder)
-        .output()?;
+    let bundle = compile.args(["compile", "rules.yaml"]).current_dir(folder).output()?;
     fs::write(folder.join("bundle.yaml"), bundle.stdout)?;
 
     for (what, bytes, other_events) in [
@@ -45,13 +42,7 @@ pub fn run(folder: &Path, table: &mut Table) -> Outcome {
     ] {
         write_log(&folder.join("audit.log"), bytes, other_events)?;
         let mut ours = Job::fieldfence(
-            &[
-                "impact",
-                "--audit-log",
-                "audit.log",
-                "--policies",
-                "bundle.yaml",
-            ],
+            &["impact", "--audit-log", "audit.log", "--policies", "bundle.yaml"],
             folder,
         );
         ours.exit_code = 1;
@@ -68,11 +59,7 @@ fn write_log(path: &Path, bytes: usize, other_events: usize) -> Outcome {
     let (mut written, mut number) = (0, 0);
     while written < bytes {
         let (round, turn) = (number / (other_events + 1), number % (other_events + 1));
-        let event = if turn == 0 {
-            deployment_write(number, round)
-        } else {
-            other_event(number)
-        };
+        let event = if turn == 0 { deployment_write(number, round) } else { other_event(number) };
         let line = line(&event);
         log.write_all(line.as_bytes())?;
         written += line.len();
@@ -85,20 +72,14 @@ fn write_log(path: &Path, bytes: usize, other_events: usize) -> Outcome {
 fn line(event: &Value) -> String {
     const KEYS: &str = "kind apiVersion level auditID stage requestURI verb user sourceIPs userAgent objectRef \
         responseStatus requestObject responseObject requestReceivedTimestamp stageTimestamp annotations";
-    let entries = KEYS
-        .split(' ')
-        .filter_map(|key| Some(format!("\"{key}\":{}", event.get(key)?)));
+    let entries = KEYS.split(' ').filter_map(|key| Some(format!("\"{key}\":{}", event.get(key)?)));
     format!("{{{}}}\n", itertools::join(entries, ","))
 }
 
 /// Each Deployment is created, then patched. One patch in fifty changes an owned image.
 fn deployment_write(number: usize, round: usize) -> Value {
     let (name, revision) = (format!("app-{}", round % DEPLOYMENTS), round / DEPLOYMENTS);
-    let tag = if round.is_multiple_of(50) {
-        revision
-    } else {
-        0
-    };
+    let tag = if round.is_multiple_of(50) { revision } else { 0 };
     let spec = json!({
         "replicas": revision + 1,
         "selector": {"matchLabels": {"app": name}},
@@ -110,19 +91,9 @@ fn deployment_write(number: usize, round: usize) -> Value {
     let object = object("apps/v1", "Deployment", &name, number, &spec);
     let (verb, user, body) = match revision {
         0 => ("create", "operator", object.clone()),
-        _ => (
-            "patch",
-            "alice",
-            json!({"spec": {"replicas": revision + 1}}),
-        ),
+        _ => ("patch", "alice", json!({"spec": {"replicas": revision + 1}})),
     };
-    event(
-        number,
-        verb,
-        user,
-        ("apps", "deployments", &name),
-        Some((body, object)),
-    )
+    event(number, verb, user, ("apps", "deployments", &name), Some((body, object)))
 }
 
 fn other_event(number: usize) -> Value {
@@ -189,19 +160,13 @@ fn object(api_version: &str, kind: &str, name: &str, version: usize, spec: &Valu
 /// The server lists every field again in `managedFields`.
 fn managed(value: &Value) -> Value {
     let fields: Map<_, _> = match value {
-        Value::Object(entries) => entries
-            .iter()
-            .map(|(key, value)| (format!("f:{key}"), managed(value)))
-            .collect(),
+        Value::Object(entries) => {
+            entries.iter().map(|(key, value)| (format!("f:{key}"), managed(value))).collect()
+        }
         Value::Array(items) => {
             let named = items.iter().filter(|item| item.get("name").is_some());
             named
-                .map(|item| {
-                    (
-                        format!("k:{}", json!({"name": item["name"]})),
-                        managed(item),
-                    )
-                })
+                .map(|item| (format!("k:{}", json!({"name": item["name"]})), managed(item)))
                 .collect()
         }
         _ => Map::new(),

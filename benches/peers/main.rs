@@ -34,10 +34,7 @@ const TOPICS: &[(&str, Topic)] = &[
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> Outcome {
-    if let Some(file) = std::env::args()
-        .skip_while(|one| one != replay::PARSE)
-        .nth(1)
-    {
+    if let Some(file) = std::env::args().skip_while(|one| one != replay::PARSE).nth(1) {
         return replay::parse(file.as_ref());
     }
     // Cargo adds `--bench`.

@@ -28,14 +28,8 @@ impl Job {
     pub fn new(program: &str, arguments: &[&str], folder: &Path) -> Self {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder);
-        command
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        Self {
-            command,
-            exit_code: 0,
-        }
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        Self { command, exit_code: 0 }
     }
 
     pub fn fieldfence(arguments: &[&str], folder: &Path) -> Self {

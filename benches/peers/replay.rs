@@ -26,24 +26,13 @@ pub fn beside_kyverno(folder: &Path, table: &mut Table) -> Outcome {
     for (what, policies, count, sidecars, rounds) in [
         ("1 policy, 1 Deployment", "one.yaml", 1, 0, 5),
         ("10 policies, 500 Deployments", "ten.yaml", 500, 0, 1),
-        (
-            "10 policies, 500 Deployments of 20 containers",
-            "ten.yaml",
-            500,
-            19,
-            1,
-        ),
+        ("10 policies, 500 Deployments of 20 containers", "ten.yaml", 500, 19, 1),
         ("10 policies, 5,000 Deployments", "ten.yaml", 5_000, 0, 1),
     ] {
-        write(folder, "input.yaml", count, |index| {
-            Ok(deployment(index, sidecars) + "---\n")
-        })?;
+        write(folder, "input.yaml", count, |index| Ok(deployment(index, sidecars) + "---\n"))?;
         let mut ours = Job::fieldfence(&["test", "input.yaml", "--policies", policies], folder);
-        let mut peer = Job::new(
-            "kyverno",
-            &["apply", policies, "--resource", "input.yaml"],
-            folder,
-        );
+        let mut peer =
+            Job::new("kyverno", &["apply", policies, "--resource", "input.yaml"], folder);
         ours.exit_code = i32::from(count >= FAILING);
         peer.exit_code = ours.exit_code;
         let peer = ("kyverno apply", peer.measure(rounds)?);
@@ -54,15 +43,12 @@ pub fn beside_kyverno(folder: &Path, table: &mut Table) -> Outcome {
 
 pub fn beside_parsing(folder: &Path, table: &mut Table) -> Outcome {
     fs::write(folder.join("ten.yaml"), POLICIES)?;
-    write(folder, "manifests.yaml", 100_000, |index| {
-        Ok(deployment(index, 0) + "---\n")
-    })?;
+    write(folder, "manifests.yaml", 100_000, |index| Ok(deployment(index, 0) + "---\n"))?;
     write(folder, "reviews.jsonl", 100_000, review)?;
     let this = std::env::current_exe()?;
-    for (what, file) in [
-        ("manifests in YAML", "manifests.yaml"),
-        ("reviews in JSON Lines", "reviews.jsonl"),
-    ] {
+    for (what, file) in
+        [("manifests in YAML", "manifests.yaml"), ("reviews in JSON Lines", "reviews.jsonl")]
+    {
         let mut ours = Job::fieldfence(&["test", file, "--policies", "ten.yaml"], folder);
         ours.exit_code = 1;
         let peer = Job::new(&this.to_string_lossy(), &[PARSE, file], folder).measure(3)?;
@@ -97,18 +83,11 @@ fn write(
 }
 
 fn deployment(index: usize, sidecars: usize) -> String {
-    let container = DEPLOYMENT
-        .find("      - name: app")
-        .map_or("", |start| &DEPLOYMENT[start..]);
+    let container = DEPLOYMENT.find("      - name: app").map_or("", |start| &DEPLOYMENT[start..]);
     let sidecar = |number| container.replacen("name: app", &format!("name: sidecar-{number}"), 1);
     let text = DEPLOYMENT.to_owned() + &(0..sidecars).map(sidecar).collect::<String>();
-    let tag = if index.is_multiple_of(FAILING) {
-        "latest"
-    } else {
-        "1.4.2"
-    };
-    text.replace("NAME", &format!("web-{index}"))
-        .replace("TAG", tag)
+    let tag = if index.is_multiple_of(FAILING) { "latest" } else { "1.4.2" };
+    text.replace("NAME", &format!("web-{index}")).replace("TAG", tag)
 }
 
 fn review(index: usize) -> Outcome<String> {

@@ -5,14 +5,7 @@ use std::time::Duration;
 
 use crate::measure::Usage;
 
-const HEADINGS: [&str; 6] = [
-    "What",
-    "Figure",
-    "fieldfence",
-    "Peer",
-    "Peer's",
-    "Peer ÷ fieldfence",
-];
+const HEADINGS: [&str; 6] = ["What", "Figure", "fieldfence", "Peer", "Peer's", "Peer ÷ fieldfence"];
 
 #[derive(Default)]
 pub struct Table {
@@ -22,23 +15,11 @@ pub struct Table {
 impl Table {
     /// Adds the CPU time, wall time and peak memory of a command, beside those of a named peer if it has one.
     pub fn usage(&mut self, what: &str, ours: Usage, peer: Option<(&str, Usage)>) {
-        self.time(
-            what,
-            "CPU time",
-            ours.cpu,
-            peer.map(|(name, usage)| (name, usage.cpu)),
-        );
-        self.time(
-            "",
-            "wall time",
-            ours.wall,
-            peer.map(|(name, usage)| (name, usage.wall)),
-        );
+        self.time(what, "CPU time", ours.cpu, peer.map(|(name, usage)| (name, usage.cpu)));
+        self.time("", "wall time", ours.wall, peer.map(|(name, usage)| (name, usage.wall)));
         let mebibytes = |usage: Usage| usage.peak_bytes as f64 / f64::from(1 << 20);
         let peer = peer.map(|(name, usage)| (name, mebibytes(usage)));
-        self.add("", "peak memory", mebibytes(ours), peer, |size| {
-            format!("{size:.1} MiB")
-        });
+        self.add("", "peak memory", mebibytes(ours), peer, |size| format!("{size:.1} MiB"));
     }
 
     pub fn time(
@@ -62,20 +43,9 @@ impl Table {
         show: fn(f64) -> String,
     ) {
         let [name, theirs, ratio] = peer.map_or_else(Default::default, |(name, theirs)| {
-            [
-                name.to_owned(),
-                show(theirs),
-                format!("{:.2}×", theirs / ours),
-            ]
+            [name.to_owned(), show(theirs), format!("{:.2}×", theirs / ours)]
         });
-        self.rows.push([
-            what.to_owned(),
-            figure.to_owned(),
-            show(ours),
-            name,
-            theirs,
-            ratio,
-        ]);
+        self.rows.push([what.to_owned(), figure.to_owned(), show(ours), name, theirs, ratio]);
     }
 }
 
@@ -85,10 +55,7 @@ impl Display for Table {
         let rows = || headings.iter().chain(&self.rows);
         for row in rows() {
             for (column, cell) in row.iter().enumerate() {
-                let width = rows()
-                    .map(|row| row[column].chars().count())
-                    .max()
-                    .unwrap_or(0);
+                let width = rows().map(|row| row[column].chars().count()).max().unwrap_or(0);
                 write!(formatter, "| {cell:width$} ")?;
             }
             writeln!(formatter, "|")?;

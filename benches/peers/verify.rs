@@ -30,31 +30,20 @@ spec: {policyName: replicas, validationActions: [Deny]}
 pub fn run(folder: &Path, table: &mut Table) -> Outcome {
     std::fs::write(folder.join("policy.yaml"), POLICY)?;
     // Cases whose old objects differ under one name cannot be sent together, so the second is the worst.
-    for (old_objects, what) in [
-        (10, "10 old objects"),
-        (CASES, "1,000 old objects of one name"),
-    ] {
-        let cases = (0..CASES)
-            .map(|number| case(number, number % old_objects))
-            .collect_vec();
+    for (old_objects, what) in [(10, "10 old objects"), (CASES, "1,000 old objects of one name")] {
+        let cases = (0..CASES).map(|number| case(number, number % old_objects)).collect_vec();
         let fixture = json!({"apiVersion": "fieldfence/v1", "cases": cases});
         std::fs::write(folder.join("cases.json"), fixture.to_string())?;
-        let usage = Job::fieldfence(
-            &["verify", "cases.json", "--policies", "policy.yaml"],
-            folder,
-        )
-        .measure(3)?;
+        let usage = Job::fieldfence(&["verify", "cases.json", "--policies", "policy.yaml"], folder)
+            .measure(3)?;
         table.usage(&format!("verify, 1,000 cases on {what}"), usage, None);
     }
     Ok(())
 }
 
 fn case(number: usize, old_object: usize) -> Value {
-    let (user, expect) = if number.is_multiple_of(3) {
-        ("owner", "allow")
-    } else {
-        ("stranger", "deny")
-    };
+    let (user, expect) =
+        if number.is_multiple_of(3) { ("owner", "allow") } else { ("stranger", "deny") };
     let labels = json!({"app": "web"});
     let pod =
         json!({"containers": [{"name": "app", "image": format!("example.com/app:{old_object}")}]});

@@ -36,21 +36,13 @@ impl Attempt<'_> {
 
 impl<'a> From<&'a Request> for Attempt<'a> {
     fn from(request: &'a Request) -> Self {
-        Self {
-            request,
-            review: None,
-            is_patch: false,
-        }
+        Self { request, review: None, is_patch: false }
     }
 }
 
 impl<'a> From<&'a Review> for Attempt<'a> {
     fn from(review: &'a Review) -> Self {
-        Self {
-            request: &review.request,
-            review: Some(review),
-            is_patch: false,
-        }
+        Self { request: &review.request, review: Some(review), is_patch: false }
     }
 }
 
@@ -115,9 +107,7 @@ impl<'a> Attributes<'a> {
     }
 
     pub fn require_known(&self, matched: &Match) -> Result<(), Unsupported> {
-        let GroupVersionResource {
-            group, resource, ..
-        } = &self.request.resource;
+        let GroupVersionResource { group, resource, .. } = &self.request.resource;
         match matched {
             Match::Exact | Match::Through(_) => Ok(()),
             Match::Unknown => Err(Unsupported(format!(
@@ -154,11 +144,7 @@ impl<'a> Attributes<'a> {
         if request.subresource.as_deref() != Some("scale") {
             self.require_plain_conversion(target)?;
             kind.version.clone_from(&target.version);
-            for object in objects
-                .iter_mut()
-                .flatten()
-                .filter_map(Value::as_object_mut)
-            {
+            for object in objects.iter_mut().flatten().filter_map(Value::as_object_mut) {
                 object.insert("apiVersion".into(), api_version(target).into());
             }
         }
@@ -202,10 +188,7 @@ impl<'a> Attributes<'a> {
 
     fn require_plain_conversion(&self, target: &GroupVersionResource) -> Result<(), Unsupported> {
         let source = &self.request.resource;
-        let resource = self
-            .world
-            .catalog()
-            .by_plural(&source.group, &source.resource);
+        let resource = self.world.catalog().by_plural(&source.group, &source.resource);
         let converter = match resource.map(|resource| resource.conversion) {
             Some(Conversion::None) => return Ok(()),
             Some(Conversion::Webhook) => "a conversion webhook",
@@ -240,10 +223,7 @@ impl<'a> Attributes<'a> {
         });
         for (key, text) in [
             ("subResource", request.subresource.as_ref()),
-            (
-                "requestSubResource",
-                sent_subresource.or(request.subresource.as_ref()),
-            ),
+            ("requestSubResource", sent_subresource.or(request.subresource.as_ref())),
             ("name", request.name.as_ref()),
             ("namespace", request.namespace.as_ref()),
         ] {

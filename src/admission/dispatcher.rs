@@ -135,10 +135,9 @@ impl<'a> Dispatcher<'a> {
             return self.evaluate(binding, matched, None);
         };
         match param_ref.collect(store, self.attributes.request.namespace.as_deref()) {
-            Err(error) => self.deny_for(
-                Some(binding),
-                format!("failed to configure binding: {error}"),
-            ),
+            Err(error) => {
+                self.deny_for(Some(binding), format!("failed to configure binding: {error}"))
+            }
             Ok(params) if params.is_empty() => self.note(Some(binding), Event::NoParams),
             Ok(params) => {
                 for param in params {
@@ -158,10 +157,7 @@ impl<'a> Dispatcher<'a> {
         let (policy, attributes) = (self.policy, self.attributes);
         let converted = attributes.convert(matched)?;
         let (for_conditions, for_validations) = attributes.inputs(policy, converted.as_ref());
-        let mut validator = Validator {
-            policy,
-            tally: self.tally.as_deref_mut(),
-        };
+        let mut validator = Validator { policy, tally: self.tally.as_deref_mut() };
         let with_params = |inputs| Inputs { params, ..inputs };
         let reader = policy.reads_managed_fields.map(|site| &policy.sites[site]);
         attributes
@@ -185,10 +181,7 @@ impl<'a> Dispatcher<'a> {
     fn act(&mut self, binding: &Binding, outcome: Outcome<'a>) {
         let (breaches, annotations) = match outcome {
             Outcome::Skipped(site) => return self.note(Some(binding), Event::Skipped(site)),
-            Outcome::Evaluated {
-                breaches,
-                annotations,
-            } => (breaches, annotations),
+            Outcome::Evaluated { breaches, annotations } => (breaches, annotations),
         };
         if breaches.is_empty() {
             self.note(Some(binding), Event::Passed);
@@ -215,10 +208,7 @@ impl<'a> Dispatcher<'a> {
         }
         if binding.actions.contains(&Action::Audit) {
             // An annotation cannot be replaced, so the audit log gets only the first failure.
-            let entry = self
-                .decision
-                .audit_annotations
-                .entry(FAILURE_ANNOTATION.into());
+            let entry = self.decision.audit_annotations.entry(FAILURE_ANNOTATION.into());
             entry.or_insert_with(|| failure_annotation(binding, &breach));
         }
         // A warning travels in a header, and the server drops one that a header cannot hold.
@@ -258,9 +248,7 @@ impl<'a> Dispatcher<'a> {
     fn publish_annotations(self) {
         for (key, values) in self.annotations {
             let key = format!("{}/{key}", self.policy.name);
-            self.decision
-                .audit_annotations
-                .insert(key, values.join(", "));
+            self.decision.audit_annotations.insert(key, values.join(", "));
         }
     }
 
@@ -289,7 +277,5 @@ fn failure_annotation(binding: &Binding, breach: &Breach) -> String {
     };
     let json = serde_json::to_string(&[entry]).unwrap_or_default();
     let escape = |json: String, c: char| json.replace(c, &format!("\\u{:04x}", u32::from(c)));
-    ['<', '>', '&', '\u{2028}', '\u{2029}']
-        .into_iter()
-        .fold(json, escape)
+    ['<', '>', '&', '\u{2028}', '\u{2029}'].into_iter().fold(json, escape)
 }

@@ -59,10 +59,7 @@ impl Trace {
         let explanation = Explanation {
             policy: policy.name.clone(),
             binding: binding.map(|binding| binding.name.clone()),
-            matched: matches!(
-                event,
-                Event::Passed | Event::Ignored(_) | Event::LostWarning
-            ),
+            matched: matches!(event, Event::Passed | Event::Ignored(_) | Event::LostWarning),
             reason: event.describe(request),
         };
         notes.push((event.nearness(), explanation));
@@ -153,10 +150,7 @@ fn describe_mismatch(mismatch: Mismatch, criteria: &Criteria, request: &Request)
             criteria.namespaces
         ),
         Mismatch::ObjectSelector => {
-            format!(
-                "the object does not match the `objectSelector` `{}`",
-                criteria.objects
-            )
+            format!("the object does not match the `objectSelector` `{}`", criteria.objects)
         }
     }
 }

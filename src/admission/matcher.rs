@@ -113,22 +113,17 @@ impl Criteria {
         self.rules.iter().any(|rule| {
             includes(&rule.groups, &kind.group)
                 && rule.operations.contains(&unknown.operation)
-                && rule
-                    .resources
-                    .iter()
-                    .any(|pattern| could_match(rule, pattern))
+                && rule.resources.iter().any(|pattern| could_match(rule, pattern))
         })
     }
 
     /// Whether a rule takes the request in some version, whatever its objects are.
     pub fn addresses(&self, request: &Request) -> bool {
-        self.rules
-            .iter()
-            .any(|rule| match rule.check(request, &request.resource) {
-                Ok(()) | Err(Mismatch::Version) => true,
-                Err(Mismatch::Group) => request.resource.resource == "events",
-                Err(_) => false,
-            })
+        self.rules.iter().any(|rule| match rule.check(request, &request.resource) {
+            Ok(()) | Err(Mismatch::Version) => true,
+            Err(Mismatch::Group) => request.resource.resource == "events",
+            Err(_) => false,
+        })
     }
 
     /// Whether the namespace selector needs more than the namespace's name.
@@ -150,15 +145,9 @@ impl Criteria {
             return Err(nearest);
         }
         let Some(equivalents) = attributes.equivalents() else {
-            return (nearest == Mismatch::Version)
-                .then_some(Match::Unknown)
-                .ok_or(nearest);
+            return (nearest == Mismatch::Version).then_some(Match::Unknown).ok_or(nearest);
         };
-        let through = |rule: &Rule| {
-            equivalents
-                .iter()
-                .find(|one| rule.check(request, one).is_ok())
-        };
+        let through = |rule: &Rule| equivalents.iter().find(|one| rule.check(request, one).is_ok());
         let found = rules.iter().find_map(through);
         found.cloned().map(Match::Through).ok_or(nearest)
     }
@@ -195,34 +184,20 @@ impl Rule {
         require(patterns.clone().next().is_some(), Mismatch::Resource)?;
         require(includes(&self.groups, &resource.group), Mismatch::Group)?;
         require(
-            patterns
-                .clone()
-                .any(|one| fits(&one.subresource, subresource)),
+            patterns.clone().any(|one| fits(&one.subresource, subresource)),
             Mismatch::Subresource,
         )?;
-        require(
-            self.operations.contains(&request.operation),
-            Mismatch::Operation,
-        )?;
+        require(self.operations.contains(&request.operation), Mismatch::Operation)?;
         require(self.scope.holds(request), Mismatch::Scope)?;
-        require(
-            self.names.is_empty() || self.names.iter().any(|one| one == name),
-            Mismatch::Name,
-        )?;
-        require(
-            includes(&self.versions, &resource.version),
-            Mismatch::Version,
-        )
+        require(self.names.is_empty() || self.names.iter().any(|one| one == name), Mismatch::Name)?;
+        require(includes(&self.versions, &resource.version), Mismatch::Version)
     }
 }
 
 impl ResourcePattern {
     pub fn new(written: &str) -> Self {
         let (resource, subresource) = written.split_once('/').unwrap_or((written, ""));
-        Self {
-            resource: resource.to_owned(),
-            subresource: subresource.to_owned(),
-        }
+        Self { resource: resource.to_owned(), subresource: subresource.to_owned() }
     }
 }
 

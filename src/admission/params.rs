@@ -27,10 +27,7 @@ impl Policies {
         let mut kinds = self.bound().filter_map(|policy| policy.param_kind.as_ref());
         let secret = kinds.find(|kind| kind.group.is_empty() && kind.kind == "Secret");
         let namespaces = secret.and_then(|kind| world.store(kind).ok()??.objects);
-        let secrets = namespaces
-            .into_iter()
-            .flatten()
-            .flat_map(|(_, secrets)| secrets.values());
+        let secrets = namespaces.into_iter().flatten().flat_map(|(_, secrets)| secrets.values());
         secrets.map(Arc::as_ref)
     }
 }
@@ -57,11 +54,9 @@ impl ParamRef {
             (Choice::Named(name), Some(objects)) => {
                 Vec::from_iter(objects.get(name).map(Arc::as_ref))
             }
-            (Choice::Selected(selector), Some(objects)) => objects
-                .values()
-                .map(Arc::as_ref)
-                .filter(|one| selector.selects(one))
-                .collect(),
+            (Choice::Selected(selector), Some(objects)) => {
+                objects.values().map(Arc::as_ref).filter(|one| selector.selects(one)).collect()
+            }
         };
         if params.is_empty() && self.required {
             return Err("no params found for policy binding with `Deny` parameterNotFoundAction");

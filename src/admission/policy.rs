@@ -14,19 +14,10 @@ use crate::{
 
 /// Resources that no policy can match, lest it lock everybody out.
 const EXEMPT: [(&str, &str); 10] = [
-    (
-        "admissionregistration.k8s.io",
-        "validatingadmissionpolicies",
-    ),
-    (
-        "admissionregistration.k8s.io",
-        "validatingadmissionpolicybindings",
-    ),
+    ("admissionregistration.k8s.io", "validatingadmissionpolicies"),
+    ("admissionregistration.k8s.io", "validatingadmissionpolicybindings"),
     ("admissionregistration.k8s.io", "mutatingadmissionpolicies"),
-    (
-        "admissionregistration.k8s.io",
-        "mutatingadmissionpolicybindings",
-    ),
+    ("admissionregistration.k8s.io", "mutatingadmissionpolicybindings"),
     ("authentication.k8s.io", "selfsubjectreviews"),
     ("authentication.k8s.io", "tokenreviews"),
     ("authorization.k8s.io", "localsubjectaccessreviews"),
@@ -145,18 +136,14 @@ impl Policies {
             ("" | "events.k8s.io", "events") => ["", "events.k8s.io"],
             _ => [group; 2],
         };
-        let named = |policy: &Policy| {
-            groups
-                .iter()
-                .any(|group| policy.criteria.names(group, resource))
-        };
+        let named =
+            |policy: &Policy| groups.iter().any(|group| policy.criteria.names(group, resource));
         !EXEMPT.contains(&(group, resource)) && self.bound().any(named)
     }
 
     /// Whether a request could match some policy, whatever the CRD of its kind turns out to say.
     pub fn could_match_unknown(&self, unknown: &UnknownKind, catalog: &Catalog) -> bool {
-        self.bound()
-            .any(|one| one.criteria.could_match(unknown, catalog))
+        self.bound().any(|one| one.criteria.could_match(unknown, catalog))
     }
 
     /// Whether the labels or anything else of a Namespace, but for its name, can bear on a verdict.
@@ -166,8 +153,7 @@ impl Policies {
 
     /// The same, for the policy of this name.
     pub fn reads_namespaces(&self, policy: &str) -> bool {
-        self.bound()
-            .any(|one| one.name == policy && one.depends_on_namespaces())
+        self.bound().any(|one| one.name == policy && one.depends_on_namespaces())
     }
 
     /// False only if the request is sure to be allowed, whatever its kind and objects are.

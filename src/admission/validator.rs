@@ -80,10 +80,7 @@ impl<'p> Validator<'p, '_> {
         let tests = policy.validations.iter().map(|one| &one.test);
         let results = self.evaluate(tests, inputs, &mut budget);
         // The server evaluates every message, needed or not, with the variables afresh.
-        let inputs = Inputs {
-            authorizer: None,
-            ..inputs
-        };
+        let inputs = Inputs { authorizer: None, ..inputs };
         let expressions = policy.validations.iter();
         let expressions = expressions.filter_map(|one| one.message_expression.as_ref());
         let messages =
@@ -104,10 +101,7 @@ impl<'p> Validator<'p, '_> {
             let value = self.known(annotation, result)?.map(annotation_value);
             annotations.extend(key.zip(value.transpose()));
         }
-        Ok(Outcome::Evaluated {
-            breaches,
-            annotations,
-        })
+        Ok(Outcome::Evaluated { breaches, annotations })
     }
 
     fn breaches(
@@ -129,10 +123,7 @@ impl<'p> Validator<'p, '_> {
                 Ok(Output::Bool(true)) => continue,
                 Ok(_) => Breach::refusal(validation, message),
             };
-            breaches.push(Breach {
-                validation: Some(index),
-                ..breach
-            });
+            breaches.push(Breach { validation: Some(index), ..breach });
         }
         Ok(breaches)
     }
@@ -174,10 +165,9 @@ impl<'p> Validator<'p, '_> {
         let site = &self.policy.sites[expression.site];
         match result {
             Ok(output) => Ok(Ok(output)),
-            Err(Failure::Error(error)) => Ok(Err(format!(
-                "expression '{}' resulted in error: {error}",
-                site.expression
-            ))),
+            Err(Failure::Error(error)) => {
+                Ok(Err(format!("expression '{}' resulted in error: {error}", site.expression)))
+            }
             Err(Failure::Unsupported(cause)) => Err(Unsupported(format!(
                 "in the {site} of the policy `{}`, {cause}",
                 self.policy.name
@@ -195,10 +185,7 @@ impl<'p> Validator<'p, '_> {
 impl Outcome<'_> {
     /// An error that takes the place of every other result.
     fn error(text: String) -> Self {
-        Self::Evaluated {
-            breaches: vec![Breach::error(text)],
-            annotations: Vec::new(),
-        }
+        Self::Evaluated { breaches: vec![Breach::error(text)], annotations: Vec::new() }
     }
 }
 

@@ -73,9 +73,8 @@ impl World {
         for crd in crds {
             let names = ["/spec/group", "/spec/names/plural"];
             let [group, plural] = names.map(|at| crd.value.pointer(at).and_then(Value::as_str));
-            let fixed = group
-                .zip(plural)
-                .and_then(|(group, plural)| self.fixed.by_plural(group, plural));
+            let fixed =
+                group.zip(plural).and_then(|(group, plural)| self.fixed.by_plural(group, plural));
             if fixed.is_none_or(|resource| !resource.is_custom()) {
                 let added = self.catalog.add_crd(&crd.value);
                 problems.keep(added.map_err(|problem| problem.at(&crd.place)));
@@ -126,11 +125,7 @@ impl World {
         let mut resources = self.catalog.group(&kind.group);
         let is_served = |one: &&Arc<Resource>| one.served().any(|version| version.kind == *kind);
         let Some(resource) = resources.find(is_served) else {
-            return match self
-                .undefined
-                .iter()
-                .any(|object| object.kind() == kind.kind)
-            {
+            return match self.undefined.iter().any(|object| object.kind() == kind.kind) {
                 true => Err(Unsupported(format!(
                     "the CRD of the params, `{}`, is not given",
                     kind.kind
@@ -139,10 +134,7 @@ impl World {
             };
         };
         let objects = self.objects.get(kind).map(Result::as_deref).transpose();
-        Ok(Some(Store {
-            namespaced: resource.namespaced,
-            objects: objects.map_err(Clone::clone)?,
-        }))
+        Ok(Some(Store { namespaced: resource.namespaced, objects: objects.map_err(Clone::clone)? }))
     }
 
     /// The other resources that serve the request's objects. `None` if its own is unknown.
@@ -206,12 +198,7 @@ impl World {
         let entry = Arc::make_mut(&mut self.objects).entry(kind.clone());
         match (entry.or_insert_with(|| Ok(Arc::default())), object) {
             (Ok(objects), Some(object)) => {
-                let text = |key| {
-                    object["metadata"][key]
-                        .as_str()
-                        .unwrap_or_default()
-                        .to_owned()
-                };
+                let text = |key| object["metadata"][key].as_str().unwrap_or_default().to_owned();
                 let namespace = Arc::make_mut(objects).entry(text("namespace")).or_default();
                 namespace.insert(text("name"), Arc::new(object));
             }
@@ -240,10 +227,7 @@ fn require_custom(object: &Object, catalog: &Catalog) -> Result<Object, Diagnost
 
 /// The server shows policies only a part of a Namespace.
 fn as_seen(namespace: &Value) -> Value {
-    let mut metadata = namespace["metadata"]
-        .as_object()
-        .cloned()
-        .unwrap_or_default();
+    let mut metadata = namespace["metadata"].as_object().cloned().unwrap_or_default();
     metadata.retain(|key, _| !matches!(key.as_str(), "managedFields" | "ownerReferences"));
     json!({"metadata": metadata, "spec": namespace["spec"], "status": namespace["status"]})
 }

@@ -123,19 +123,11 @@ impl Event {
     /// Reads an event that [`skim`](super::skim) wanted. The error never quotes the text.
     pub fn read(text: &str, position: Position) -> Result<Self, &'static str> {
         let logged: Logged = parse(text)?;
-        let status = logged.response_status.unwrap_or(Status {
-            code: 200,
-            ..Status::default()
-        });
-        let query = logged
-            .request_uri
-            .split_once('?')
-            .map_or("", |(_, query)| query);
+        let status = logged.response_status.unwrap_or(Status { code: 200, ..Status::default() });
+        let query = logged.request_uri.split_once('?').map_or("", |(_, query)| query);
         let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes()).collect();
-        let response = logged
-            .response_object
-            .map(|object| Snapshot::read(object.get()))
-            .transpose()?;
+        let response =
+            logged.response_object.map(|object| Snapshot::read(object.get())).transpose()?;
         let response = response.filter(Snapshot::is_object);
         let ObjectRef {
             api_group: group,
@@ -152,11 +144,7 @@ impl Event {
             time: logged.request_received_timestamp,
             method: logged.verb,
             user: logged.impersonated_user.unwrap_or(logged.user),
-            resource: GroupVersionResource {
-                group,
-                version,
-                resource,
-            },
+            resource: GroupVersionResource { group, version, resource },
             subresource: filled(subresource),
             namespace: filled(namespace),
             // Only the answer has a name made from `generateName`.
@@ -170,26 +158,20 @@ impl Event {
             request: logged.request_object,
             response,
         };
-        event.dry_run |= event
-            .delete_options()
-            .is_some_and(|options| options["dryRun"].get(0).is_some());
+        event.dry_run |=
+            event.delete_options().is_some_and(|options| options["dryRun"].get(0).is_some());
         Ok(event)
     }
 
     pub fn target(&self) -> Resource<'_> {
-        Resource {
-            group: &self.resource.group,
-            plural: &self.resource.resource,
-        }
+        Resource { group: &self.resource.group, plural: &self.resource.resource }
     }
 
     /// `deployments.apps/scale`.
     pub fn route(&self) -> String {
         self.subresource
             .iter()
-            .fold(self.target().name(), |name, subresource| {
-                format!("{name}/{subresource}")
-            })
+            .fold(self.target().name(), |name, subresource| format!("{name}/{subresource}"))
     }
 
     /// The body that the client sent: an object, a patch or options.
@@ -232,11 +214,7 @@ impl Status {
                     "denied request: failed to configure",
                     "denied request: compilation error",
                 ]);
-                Answer::Refused(if failed {
-                    Verdict::Error
-                } else {
-                    Verdict::Deny
-                })
+                Answer::Refused(if failed { Verdict::Error } else { Verdict::Deny })
             }
             409 if self.reason == "AlreadyExists" => Answer::Exists,
             400..500 => Answer::Failed,

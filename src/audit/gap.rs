@@ -53,11 +53,8 @@ pub struct GapCount {
 
 impl Gaps {
     pub fn note(&mut self, gap: Gap, position: &Position) {
-        let new = |gap: &Gap| GapCount {
-            reason: gap.to_string(),
-            count: 0,
-            first: position.clone(),
-        };
+        let new =
+            |gap: &Gap| GapCount { reason: gap.to_string(), count: 0, first: position.clone() };
         self.0.entry(gap).or_insert_with_key(new).count += 1;
     }
 
@@ -72,10 +69,6 @@ impl Gaps {
 
 impl fmt::Display for GapCount {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{}: {} (first at {})",
-            self.count, self.reason, self.first
-        )
+        write!(f, "{}: {} (first at {})", self.count, self.reason, self.first)
     }
 }

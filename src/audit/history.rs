@@ -25,11 +25,7 @@ pub(super) struct Key {
 
 impl Key {
     pub fn of(event: &Event) -> Self {
-        Self::new(
-            event.target(),
-            event.namespace.as_deref(),
-            event.name.as_deref(),
-        )
+        Self::new(event.target(), event.namespace.as_deref(), event.name.as_deref())
     }
 
     fn new(resource: Resource, namespace: Option<&str>, name: Option<&str>) -> Self {
@@ -60,11 +56,7 @@ pub struct History {
 impl History {
     /// `world` holds what was there before the log starts.
     pub fn new(world: World) -> Self {
-        Self {
-            states: HashMap::default(),
-            given: world.clone(),
-            world,
-        }
+        Self { states: HashMap::default(), given: world.clone(), world }
     }
 
     /// With the Namespaces and CRDs that the log has shown.
@@ -79,17 +71,15 @@ impl History {
         if event.target() == Resource::NAMESPACES {
             let writes = self.chain(key.clone(), event);
             let logged = self.value(&key);
-            self.world
-                .set_namespace(&name, logged.as_ref().or(self.given.namespace(&name)));
+            self.world.set_namespace(&name, logged.as_ref().or(self.given.namespace(&name)));
             return writes;
         }
         if event.target() != Resource::CRDS {
             return self.chain(key, event);
         }
         let writes = self.chain(key.clone(), event);
-        let defines = name
-            .split_once('.')
-            .is_some_and(|(plural, group)| matters(Resource { group, plural }));
+        let defines =
+            name.split_once('.').is_some_and(|(plural, group)| matters(Resource { group, plural }));
         if let Some(crd) = defines.then(|| self.value(&key)).flatten() {
             // A CRD that cannot be read leaves its resource unknown, which shows where it matters.
             let _ = self.world.add(&[Object::new(crd, Place::generated(name))]);
@@ -109,10 +99,7 @@ impl History {
             }
             Method::DeleteCollection => self.delete_collection(key, &event),
             _ => {
-                let old = self
-                    .get(&key)
-                    .filter(|state| precedes(state, &event))
-                    .cloned();
+                let old = self.get(&key).filter(|state| precedes(state, &event)).cloned();
                 if event.stores() {
                     self.store(key, &event, old.as_ref());
                 } else if event.answer == Answer::Unknown && !event.dry_run {
@@ -133,10 +120,7 @@ impl History {
 
     fn set(&mut self, Key { collection, name }: Key, state: Option<State>) {
         if let Some(state) = state {
-            self.states
-                .entry(collection)
-                .or_default()
-                .insert(name, state);
+            self.states.entry(collection).or_default().insert(name, state);
         } else if let Some(objects) = self.states.get_mut(&collection) {
             objects.remove(&name);
             if objects.is_empty() {
@@ -150,30 +134,18 @@ impl History {
         let Some(object) = event.response.clone() else {
             return;
         };
-        if self
-            .get(&key)
-            .is_some_and(|known| known.object.is_later_than(&object))
-        {
+        if self.get(&key).is_some_and(|known| known.object.is_later_than(&object)) {
             return;
         }
         // An object that is deleted at once is answered with as it was.
         let is_deleted = object.is_terminating() || event.method == Method::Delete;
         let is_gone = is_deleted && object.value().is_none_or(|object| !lingers(&object));
-        self.set(
-            key,
-            (!is_gone).then_some(State {
-                object,
-                inferred: false,
-            }),
-        );
+        self.set(key, (!is_gone).then_some(State { object, inferred: false }));
     }
 
     fn store(&mut self, key: Key, event: &Event, old: Option<&State>) {
         let old = || old?.object.value();
-        let inferred = match (
-            event.subresource.as_deref(),
-            event.resource.resource.as_str(),
-        ) {
+        let inferred = match (event.subresource.as_deref(), event.resource.resource.as_str()) {
             (Some("token"), _) => return,
             (Some("scale"), _) => {
                 old().and_then(|parent| scaled(parent, event, self.world.catalog()))
@@ -188,13 +160,7 @@ impl History {
 
     fn infer(&mut self, key: Key, object: Option<Value>) {
         let object = object.as_ref().and_then(Snapshot::of);
-        self.set(
-            key,
-            object.map(|object| State {
-                object,
-                inferred: true,
-            }),
-        );
+        self.set(key, object.map(|object| State { object, inferred: true }));
     }
 
     /// The answer lists the objects as they were before.
@@ -205,20 +171,14 @@ impl History {
             }
             return vec![Write::new(Rc::clone(event), None)];
         };
-        let items = fixture::objects([Document {
-            value,
-            place: Place::generated(""),
-        }])
-        .unwrap_or_default();
+        let items =
+            fixture::objects([Document { value, place: Place::generated("") }]).unwrap_or_default();
         let write = |item: Object| {
             if event.stores() {
                 let key = Key::new(event.target(), item.namespace(), item.name());
                 self.infer(key, deleted(Value::clone(&item.value), event));
             }
-            let old = Snapshot::of(&item.value).map(|object| State {
-                object,
-                inferred: false,
-            });
+            let old = Snapshot::of(&item.value).map(|object| State { object, inferred: false });
             Write::new(Rc::clone(event), old)
         };
         items.into_iter().map(write).collect()
@@ -226,13 +186,7 @@ impl History {
 }
 
 /// Whether nothing shows that the log misses a write between the state and the event.
-fn precedes(
-    State {
-        object: old,
-        inferred,
-    }: &State,
-    event: &Event,
-) -> bool {
+fn precedes(State { object: old, inferred }: &State, event: &Event) -> bool {
     let Some(new) = &event.response else {
         return true;
     };
@@ -253,64 +207,44 @@ fn lingers(object: &Value) -> bool {
     let metadata = &object["metadata"];
     metadata["finalizers"].get(0).is_some()
         || (object["kind"] == "Namespace" && object["spec"]["finalizers"].get(0).is_some())
-        || metadata["deletionGracePeriodSeconds"]
-            .as_i64()
-            .is_some_and(|seconds| seconds > 0)
+        || metadata["deletionGracePeriodSeconds"].as_i64().is_some_and(|seconds| seconds > 0)
 }
 
 /// What is left of an object once it is deleted.
 fn deleted(mut object: Value, event: &Event) -> Option<Value> {
-    let has_ended = matches!(
-        object["status"]["phase"].as_str(),
-        Some("Succeeded" | "Failed")
-    );
+    let has_ended = matches!(object["status"]["phase"].as_str(), Some("Succeeded" | "Failed"));
     let is_running =
         object["kind"] == "Pod" && object["spec"]["nodeName"].is_string() && !has_ended;
-    let asked = event
-        .delete_options()
-        .and_then(|options| options["gracePeriodSeconds"].as_i64());
-    let grace = asked
-        .or(object["spec"]["terminationGracePeriodSeconds"].as_i64())
-        .filter(|_| is_running);
+    let asked = event.delete_options().and_then(|options| options["gracePeriodSeconds"].as_i64());
+    let grace =
+        asked.or(object["spec"]["terminationGracePeriodSeconds"].as_i64()).filter(|_| is_running);
     let metadata = object.get_mut("metadata")?.as_object_mut()?;
     metadata
         .entry("deletionTimestamp")
         .or_insert(format!("{}Z", event.time.get(.."2006-01-02T15:04:05".len())?).into());
-    metadata.insert(
-        "deletionGracePeriodSeconds".into(),
-        grace.unwrap_or(0).into(),
-    );
+    metadata.insert("deletionGracePeriodSeconds".into(), grace.unwrap_or(0).into());
     lingers(&object).then_some(object)
 }
 
 fn scaled(mut parent: Value, event: &Event, catalog: &Catalog) -> Option<Value> {
     let resource = catalog.by_plural(&event.resource.group, &event.resource.resource)?;
-    let Carries::Scale { replicas: path, .. } = &resource
-        .version(&event.resource.version)?
-        .door("scale")?
-        .carries
+    let Carries::Scale { replicas: path, .. } =
+        &resource.version(&event.resource.version)?.door("scale")?.carries
     else {
         return None;
     };
     // A Scale leaves out zero.
-    let replicas = event.response.as_ref()?.value()?["spec"]["replicas"]
-        .as_i64()
-        .unwrap_or(0);
+    let replicas = event.response.as_ref()?.value()?["spec"]["replicas"].as_i64().unwrap_or(0);
     json_patch::merge(
         &mut parent,
-        &path
-            .iter()
-            .rfold(json!(replicas), |inner, key| json!({key: inner})),
+        &path.iter().rfold(json!(replicas), |inner, key| json!({key: inner})),
     );
     Some(parent)
 }
 
 fn bound(mut pod: Value, event: &Event) -> Option<Value> {
     let binding = event.body()?;
-    json_patch::merge(
-        &mut pod,
-        &json!({"spec": {"nodeName": binding["target"]["name"]}}),
-    );
+    json_patch::merge(&mut pod, &json!({"spec": {"nodeName": binding["target"]["name"]}}));
     if let annotations @ Value::Object(_) = &binding["metadata"]["annotations"] {
         json_patch::merge(&mut pod, &json!({"metadata": {"annotations": annotations}}));
     }

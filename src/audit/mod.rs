@@ -31,14 +31,9 @@ pub struct Resource<'a> {
 }
 
 impl Resource<'_> {
-    pub const NAMESPACES: Resource<'static> = Resource {
-        group: "",
-        plural: "namespaces",
-    };
-    pub const CRDS: Resource<'static> = Resource {
-        group: "apiextensions.k8s.io",
-        plural: "customresourcedefinitions",
-    };
+    pub const NAMESPACES: Resource<'static> = Resource { group: "", plural: "namespaces" };
+    pub const CRDS: Resource<'static> =
+        Resource { group: "apiextensions.k8s.io", plural: "customresourcedefinitions" };
 
     /// As kubectl spells it: `configmaps`, `deployments.apps`.
     pub fn name(self) -> String {
@@ -59,13 +54,7 @@ impl Resource<'_> {
     /// The resource whose objects a write to this one changes.
     pub fn stored_in(self) -> Self {
         match self {
-            Self {
-                group: "",
-                plural: "bindings",
-            } => Self {
-                plural: "pods",
-                ..self
-            },
+            Self { group: "", plural: "bindings" } => Self { plural: "pods", ..self },
             _ => self,
         }
     }

@@ -45,11 +45,8 @@ impl Window {
         let queue = self.queues.entry(key).or_default();
         let mut place = queue.len();
         if event.response.is_some() {
-            let answered = queue
-                .iter()
-                .enumerate()
-                .rev()
-                .filter(|(_, queued)| queued.response.is_some());
+            let answered =
+                queue.iter().enumerate().rev().filter(|(_, queued)| queued.response.is_some());
             place = answered
                 .take_while(|(_, queued)| comes_after(queued, &event))
                 .last()

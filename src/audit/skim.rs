@@ -79,13 +79,9 @@ pub fn skim<'a>(
         parse(text)?
     } else {
         match parse(text)? {
-            Outline {
-                items: Some(items), ..
-            } => items,
+            Outline { items: Some(items), .. } => items,
             event => {
-                return event
-                    .sight(text, wanted)
-                    .map(|sighting| found.extend(sighting));
+                return event.sight(text, wanted).map(|sighting| found.extend(sighting));
             }
         }
     };
@@ -140,18 +136,12 @@ impl Outline<'_> {
         let (Some(stage), Some(method)) = (&self.stage, self.verb) else {
             return Err(NOT_AN_EVENT);
         };
-        let Some(target) = self
-            .object_ref
-            .as_ref()
-            .filter(|_| *stage == Stage::ResponseComplete)
+        let Some(target) = self.object_ref.as_ref().filter(|_| *stage == Stage::ResponseComplete)
         else {
             return Ok(None);
         };
         let is_wanted = || {
-            let resource = Resource {
-                group: &target.api_group,
-                plural: &target.resource,
-            };
+            let resource = Resource { group: &target.api_group, plural: &target.resource };
             wanted(resource) || wanted(resource.stored_in())
         };
         // A read then comes after every write whose result it shows.
@@ -184,9 +174,7 @@ impl Outline<'_> {
 impl Target<'_> {
     /// Access reviews and connections are logged with the verbs of writes.
     fn stores_nothing(&self) -> bool {
-        matches!(
-            &*self.api_group,
-            "authentication.k8s.io" | "authorization.k8s.io"
-        ) || Verb::of_subresource(&self.subresource) == Some(Verb::Connect)
+        matches!(&*self.api_group, "authentication.k8s.io" | "authorization.k8s.io")
+            || Verb::of_subresource(&self.subresource) == Some(Verb::Connect)
     }
 }

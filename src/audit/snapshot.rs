@@ -53,13 +53,8 @@ struct Metadata<'a> {
 }
 
 /// A client can ask for a table or for metadata in place of the object.
-const NOT_OBJECTS: [&str; 5] = [
-    "",
-    "Status",
-    "Table",
-    "PartialObjectMetadata",
-    "PartialObjectMetadataList",
-];
+const NOT_OBJECTS: [&str; 5] =
+    ["", "Status", "Table", "PartialObjectMetadata", "PartialObjectMetadataList"];
 
 impl Snapshot {
     pub(super) fn read(text: &str) -> Result<Self, &'static str> {
@@ -72,9 +67,7 @@ impl Snapshot {
             is_object: !NOT_OBJECTS.contains(&kind.as_str()),
             name: metadata.name,
             uid: metadata.uid,
-            version: metadata
-                .resource_version
-                .and_then(|version| version.parse().ok()),
+            version: metadata.resource_version.and_then(|version| version.parse().ok()),
             generation: metadata.generation,
             is_terminating: metadata.deletion_timestamp.is_some(),
             text: text.into(),
@@ -87,12 +80,7 @@ impl Snapshot {
     }
 
     pub(super) fn version_in(text: &str) -> Option<u64> {
-        parse::<Head>(text)
-            .ok()?
-            .metadata
-            .resource_version?
-            .parse()
-            .ok()
+        parse::<Head>(text).ok()?.metadata.resource_version?.parse().ok()
     }
 
     /// `None` if it nests deeper than any file may.
@@ -101,15 +89,8 @@ impl Snapshot {
     }
 
     pub(super) fn value_with(&self, managed_fields: ManagedFields) -> Option<Value> {
-        let Parts {
-            text,
-            managed_fields: range,
-            ..
-        } = &*self.0;
-        let Some(range) = range
-            .clone()
-            .filter(|_| managed_fields == ManagedFields::Opaque)
-        else {
+        let Parts { text, managed_fields: range, .. } = &*self.0;
+        let Some(range) = range.clone().filter(|_| managed_fields == ManagedFields::Opaque) else {
             return self.value();
         };
         let mut value =

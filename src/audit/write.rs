@@ -46,10 +46,7 @@ impl Write {
             subresource: event.subresource.clone(),
             kind: GroupVersionKind::default(),
             // The server takes a Namespace to be in itself.
-            namespace: event
-                .namespace
-                .clone()
-                .or_else(|| name.clone().filter(|_| is_namespace)),
+            namespace: event.namespace.clone().or_else(|| name.clone().filter(|_| is_namespace)),
             name,
             user: event.user.clone(),
             object: None,
@@ -104,18 +101,9 @@ impl Write {
     }
 
     fn stored_with(&self, world: &World, managed: ManagedFields) -> Result<Value, Gap> {
-        let missing = if self.event.has_bodies {
-            Gap::NoEarlierState
-        } else {
-            Gap::NoBodies
-        };
-        let mut old = self
-            .old
-            .as_ref()
-            .ok_or(missing)?
-            .object
-            .value_with(managed)
-            .ok_or(Gap::Misfit)?;
+        let missing = if self.event.has_bodies { Gap::NoEarlierState } else { Gap::NoBodies };
+        let mut old =
+            self.old.as_ref().ok_or(missing)?.object.value_with(managed).ok_or(Gap::Misfit)?;
         let wanted = &self.event.resource;
         if kind_of(&old).is_some_and(|kind| kind.version != wanted.version) {
             let resource = world.catalog().by_plural(&wanted.group, &wanted.resource);
@@ -130,10 +118,8 @@ impl Write {
     pub fn title(&self, request: &Request) -> String {
         let deleted = || request.old_object.as_ref()?["metadata"]["name"].as_str();
         let name = request.name.as_deref().or_else(deleted);
-        let namespace = request
-            .namespace
-            .as_deref()
-            .filter(|_| self.event.target() != Resource::NAMESPACES);
+        let namespace =
+            request.namespace.as_deref().filter(|_| self.event.target() != Resource::NAMESPACES);
         let target = fixture::title(&self.event.route(), namespace, name);
         format!(
             "{} {target}{}",
@@ -154,12 +140,7 @@ impl Write {
     }
 
     fn answered(&self, managed: ManagedFields) -> Result<Value, Gap> {
-        self.event
-            .response
-            .as_ref()
-            .ok_or(Gap::NoBodies)?
-            .value_with(managed)
-            .ok_or(Gap::Misfit)
+        self.event.response.as_ref().ok_or(Gap::NoBodies)?.value_with(managed).ok_or(Gap::Misfit)
     }
 
     /// The object sent, in the namespace of its URL.
@@ -186,11 +167,7 @@ impl Write {
             // The log does not say whether a map is a merge patch, a strategic one or an apply.
             let value = event.body().ok_or(Gap::NoBodies)?;
             let patch_type = value.is_array().then_some(PatchType::Json);
-            client.patch = Some(Patch {
-                value,
-                patch_type,
-                place: place.clone(),
-            });
+            client.patch = Some(Patch { value, patch_type, place: place.clone() });
         } else {
             client.object = Some(Object::new(self.sent()?, place.clone()));
         }
@@ -198,10 +175,7 @@ impl Write {
             client.old_object = Some(Object::new(self.stored(world)?, place));
         }
         let derived = admission::derive(&client, world.catalog(), world.version())?;
-        Ok(Request {
-            user: address.user,
-            ..derived
-        })
+        Ok(Request { user: address.user, ..derived })
     }
 }
 
@@ -216,11 +190,7 @@ impl From<Underived> for Gap {
 
 /// Gives an inferred state what this update cannot have changed, so that it is not blamed for it.
 fn catch_up(old: &mut Value, new: &Value, subresource: Option<&str>) {
-    for key in [
-        "deletionTimestamp",
-        "deletionGracePeriodSeconds",
-        "generation",
-    ] {
+    for key in ["deletionTimestamp", "deletionGracePeriodSeconds", "generation"] {
         copy_metadata(new, old, key);
     }
     if let (None, true, Some(old)) = (subresource, new["kind"] == "Pod", old.as_object_mut()) {

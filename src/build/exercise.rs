@@ -33,18 +33,14 @@ impl<'a> Exercise<'a> {
     /// A problem for each check that did not both refuse a case and let one through. If there is
     /// none, one for each expression that never ran.
     pub fn gaps(&self) -> Diagnostics {
-        let mut gaps: Vec<_> = self
-            .checks()
-            .filter_map(|(site, seen)| self.gap(site, seen))
-            .collect();
+        let mut gaps: Vec<_> =
+            self.checks().filter_map(|(site, seen)| self.gap(site, seen)).collect();
         if gaps.is_empty() {
             for policy in self.by_all_cases.of(self.policies) {
                 let idle = policy.expressions().filter(|one| one.tally.ran == 0);
                 let idle = idle.filter(|one| {
                     let name = one.site.name.clone().unwrap_or_default();
-                    !self
-                        .evaluated_alone
-                        .contains(&(policy.name.to_owned(), name))
+                    !self.evaluated_alone.contains(&(policy.name.to_owned(), name))
                 });
                 gaps.extend(idle.map(|one| self.never_evaluated(policy.name, one)));
             }
@@ -62,12 +58,8 @@ impl<'a> Exercise<'a> {
         let mut checks = IndexMap::new();
         for site in &self.bundle.sites {
             let (rule, check) = (&site.rule.name.value, site.check);
-            let key = (
-                rule,
-                &check.span.range,
-                &check.label,
-                std::mem::discriminant(&check.demand),
-            );
+            let key =
+                (rule, &check.span.range, &check.label, std::mem::discriminant(&check.demand));
             let (_, seen) = checks.entry(key).or_insert((site, Seen::default()));
             if let Some(here) = evidence.get(&(site.policy.as_str(), site.evidence.clone())) {
                 seen.refused |= here.refused;
@@ -81,35 +73,22 @@ impl<'a> Exercise<'a> {
 
     fn evidence(&self) -> HashMap<(&'a str, Evidence), Seen> {
         let mut found = HashMap::default();
-        for (coverage, role) in [
-            (self.by_all_cases, Role::Variable),
-            (self.by_fixtures, Role::Validation),
-        ] {
+        for (coverage, role) in
+            [(self.by_all_cases, Role::Variable), (self.by_fixtures, Role::Validation)]
+        {
             for policy in coverage.of(self.policies) {
                 for SiteCoverage { site, tally, .. } in
                     policy.expressions().filter(|one| one.site.role == role)
                 {
                     // A check's variable is true when it is broken, and its validation false.
                     let (evidence, refused, passed) = match &site.name {
-                        Some(name) => (
-                            Evidence::Variable(name.clone()),
-                            tally.passed,
-                            tally.refused,
-                        ),
-                        None => (
-                            Evidence::Validation(site.index),
-                            tally.refused,
-                            tally.passed,
-                        ),
+                        Some(name) => {
+                            (Evidence::Variable(name.clone()), tally.passed, tally.refused)
+                        }
+                        None => (Evidence::Validation(site.index), tally.refused, tally.passed),
                     };
                     let (refused, let_through) = (refused > 0, passed + policy.tally.skipped > 0);
-                    found.insert(
-                        (policy.name, evidence),
-                        Seen {
-                            refused,
-                            let_through,
-                        },
-                    );
+                    found.insert((policy.name, evidence), Seen { refused, let_through });
                 }
             }
         }
@@ -118,10 +97,7 @@ impl<'a> Exercise<'a> {
 
     fn gap(&self, Site { rule, check, .. }: &Site, seen: Seen) -> Option<Diagnostic> {
         let (bundle, label) = (&self.file.name.value, &check.label);
-        let breaking = format!(
-            "a case with `expect: {}` that breaks it",
-            rule.mode.as_str()
-        );
+        let breaking = format!("a case with `expect: {}` that breaks it", rule.mode.as_str());
         let add = |cases: &str| {
             format!("probes cannot judge raw CEL: add {cases} to the fixtures of `{bundle}`")
         };
@@ -130,18 +106,16 @@ impl<'a> Exercise<'a> {
             (Demand::Raw(_), false, true) => {
                 ("this validation refused no case".into(), add(&breaking))
             }
-            (Demand::Raw(_), true, false) => (
-                "this validation let no case through".into(),
-                add("a case that it allows"),
-            ),
+            (Demand::Raw(_), true, false) => {
+                ("this validation let no case through".into(), add("a case that it allows"))
+            }
             (Demand::Raw(_), false, false) => (
                 "no case exercises this validation".into(),
                 add(&format!("{breaking}, and one that it allows,")),
             ),
-            (demand, false, _) => (
-                format!("the check of `{label}` can refuse no request"),
-                why_idle(demand),
-            ),
+            (demand, false, _) => {
+                (format!("the check of `{label}` can refuse no request"), why_idle(demand))
+            }
             (_, true, false) => (
                 format!("the check of `{label}` lets no request through"),
                 "no request can satisfy it; loosen it, or add a fixture that does".to_owned(),
@@ -152,10 +126,8 @@ impl<'a> Exercise<'a> {
 
     fn never_evaluated(&self, policy: &str, idle: SiteCoverage) -> Diagnostic {
         let problem = format!("no case evaluated the {} of `{policy}`", idle.site);
-        let help = format!(
-            "add a case that reaches it to the fixtures of `{}`",
-            self.file.name.value
-        );
+        let help =
+            format!("add a case that reaches it to the fixtures of `{}`", self.file.name.value);
         idle.site.place.problem(problem).help(help)
     }
 }

@@ -57,9 +57,7 @@ impl Gate<'_> {
         let seeds = Seeds::new(file, &self.fixtures);
         let replayed = replay.fixtures(self.fixtures);
         let mut cases = replayed.problems.or(replayed.results)?;
-        let by_fixtures = replayed
-            .coverage
-            .unwrap_or_else(|| Coverage::new(&replay.policies));
+        let by_fixtures = replayed.coverage.unwrap_or_else(|| Coverage::new(&replay.policies));
 
         let mut budget = (bundle.sites.len() > MOST_PROBED_IN_FULL).then_some(FIRST_BUDGET);
         let gaps = loop {
@@ -82,11 +80,7 @@ impl Gate<'_> {
             }
             budget = budget.map(|budget| budget * 4);
         };
-        Ok(Trial {
-            yaml: bundle.yaml,
-            cases,
-            gaps,
-        })
+        Ok(Trial { yaml: bundle.yaml, cases, gaps })
     }
 
     fn replay_of(&self, mut objects: Vec<Object>) -> Result<Replay, Diagnostics> {
@@ -94,10 +88,7 @@ impl Gate<'_> {
         if !self.crds_are_fixed {
             let place = Place::generated(&self.file.name.span.source.name);
             let crds = catalog.resources().filter_map(|one| one.crd.clone());
-            objects.extend(crds.map(|value| Object {
-                value,
-                place: place.clone(),
-            }));
+            objects.extend(crds.map(|value| Object { value, place: place.clone() }));
             catalog = Catalog::builtin();
         }
         Ok(Replay::new(&objects, catalog, KubernetesVersion::default())?.with_coverage(true))

@@ -38,10 +38,7 @@ impl<'a> Probing<'a> {
             .map(|probe| &probe.request)
             .filter(|request| SideDoor::of(request).is_none());
         for request in requests.unique_by(|request| &request.resource) {
-            let blind = bundle
-                .sites
-                .iter()
-                .filter(|site| needs_conversion(site.fence, request));
+            let blind = bundle.sites.iter().filter(|site| needs_conversion(site.fence, request));
             let blind: HashSet<_> = blind.map(|site| Some(site.policy.as_str())).collect();
             if !blind.is_empty() {
                 let kept = objects
@@ -58,11 +55,7 @@ impl<'a> Probing<'a> {
             Evidence::Validation(index) => Some((site.policy.as_str(), Some(index))),
             Evidence::Variable(_) => None,
         });
-        Ok(Self {
-            replay,
-            unconverted,
-            raw: raw.collect(),
-        })
+        Ok(Self { replay, unconverted, raw: raw.collect() })
     }
 
     pub fn run(&self, probes: &[Probe]) -> (Vec<CaseResult>, Coverage) {
@@ -70,11 +63,7 @@ impl<'a> Probing<'a> {
         let nothing = || (Vec::new(), Coverage::new(&self.replay.policies));
         let shares = probes.par_chunks(WORTH_A_THREAD).map(|probes| {
             let (mut results, mut coverage) = nothing();
-            results.extend(
-                probes
-                    .iter()
-                    .filter_map(|probe| self.result(probe, &mut coverage)),
-            );
+            results.extend(probes.iter().filter_map(|probe| self.result(probe, &mut coverage)));
             (results, coverage)
         });
         shares.reduce(nothing, |(mut results, mut coverage), (more, seen)| {
@@ -91,23 +80,13 @@ impl<'a> Probing<'a> {
             .get(&request.resource)
             .filter(|_| SideDoor::of(request).is_none())
         {
-            None => self
-                .replay
-                .derived(&probe.case, request, &world, Some(coverage)),
+            None => self.replay.derived(&probe.case, request, &world, Some(coverage)),
             Some(replay) => {
-                let seen = probe
-                    .broken
-                    .iter()
-                    .filter(|one| !needs_conversion(one.fence, request));
-                let expect = seen
-                    .map(|one| one.rule.mode.verdict())
-                    .max()
-                    .unwrap_or(Verdict::Allow);
+                let seen = probe.broken.iter().filter(|one| !needs_conversion(one.fence, request));
+                let expect =
+                    seen.map(|one| one.rule.mode.verdict()).max().unwrap_or(Verdict::Allow);
                 replay.derived(
-                    &Case {
-                        expect,
-                        ..probe.case.clone()
-                    },
+                    &Case { expect, ..probe.case.clone() },
                     request,
                     &world,
                     Some(coverage),
@@ -122,23 +101,14 @@ impl<'a> Probing<'a> {
     }
 
     fn without_raw_validations(&self, mut result: CaseResult) -> CaseResult {
-        let is_raw = |failure: &Failure| {
-            self.raw
-                .contains(&(failure.policy.as_str(), failure.validation))
-        };
+        let is_raw =
+            |failure: &Failure| self.raw.contains(&(failure.policy.as_str(), failure.validation));
         if result.failures.iter().any(is_raw) {
             result.failures.retain(|failure| !is_raw(failure));
-            result.messages = result
-                .failures
-                .iter()
-                .map(|failure| failure.message.clone())
-                .collect();
-            let verdict = result
-                .failures
-                .iter()
-                .map(Failure::verdict)
-                .max()
-                .unwrap_or(Verdict::Allow);
+            result.messages =
+                result.failures.iter().map(|failure| failure.message.clone()).collect();
+            let verdict =
+                result.failures.iter().map(Failure::verdict).max().unwrap_or(Verdict::Allow);
             (result.outcome, result.passed) =
                 (Outcome::Decided(verdict), verdict == result.expected);
             result.details = result.details.filter(|_| !result.passed);

@@ -26,17 +26,12 @@ pub fn evaluate(
             let idle = policy
                 .expressions()
                 .filter(|one| one.site.role == Role::Variable && one.tally.ran == 0);
-            (
-                policy.name,
-                idle.filter_map(|one| one.site.name.as_deref())
-                    .collect::<Vec<_>>(),
-            )
+            (policy.name, idle.filter_map(|one| one.site.name.as_deref()).collect::<Vec<_>>())
         })
         .filter(|(_, variables)| !variables.is_empty())
         .collect();
-    let readers = objects
-        .iter()
-        .filter_map(|object| Some(reading(object, idle.get(object.name()?)?)));
+    let readers =
+        objects.iter().filter_map(|object| Some(reading(object, idle.get(object.name()?)?)));
     let policies = Policies::load(&readers.collect::<Vec<_>>(), replay.world.version())?;
 
     let (mut coverage, mut evaluated) = (Coverage::new(&policies), HashSet::default());
@@ -46,15 +41,9 @@ pub fn evaluate(
             break;
         }
         // Only the coverage matters.
-        let _ = policies.admit(
-            &probe.request,
-            &probe.world(&replay.world),
-            Some(&mut coverage),
-        );
+        let _ = policies.admit(&probe.request, &probe.world(&replay.world), Some(&mut coverage));
         for policy in coverage.of(&policies) {
-            let results = policy
-                .expressions()
-                .filter(|one| one.site.role == Role::Validation);
+            let results = policy.expressions().filter(|one| one.site.role == Role::Validation);
             let results = results.zip(idle.get(policy.name).into_iter().flatten());
             let with_values = results.filter(|(result, _)| result.tally.passed > 0);
             evaluated

@@ -68,13 +68,7 @@ enum State<'a> {
 impl<'a> Activation<'a> {
     pub fn new(inputs: Inputs<'a>, variables: &'a Variables) -> Self {
         let states = Mutex::new(vec![State::Unread; variables.programs.len()]);
-        Self {
-            scope: Arc::new(Scope {
-                inputs,
-                variables,
-                states,
-            }),
-        }
+        Self { scope: Arc::new(Scope { inputs, variables, states }) }
     }
 
     pub fn evaluate(&self, program: &Program) -> Evaluation {

@@ -62,9 +62,7 @@ impl Environment {
     /// that its readers are not blamed too.
     pub fn declare_variable(&mut self, name: &str, program: Option<&Program>) {
         let declared = program.map_or(Type::Dyn, |program| program.result.as_variable());
-        self.declarations
-            .variables
-            .insert(name.to_owned(), declared);
+        self.declarations.variables.insert(name.to_owned(), declared);
     }
 
     /// The errors are never empty, and come in the order of the text.
@@ -78,15 +76,10 @@ impl Environment {
             let locate = |problems| syntax::locate(text, problems);
             let mut tree = syntax::parse(text, self.declarations.version)?;
             check::check(&mut tree, &self.declarations).map_err(locate)?;
-            expect
-                .admit(&tree.type_)
-                .map_err(|problem| locate(vec![problem]))?;
+            expect.admit(&tree.type_).map_err(|problem| locate(vec![problem]))?;
             let plan = run::lower(&tree, self.declarations.version)
                 .map_err(|problem| locate(vec![problem]))?;
-            Ok(Program {
-                plan,
-                result: tree.type_,
-            })
+            Ok(Program { plan, result: tree.type_ })
         })
     }
 }

@@ -63,10 +63,8 @@ pub struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     pub(super) fn get(&self, input: Input) -> Result<Value<'a>, Failure> {
         let json = |json: Option<&'a Json>| Ok(json.map_or(Value::Null, Value::from));
-        let authorizer = || {
-            self.authorizer
-                .ok_or_else(|| format!("no such attribute(s): {}", input.name()))
-        };
+        let authorizer =
+            || self.authorizer.ok_or_else(|| format!("no such attribute(s): {}", input.name()));
         match input {
             Input::Object => json(self.object),
             Input::OldObject => json(self.old_object),

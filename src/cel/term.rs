@@ -77,11 +77,7 @@ impl Term {
         match node.kind {
             Kind::Literal(value) => Self::literal(&value),
             Kind::Name(name) => Self::new(Form::Name(name), []),
-            Kind::Select {
-                operand,
-                field,
-                selection,
-            } => {
+            Kind::Select { operand, field, selection } => {
                 let form = match selection {
                     Selection::Required => Form::Field(field),
                     Selection::Optional => Form::OptionalField(field),
@@ -96,10 +92,7 @@ impl Term {
             }
             Kind::Map(entries) => {
                 let pairs = entries.into_iter().tuples().flat_map(|(key, value)| {
-                    [
-                        Self::read(key.node).optional_if(value.optional),
-                        Self::read(value.node),
-                    ]
+                    [Self::read(key.node).optional_if(value.optional), Self::read(value.node)]
                 });
                 Self::new(Form::Map, pairs)
             }
@@ -117,10 +110,7 @@ impl Term {
             Value::Uint(number) => format!("{number}u"),
             Value::Double(number) => format!("{number:?}"),
             Value::Bytes(bytes) => {
-                format!(
-                    "b'{}'",
-                    bytes.iter().map(|byte| format!("\\x{byte:02x}")).join("")
-                )
+                format!("b'{}'", bytes.iter().map(|byte| format!("\\x{byte:02x}")).join(""))
             }
             _ => "null".to_owned(),
         };
@@ -168,16 +158,9 @@ impl Term {
             Macro::OptFlatMap => "optFlatMap",
         };
         let is_written = name != "filter" && loop_.macro_ != Macro::ExistsOne;
-        let operands = [
-            Some(loop_.range),
-            loop_.filter,
-            is_written.then_some(loop_.body),
-        ];
+        let operands = [Some(loop_.range), loop_.filter, is_written.then_some(loop_.body)];
         let variables = loop_.key.into_iter().chain([loop_.name]).collect();
-        Self::new(
-            Form::Macro { name, variables },
-            operands.into_iter().flatten().map(Self::read),
-        )
+        Self::new(Form::Macro { name, variables }, operands.into_iter().flatten().map(Self::read))
     }
 
     fn optional_if(self, is_optional: bool) -> Self {
@@ -228,15 +211,9 @@ impl fmt::Display for Term {
             Form::Index => write!(f, "{}[{}]", first(), rest()),
             Form::Not => write!(f, "!{}", first()),
             Form::Negative => write!(f, "-{}", first()),
-            Form::And => operands()
-                .map(|one| one.within(own + 1))
-                .format(" && ")
-                .fmt(f),
+            Form::And => operands().map(|one| one.within(own + 1)).format(" && ").fmt(f),
             // The brackets round `&&` are for the reader.
-            Form::Or => operands()
-                .map(|one| one.within(own + 2))
-                .format(" || ")
-                .fmt(f),
+            Form::Or => operands().map(|one| one.within(own + 2)).format(" || ").fmt(f),
             Form::Conditional => operands()
                 .map(|one| one.within(1))
                 .interleave([" ? ", " : "].map(String::from))
@@ -246,19 +223,11 @@ impl fmt::Display for Term {
             Form::Function(name) => write!(f, "{name}({})", operands().format(", ")),
             Form::Method(name) => write!(f, "{}.{name}({})", first(), rest()),
             Form::Macro { name, variables } => {
-                write!(
-                    f,
-                    "{}.{name}({}, {})",
-                    first(),
-                    variables.join(", "),
-                    rest()
-                )
+                write!(f, "{}.{name}({}, {})", first(), variables.join(", "), rest())
             }
             Form::List => write!(f, "[{}]", operands().format(", ")),
             Form::Map => {
-                let entries = operands()
-                    .tuples()
-                    .map(|(key, value)| format!("{key}: {value}"));
+                let entries = operands().tuples().map(|(key, value)| format!("{key}: {value}"));
                 write!(f, "{{{}}}", entries.format(", "))
             }
             Form::Optional => write!(f, "?{}", operand(0, 0)),

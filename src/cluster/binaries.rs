@@ -53,9 +53,6 @@ impl Binaries {
             })?;
             std::path::absolute(path).map_err(|error| cannot(&format!("find `{name}`"), &error))
         };
-        Ok(Self {
-            kube_apiserver: program("kube-apiserver")?,
-            etcd: program("etcd")?,
-        })
+        Ok(Self { kube_apiserver: program("kube-apiserver")?, etcd: program("etcd")? })
     }
 }

@@ -143,9 +143,7 @@ pub fn resource_path(
     name: Option<&str>,
 ) -> String {
     let mut path = group_version_path(&resource.group, &resource.version);
-    let scope = namespace
-        .into_iter()
-        .flat_map(|namespace| ["namespaces", namespace]);
+    let scope = namespace.into_iter().flat_map(|namespace| ["namespaces", namespace]);
     for segment in scope.chain([resource.resource.as_str()]).chain(name) {
         path.push('/');
         path.push_str(&escape(segment));
@@ -173,24 +171,12 @@ fn with_query(path: &str, key: &str, value: &str) -> String {
 
 fn impersonation(user: &User) -> Vec<(String, &String)> {
     let mut headers = vec![("impersonate-user".to_owned(), &user.username)];
-    headers.extend(
-        user.uid
-            .iter()
-            .map(|uid| ("impersonate-uid".to_owned(), uid)),
-    );
-    headers.extend(
-        user.groups
-            .iter()
-            .map(|group| ("impersonate-group".to_owned(), group)),
-    );
+    headers.extend(user.uid.iter().map(|uid| ("impersonate-uid".to_owned(), uid)));
+    headers.extend(user.groups.iter().map(|group| ("impersonate-group".to_owned(), group)));
     for (key, values) in &user.extra {
         // Header names lose their case, so every byte is escaped.
         let key: String = key.bytes().map(|byte| format!("%{byte:02x}")).collect();
-        headers.extend(
-            values
-                .iter()
-                .map(|value| (format!("impersonate-extra-{key}"), value)),
-        );
+        headers.extend(values.iter().map(|value| (format!("impersonate-extra-{key}"), value)));
     }
     headers
 }

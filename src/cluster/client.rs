@@ -28,17 +28,12 @@ impl Client {
         let kubeconfig = Kubeconfig::read().map_err(unreadable)?;
         let known = || kubeconfig.contexts.iter().map(|context| &context.name);
         if !known().any(|known| known == name) {
-            return Err(
-                Diagnostic::new(format!("the kubeconfig has no context `{name}`"))
-                    .help("`kubectl config get-contexts` lists them")
-                    .suggest(name, known()),
-            );
+            return Err(Diagnostic::new(format!("the kubeconfig has no context `{name}`"))
+                .help("`kubectl config get-contexts` lists them")
+                .suggest(name, known()));
         }
         let names_a_proxy = names_a_proxy(&kubeconfig, name);
-        let options = KubeConfigOptions {
-            context: Some(name.to_owned()),
-            ..Default::default()
-        };
+        let options = KubeConfigOptions { context: Some(name.to_owned()), ..Default::default() };
         let runtime = runtime()?;
         let config = runtime.block_on(Config::from_custom_kubeconfig(kubeconfig, &options));
         let mut config = config.map_err(unreadable)?;
@@ -74,11 +69,7 @@ impl Client {
         config.read_timeout = Some(PATIENCE);
         let inner = runtime.block_on(async { kube::Client::try_from(config) });
         let inner = inner.map_err(|error| cannot("start a client", &error))?;
-        Ok(Self {
-            inner,
-            runtime,
-            may_write,
-        })
+        Ok(Self { inner, runtime, may_write })
     }
 
     /// The server's answer, whatever its status. It fails only if there is none.
@@ -89,8 +80,7 @@ impl Client {
     /// Sends several calls at a time, and gives the answers in the order of the calls.
     pub fn send_all(&self, calls: &[Call]) -> Result<Vec<Reply>, Diagnostic> {
         let exchanges = stream::iter(calls).map(|call| self.exchange(call));
-        self.runtime
-            .block_on(exchanges.buffered(CALLS_IN_FLIGHT).try_collect())
+        self.runtime.block_on(exchanges.buffered(CALLS_IN_FLIGHT).try_collect())
     }
 
     /// The body of a successful answer. A refusal is a failure, in the server's words.
@@ -108,44 +98,28 @@ impl Client {
     pub fn minor_version(&self) -> Result<u32, Diagnostic> {
         let answer = self.require(&Call::get("/version"))?;
         // Vendors write `34+`.
-        let minor = answer["minor"]
-            .as_str()
-            .unwrap_or_default()
-            .trim_end_matches('+');
-        minor
-            .parse()
-            .map_err(|error| cannot("read the server's version", &error))
+        let minor = answer["minor"].as_str().unwrap_or_default().trim_end_matches('+');
+        minor.parse().map_err(|error| cannot("read the server's version", &error))
     }
 
     async fn exchange(&self, call: &Call) -> Result<Reply, Diagnostic> {
         if call.may_write() && !self.may_write {
-            return Err(Diagnostic::new(format!(
-                "`{call}` would write to a live cluster"
-            )));
+            return Err(Diagnostic::new(format!("`{call}` would write to a live cluster")));
         }
-        let request = call
-            .to_http()
-            .map_err(|error| cannot(&format!("send `{call}`"), &error))?;
+        let request = call.to_http().map_err(|error| cannot(&format!("send `{call}`"), &error))?;
         let lost = |error| cannot("reach the API server", &error);
         let response = self.inner.send(request.map(Into::into)).await;
         let (head, body) = response.map_err(lost)?.into_parts();
-        Ok(Reply::new(
-            &head,
-            &body.collect_bytes().await.map_err(lost)?,
-        ))
+        Ok(Reply::new(&head, &body.collect_bytes().await.map_err(lost)?))
     }
 }
 
 fn bare_config(url: &str) -> Result<Config, Diagnostic> {
-    url.parse()
-        .map(Config::new)
-        .map_err(|error| cannot("start a client", &error))
+    url.parse().map(Config::new).map_err(|error| cannot("start a client", &error))
 }
 
 fn runtime() -> Result<Runtime, Diagnostic> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     runtime.map_err(|error| cannot("start a client", &error))
 }
 
@@ -161,23 +135,15 @@ fn unreadable(error: kube::config::KubeconfigError) -> Diagnostic {
 fn names_a_proxy(kubeconfig: &Kubeconfig, context: &str) -> bool {
     let contexts = kubeconfig.contexts.iter();
     let chosen = contexts.filter(|named| named.name == context);
-    chosen
-        .filter_map(|named| named.context.as_ref())
-        .any(|context| {
-            let clusters = kubeconfig
-                .clusters
-                .iter()
-                .filter(|named| named.name == context.cluster);
-            clusters
-                .filter_map(|named| named.cluster.as_ref())
-                .any(|cluster| cluster.proxy_url.is_some())
-        })
+    chosen.filter_map(|named| named.context.as_ref()).any(|context| {
+        let clusters = kubeconfig.clusters.iter().filter(|named| named.name == context.cluster);
+        clusters
+            .filter_map(|named| named.cluster.as_ref())
+            .any(|cluster| cluster.proxy_url.is_some())
+    })
 }
 
 fn is_loopback(url: &http::Uri) -> bool {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost"
-        || host
-            .parse()
-            .is_ok_and(|address: IpAddr| address.is_loopback())
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }

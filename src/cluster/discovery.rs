@@ -34,18 +34,14 @@ struct Entry {
 
 impl<'a> Discovery<'a> {
     pub fn new(client: &'a Client) -> Self {
-        Self {
-            client,
-            listings: HashMap::new(),
-        }
+        Self { client, listings: HashMap::new() }
     }
 
     /// `None` if the server has no such kind in that version.
     pub fn find(&mut self, api_version: &str, kind: &str) -> Result<Option<Served>, Diagnostic> {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         if !self.listings.contains_key(api_version) {
-            self.listings
-                .insert(api_version.to_owned(), self.list(group, version)?);
+            self.listings.insert(api_version.to_owned(), self.list(group, version)?);
         }
         let listing = self.listings.get(api_version).into_iter();
         let mut entries = listing.flat_map(|listing| &listing.resources);

@@ -25,9 +25,7 @@ impl Key {
         namespace: Option<&str>,
         name: &str,
     ) -> Self {
-        let GroupVersionResource {
-            group, resource, ..
-        } = resource;
+        let GroupVersionResource { group, resource, .. } = resource;
         let with_group = format!("{group}/{resource}");
         let folder = match resource.as_str() {
             _ if is_custom => &with_group,

@@ -11,32 +11,21 @@ impl Client {
     /// The path of `object`, by the server's discovery. The default namespace is `default`.
     pub fn path_of(&self, object: &Value) -> Result<String, Diagnostic> {
         let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
-        let served = Discovery::new(self)
-            .find(api_version, kind)?
-            .ok_or_else(|| {
-                Diagnostic::new(format!(
-                    "the server has no kind `{kind}` in `{api_version}`"
-                ))
-            })?;
+        let served = Discovery::new(self).find(api_version, kind)?.ok_or_else(|| {
+            Diagnostic::new(format!("the server has no kind `{kind}` in `{api_version}`"))
+        })?;
         let metadata = &object["metadata"];
         let namespace = metadata["namespace"].as_str().unwrap_or("default");
         let namespace = served.namespaced.then_some(namespace);
-        Ok(resource_path(
-            &served.resource,
-            namespace,
-            Some(text(&metadata["name"])),
-        ))
+        Ok(resource_path(&served.resource, namespace, Some(text(&metadata["name"]))))
     }
 
     /// Creates or updates `object` by server-side apply, and gives what was stored.
     /// A CRD is served by the time this returns; for a policy, see [`Self::wait_for_policies`].
     pub fn apply(&self, object: &Value) -> Result<Value, Diagnostic> {
         let call = Call::patch(self.path_of(object)?, PatchType::Apply, object);
-        let stored = self.require(
-            &call
-                .query("fieldManager", "fieldfence")
-                .query("force", "true"),
-        )?;
+        let stored =
+            self.require(&call.query("fieldManager", "fieldfence").query("force", "true"))?;
         if object["kind"] == "CustomResourceDefinition" {
             self.wait_for_crd(text(&object["metadata"]["name"]))?;
         }
@@ -69,11 +58,7 @@ impl Client {
             "path": format!("/status/conditions/{established}/lastTransitionTime"),
             "value": "2020-01-01T00:00:00Z",
         }]);
-        self.send(&Call::patch(
-            format!("{path}/status"),
-            PatchType::Json,
-            &backdate,
-        ))?;
+        self.send(&Call::patch(format!("{path}/status"), PatchType::Json, &backdate))?;
 
         let spec = &crd["spec"];
         for version in items(&spec["versions"]).filter(|version| version["served"] == true) {

@@ -11,9 +11,7 @@ impl Client {
         let groups = self.require(&Call::get("/apis"))?;
         let listed = items(&groups["groups"]).find(|listed| listed["name"] == group);
         let versions = listed.into_iter().flat_map(|listed| {
-            [&listed["preferredVersion"]]
-                .into_iter()
-                .chain(items(&listed["versions"]))
+            [&listed["preferredVersion"]].into_iter().chain(items(&listed["versions"]))
         });
         let versions = versions
             .filter_map(|version| version["version"].as_str())
@@ -54,9 +52,7 @@ impl Client {
         let mut next = Some(first.clone());
         while let Some(call) = next {
             let page = self.require(&call)?;
-            let token = page["metadata"]["continue"]
-                .as_str()
-                .filter(|token| !token.is_empty());
+            let token = page["metadata"]["continue"].as_str().filter(|token| !token.is_empty());
             next = token.map(|token| first.clone().query("continue", token));
             visit(page);
         }

@@ -44,9 +44,7 @@ pub fn wait_for<T>(
         std::thread::sleep(pause.max(Duration::from_millis(1)));
     }
     let seconds = PATIENCE.as_secs();
-    Err(Diagnostic::new(format!(
-        "gave up waiting for {what} after {seconds} s"
-    )))
+    Err(Diagnostic::new(format!("gave up waiting for {what} after {seconds} s")))
 }
 
 /// "cannot `action`", with the innermost cause, which is the one that says what happened.

@@ -39,9 +39,7 @@ impl Reply {
     pub fn into_success(self, call: &Call) -> Result<Value, Diagnostic> {
         if !self.is_success() {
             let message = self.message();
-            return Err(Diagnostic::new(format!(
-                "the server refused `{call}`: {message}"
-            )));
+            return Err(Diagnostic::new(format!("the server refused `{call}`: {message}")));
         }
         Ok(self.body)
     }
@@ -68,9 +66,6 @@ fn warning_text(header: &str) -> String {
 mod tests {
     #[test]
     fn a_warning_is_unquoted() {
-        assert_eq!(
-            super::warning_text(r#"299 - "a \"b\" \\ é""#),
-            r#"a "b" \ é"#
-        );
+        assert_eq!(super::warning_text(r#"299 - "a \"b\" \\ é""#), r#"a "b" \ é"#);
     }
 }

@@ -53,10 +53,7 @@ impl Sandbox {
             .tempdir()
             .map_err(|error| cannot("make a temporary folder", &error))?;
         let folder = temporary.path().to_owned();
-        let contents = Contents {
-            processes: Vec::new(),
-            _folder: temporary,
-        };
+        let contents = Contents { processes: Vec::new(), _folder: temporary };
         live.insert(folder.clone(), contents);
         Ok(Self { folder })
     }
@@ -78,10 +75,7 @@ impl Sandbox {
         let process = File::create(self.log(name))
             .and_then(|log| {
                 command.stdout(log.try_clone()?).stderr(log);
-                command
-                    .current_dir(&self.folder)
-                    .stdin(Stdio::null())
-                    .spawn()
+                command.current_dir(&self.folder).stdin(Stdio::null()).spawn()
             })
             .map_err(|error| cannot(&format!("run `{name}`"), &error))?;
         if let Some(contents) = live.get_mut(&self.folder) {
@@ -121,9 +115,7 @@ fn live() -> MutexGuard<'static, BTreeMap<PathBuf, Contents>> {
 }
 
 fn clear_on_signal() -> std::io::Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_io()
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let kinds = [
         SignalKind::interrupt(),
         SignalKind::terminate(),
@@ -158,9 +150,7 @@ mod tests {
     fn a_panic_leaves_no_folder_behind() {
         let sandbox = Sandbox::new().unwrap();
         let folder = sandbox.folder().to_owned();
-        sandbox
-            .spawn("sleep", Command::new("sleep").arg("600"))
-            .unwrap();
+        sandbox.spawn("sleep", Command::new("sleep").arg("600")).unwrap();
         let owner = std::thread::spawn(move || panic!("in {}", sandbox.folder().display()));
         assert!(owner.join().is_err());
         assert!(!folder.exists());
@@ -170,9 +160,7 @@ mod tests {
     fn a_process_that_ends_is_reported_with_its_log() {
         let sandbox = Sandbox::new().unwrap();
         let script = ["-c", "echo unknown flag >&2; exit 3"];
-        sandbox
-            .spawn("etcd", Command::new("sh").args(script))
-            .unwrap();
+        sandbox.spawn("etcd", Command::new("sh").args(script)).unwrap();
         let problem = wait_for("the end", || Ok(sandbox.check_running().err())).unwrap();
         assert_eq!(problem.message, "`etcd` stopped (exit status: 3)");
         assert_eq!(problem.help.unwrap(), "its log ends:\nunknown flag");

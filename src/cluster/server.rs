@@ -75,29 +75,17 @@ impl Server {
 
         let url = format!("https://127.0.0.1:{port}");
         let authority = sandbox.folder().join(CERTIFICATE);
-        sandbox.write(
-            KUBECONFIG,
-            &kubeconfig(&url, &token, &authority).to_string(),
-        )?;
+        sandbox.write(KUBECONFIG, &kubeconfig(&url, &token, &authority).to_string())?;
         let client = Client::for_own_server(&url, &token, &authority)?;
         wait_for("kube-apiserver to start", || {
             sandbox.check_running()?;
-            let answers = |path| {
-                client
-                    .send(&Call::get(path))
-                    .is_ok_and(|reply| reply.is_success())
-            };
-            let ready = ["/readyz", "/api/v1/namespaces/default"]
-                .into_iter()
-                .all(answers);
+            let answers =
+                |path| client.send(&Call::get(path)).is_ok_and(|reply| reply.is_success());
+            let ready = ["/readyz", "/api/v1/namespaces/default"].into_iter().all(answers);
             Ok(ready.then_some(()))
         })?;
         let etcd = Etcd(Client::for_own_etcd(&gateway)?);
-        Ok(Self {
-            client,
-            etcd,
-            sandbox,
-        })
+        Ok(Self { client, etcd, sandbox })
     }
 
     pub fn client(&self) -> &Client {

@@ -53,21 +53,14 @@ impl Build {
     pub fn run(self) -> Result<Exit, Diagnostics> {
         files::refuse_shared_input(&[&self.rules, &self.crds])?;
         let loaded = files::rule_files(&self.rules, &self.crds, Purpose::Enforce)?;
-        let suites = match self
-            .fixtures
-            .as_deref()
-            .unwrap_or(Path::new(files::FIXTURES))
-        {
+        let suites = match self.fixtures.as_deref().unwrap_or(Path::new(files::FIXTURES)) {
             folder if self.fixtures.is_none() && !folder.exists() => Suites::default(),
             folder => Suites::open(folder)?,
         };
         let gated = loaded.into_par_iter().map(|file| self.gate(file, &suites));
         let (bundles, texts): (Vec<_>, Vec<_>) = gated.unzip();
 
-        let mut build = build::Build {
-            bundles,
-            ..Default::default()
-        };
+        let mut build = build::Build { bundles, ..Default::default() };
         if self.takes_every_rule_file() {
             build.warnings = strays(suites, &build.bundles);
         }
@@ -130,10 +123,8 @@ impl Build {
         };
         for (built, text) in build.bundles.iter_mut().zip(texts) {
             if let Some((path, text)) = built.output.as_ref().zip(text.as_ref()) {
-                built.status = built
-                    .problems
-                    .keep(output.put(path, text))
-                    .unwrap_or(Status::Broken);
+                built.status =
+                    built.problems.keep(output.put(path, text)).unwrap_or(Status::Broken);
             }
         }
 
@@ -183,24 +174,16 @@ fn orphans<'a>(present: &'a [Generated], bundles: &[Built]) -> Vec<&'a Generated
     if bundles.iter().any(could_be_any) {
         return Vec::new();
     }
-    let unclaimed = present
-        .iter()
-        .filter(|old| !bundles.iter().any(|built| claims(built, old)));
+    let unclaimed = present.iter().filter(|old| !bundles.iter().any(|built| claims(built, old)));
     unclaimed.collect()
 }
 
 fn strays(suites: Suites, bundles: &[Built]) -> Vec<String> {
-    let names = bundles
-        .iter()
-        .filter_map(|built| built.name.as_deref())
-        .collect_vec();
+    let names = bundles.iter().filter_map(|built| built.name.as_deref()).collect_vec();
     let warning = |(name, path): (String, PathBuf)| {
         let is_file_name =
             |built: &&Built| built.rules.file_stem().is_some_and(|stem| *stem == *name);
-        let by_file = bundles
-            .iter()
-            .find(is_file_name)
-            .and_then(|built| built.name.as_deref());
+        let by_file = bundles.iter().find(is_file_name).and_then(|built| built.name.as_deref());
         let hint = by_file.or(nearest(&name, names.iter().copied()));
         let hint = hint.map_or_else(String::new, |near| format!("; did you mean `{near}`?"));
         format!(

@@ -42,9 +42,7 @@ impl Compile {
         let mut problems = Diagnostics::default();
         let mut sarif = (self.report.format == Format::Sarif).then(Sarif::default);
         for file in files::rule_files(&self.rules, &self.crds, Purpose::Enforce)? {
-            let yaml = file
-                .rules
-                .and_then(|rules| Ok(compile(&rules, self.mode)?.yaml));
+            let yaml = file.rules.and_then(|rules| Ok(compile(&rules, self.mode)?.yaml));
             match (&mut sarif, &yaml) {
                 (None, Ok(yaml)) => terminal::print(yaml)?,
                 (Some(sarif), Err(found)) => {

@@ -70,9 +70,7 @@ impl Sources {
         files::refuse_shared_input(&[&self.rules, &self.crds])?;
         let mut problems = Diagnostics::default();
         let loaded = files::rule_files(&self.rules, &self.crds, Purpose::DeriveCrd)?;
-        let loaded = loaded
-            .into_iter()
-            .filter_map(|one| problems.keep(one.rules));
+        let loaded = loaded.into_iter().filter_map(|one| problems.keep(one.rules));
         let loaded = loaded.collect();
         problems.or(loaded)
     }

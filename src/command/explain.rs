@@ -83,8 +83,6 @@ fn names_a_field(argument: &Path) -> bool {
     let is_file = argument.exists()
         || files::is_standard_input(argument)
         || unbracketed.contains('/')
-        || [".yaml", ".yml", ".json"]
-            .iter()
-            .any(|end| text.ends_with(end));
+        || [".yaml", ".yml", ".json"].iter().any(|end| text.ends_with(end));
     text == "." || !is_file
 }

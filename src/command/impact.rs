@@ -45,17 +45,11 @@ pub struct Impact {
 impl Impact {
     pub fn run(self) -> Result<Exit, Diagnostics> {
         files::refuse_shared_input(&[&self.audit_log, &self.policies, &self.crds])?;
-        let (objects, catalog) = Pairing {
-            policies: self.policies,
-            crds: self.crds,
-        }
-        .read(None)?;
+        let (objects, catalog) = Pairing { policies: self.policies, crds: self.crds }.read(None)?;
         let replay = Replay::new(&objects, catalog, self.kubernetes_version)?;
         if !replay.policies.any_bound() {
             let problem = Diagnostic::new("no policy has a binding, so every write would pass");
-            return Err(problem
-                .help("add a ValidatingAdmissionPolicyBinding")
-                .into());
+            return Err(problem.help("add a ValidatingAdmissionPolicyBinding").into());
         }
         for idle in replay.policies.idle() {
             terminal::remark(format_args!("warning: {idle}, so it does nothing"));
@@ -72,9 +66,7 @@ impl Impact {
             _ => report::impact::text(&tally),
         })?;
         require_evidence(&tally)?;
-        Ok(Exit::finding_if(
-            tally.denied() + tally.with(Verdict::Warn) > 0,
-        ))
+        Ok(Exit::finding_if(tally.denied() + tally.with(Verdict::Warn) > 0))
     }
 }
 

@@ -64,10 +64,7 @@ impl Init {
     }
 
     fn choose(&self, catalog: &Catalog) -> Result<Arc<Resource>, Diagnostic> {
-        let custom = catalog
-            .resources()
-            .filter(|one| one.is_custom())
-            .collect_vec();
+        let custom = catalog.resources().filter(|one| one.is_custom()).collect_vec();
         let word = match (&self.resource, custom.as_slice()) {
             (Some(word), _) => word.to_string_lossy(),
             (None, []) => "deployments".into(),
@@ -96,10 +93,7 @@ fn scaffold(
     resource: &Arc<Resource>,
     catalog: &Catalog,
 ) -> Result<Vec<(PathBuf, String)>, Diagnostics> {
-    let (rules, cases) = (
-        Path::new(files::RULES),
-        Path::new(files::FIXTURES).join(name),
-    );
+    let (rules, cases) = (Path::new(files::RULES), Path::new(files::FIXTURES).join(name));
     let crd_path = (resource.is_custom()).then(|| format!("crds/{}.yaml", resource.name()));
     let data = json!({
         "name": name,
@@ -113,22 +107,13 @@ fn scaffold(
     let file = Draft::read(&Source::new(rule_path.to_string_lossy(), &rule_text))?
         .resolve(catalog.clone(), Purpose::Enforce)?;
     let example = probe::typical_object(&file).ok_or_else(|| {
-        Diagnostic::new(format!(
-            "`{}` serves no version that can be replayed",
-            resource.name()
-        ))
+        Diagnostic::new(format!("`{}` serves no version that can be replayed", resource.name()))
     })?;
 
     let mut own = vec![
         (rule_path, rule_text),
-        (
-            cases.join("cases.yaml"),
-            Markup::Plain.page("starter-cases", &data)?,
-        ),
-        (
-            cases.join("objects/example.yaml"),
-            yaml::to_string(&example),
-        ),
+        (cases.join("cases.yaml"), Markup::Plain.page("starter-cases", &data)?),
+        (cases.join("objects/example.yaml"), yaml::to_string(&example)),
     ];
     let mut shared = vec![
         ("schemas/rules.json".into(), Files::Rules.schema()?),

@@ -43,10 +43,7 @@ impl Pairing {
         };
         let mut problems = Diagnostics::default();
         let mut objects = problems.keep(files::objects(&paths)).unwrap_or_default();
-        let catalog = match (
-            problems.keep(files::given_crds(&self.crds)).flatten(),
-            bundle,
-        ) {
+        let catalog = match (problems.keep(files::given_crds(&self.crds)).flatten(), bundle) {
             (Some(catalog), _) => catalog,
             (None, Some(_)) => files::project_crds(bundle),
             (None, None) => {
@@ -68,20 +65,12 @@ impl Pairing {
         let bundles = labels.filter_map(|labels| labels["fieldfence/bundle"].as_str());
         let catalogs = match self.policies.is_empty() {
             true => vec![files::project_crds(None)],
-            false => bundles
-                .unique()
-                .map(Some)
-                .map(files::project_crds)
-                .collect(),
+            false => bundles.unique().map(Some).map(files::project_crds).collect(),
         };
         let resources = catalogs.iter().flat_map(Catalog::resources);
         let crds = resources.filter_map(|resource| resource.crd.clone());
         let place = Place::generated(files::RULES);
-        crds.map(|value| Object {
-            value,
-            place: place.clone(),
-        })
-        .collect()
+        crds.map(|value| Object { value, place: place.clone() }).collect()
     }
 }
 

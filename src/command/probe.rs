@@ -73,15 +73,8 @@ impl Probe {
             return FixtureFiles::open(&self.objects)?.read_all();
         }
         // Those of the rule file's own project, from whichever folder the command is run.
-        let project = self
-            .rules
-            .ancestors()
-            .find(|folder| folder.ends_with(files::RULES));
-        match project
-            .and_then(Path::parent)
-            .unwrap_or(Path::new(""))
-            .join(files::FIXTURES)
-        {
+        let project = self.rules.ancestors().find(|folder| folder.ends_with(files::RULES));
+        match project.and_then(Path::parent).unwrap_or(Path::new("")).join(files::FIXTURES) {
             folder if folder.is_dir() => Suites::open(&folder)?.read(&file.name.value),
             _ => Ok(Vec::new()),
         }
@@ -100,11 +93,7 @@ impl Probe {
 
     fn audit(&self, file: &RuleFile, probes: &Probes) -> Result<Exit, Diagnostics> {
         let policies = files::objects(&self.against)?;
-        let replay = Replay::new(
-            &policies,
-            file.catalog.clone(),
-            KubernetesVersion::default(),
-        )?;
+        let replay = Replay::new(&policies, file.catalog.clone(), KubernetesVersion::default())?;
         for idle in replay.policies.idle() {
             terminal::remark(format_args!("warning: {idle}, so it does nothing"));
         }

@@ -76,11 +76,8 @@ impl Record {
             .transpose()?;
         let (sensitive, world) = self.setting(rules.as_ref())?;
         let patterns = |names: &[String]| names.iter().map(|name| Pattern::new(name)).collect();
-        let resources = self
-            .resource
-            .iter()
-            .map(|name| full_name(name, world.catalog()))
-            .collect_vec();
+        let resources =
+            self.resource.iter().map(|name| full_name(name, world.catalog())).collect_vec();
         let filter = Filter {
             resources: &resources,
             namespaces: patterns(&self.namespace),
@@ -92,13 +89,8 @@ impl Record {
             Some(context) => live(&Client::for_context(context)?, &filter, world, recording)?,
             None => logged(&self.audit_log, &filter, world, recording)?,
         };
-        recording
-            .remarks()
-            .iter()
-            .for_each(|line| terminal::remark(printable(line)));
-        let mut documents = recording
-            .into_fixtures()
-            .map(|fixture| yaml::to_string(&fixture));
+        recording.remarks().iter().for_each(|line| terminal::remark(printable(line)));
+        let mut documents = recording.into_fixtures().map(|fixture| yaml::to_string(&fixture));
         terminal::print(&documents.join("---\n"))?;
         Ok(Exit::Success)
     }
@@ -109,32 +101,19 @@ impl Record {
         let bundles =
             in_project(files::POLICIES).then(|| files::objects(&[files::POLICIES.into()]));
         let mut sensitive = Sensitive::of_policies(&bundles.transpose()?.unwrap_or_default())?;
-        self.sensitive
-            .iter()
-            .for_each(|path| sensitive.add("*", "*", path.clone()));
+        self.sensitive.iter().for_each(|path| sensitive.add("*", "*", path.clone()));
         let catalog = rules.map_or_else(
-            || {
-                Pairing {
-                    policies: Vec::new(),
-                    crds: self.crds.clone(),
-                }
-                .catalog()
-            },
+            || Pairing { policies: Vec::new(), crds: self.crds.clone() }.catalog(),
             |rules| Ok(rules.catalog.clone()),
         )?;
         let mut world = World::new(catalog, KubernetesVersion::default());
-        rules
-            .iter()
-            .for_each(|rules| add_sensitive(&mut sensitive, rules));
+        rules.iter().for_each(|rules| add_sensitive(&mut sensitive, rules));
         if in_project(files::RULES) && !files::find(&[files::RULES.into()])?.is_empty() {
             for file in files::rule_files(&[], &[], Purpose::DeriveCrd)? {
                 // A broken file might name a secret, so it stops the recording.
                 let rules = file.rules?;
                 add_sensitive(&mut sensitive, &rules);
-                let crds = rules
-                    .catalog
-                    .resources()
-                    .filter_map(|resource| resource.crd.clone());
+                let crds = rules.catalog.resources().filter_map(|resource| resource.crd.clone());
                 world.add(
                     &crds
                         .map(|value| Object {
@@ -150,8 +129,7 @@ impl Record {
 }
 
 fn sensitive_path(text: &str) -> Result<path::Path, String> {
-    text.parse()
-        .map_err(|error: path::SyntaxError| error.message)
+    text.parse().map_err(|error: path::SyntaxError| error.message)
 }
 
 /// Also takes the other names that kubectl does, where they mean one known resource.
@@ -161,9 +139,7 @@ fn full_name(name: &str, catalog: &Catalog) -> String {
             || one.kind.eq_ignore_ascii_case(name)
             || one.short_names.iter().any(|short| short == name)
     });
-    named
-        .exactly_one()
-        .map_or_else(|_| name.to_owned(), |resource| resource.name())
+    named.exactly_one().map_or_else(|_| name.to_owned(), |resource| resource.name())
 }
 
 fn logged<'a>(
@@ -191,14 +167,9 @@ fn live<'a>(
     mut recording: Recording<'a>,
 ) -> Result<Recording<'a>, Diagnostics> {
     // Somebody who may read only one namespace can name it.
-    let named: Option<Vec<_>> = filter
-        .namespaces
-        .iter()
-        .map(|pattern| pattern.literal().map(Some))
-        .collect();
-    let scopes = named
-        .filter(|names| !names.is_empty())
-        .unwrap_or(vec![None]);
+    let named: Option<Vec<_>> =
+        filter.namespaces.iter().map(|pattern| pattern.literal().map(Some)).collect();
+    let scopes = named.filter(|names| !names.is_empty()).unwrap_or(vec![None]);
     for name in filter.resources {
         let (plural, group) = name.split_once('.').unwrap_or((name, ""));
         let resource = client.preferred(group, plural)?;
@@ -208,10 +179,7 @@ fn live<'a>(
         let mut pages = Vec::new();
         for namespace in &scopes {
             client.list(&resource, *namespace, |value| {
-                pages.push(Document {
-                    value,
-                    place: Place::generated(name),
-                })
+                pages.push(Document { value, place: Place::generated(name) })
             })?;
         }
         let mut objects = fixture::objects(pages)?;
@@ -236,7 +204,5 @@ fn live<'a>(
 fn look_up(client: &Client, resource: Resource, name: &str) -> Result<Option<Object>, Diagnostic> {
     let resource = resource.in_version("v1");
     let reply = client.send(&Call::get(resource_path(&resource, None, Some(name))))?;
-    Ok(reply
-        .is_success()
-        .then(|| Object::new(reply.body, Place::generated(name))))
+    Ok(reply.is_success().then(|| Object::new(reply.body, Place::generated(name))))
 }

@@ -54,26 +54,18 @@ impl Test {
     pub fn run(self) -> Result<Exit, Diagnostics> {
         let paths = files::or_default(&self.fixtures, files::FIXTURES)?;
         files::refuse_shared_input(&[&paths, &self.pairing.policies, &self.pairing.crds])?;
-        let mut suites = Suites {
-            test: &self,
-            loaded: IndexMap::new(),
-        };
+        let mut suites = Suites { test: &self, loaded: IndexMap::new() };
         let mut problems = Diagnostics::default();
         if !self.pairing.policies.is_empty() {
             problems.keep(suites.load(None));
         }
-        let Some(files) = problems
-            .keep(FixtureFiles::open(&paths))
-            .filter(|_| problems.is_empty())
+        let Some(files) = problems.keep(FixtureFiles::open(&paths)).filter(|_| problems.is_empty())
         else {
             return Err(problems);
         };
 
         let jobs = files::map_in_order(files.pieces(), Piece::read).flat_map(|read| match read {
-            Ok(fixtures) => fixtures
-                .into_iter()
-                .flat_map(|one| suites.jobs(one))
-                .collect(),
+            Ok(fixtures) => fixtures.into_iter().flat_map(|one| suites.jobs(one)).collect(),
             Err(problems) => vec![Err(problems)],
         });
         let replay = |job: Job| job.map(|(suite, replay, batch)| (suite, batch.replay(&replay)));
@@ -83,12 +75,7 @@ impl Test {
         for done in files::map_in_order(jobs, replay) {
             if let Some((suite, mut replayed)) = problems.keep(done) {
                 report.add(&replayed.results)?;
-                assumed.extend(
-                    replayed
-                        .results
-                        .drain(..)
-                        .filter_map(|one| one.assumed_namespace),
-                );
+                assumed.extend(replayed.results.drain(..).filter_map(|one| one.assumed_namespace));
                 problems.keep::<()>(Err(std::mem::take(&mut replayed.problems)));
                 totals.entry(suite).or_default().append(replayed);
             }
@@ -138,11 +125,7 @@ impl Suites<'_> {
             return vec![Err(problem.help(help).into())];
         }
         let job = |batch| Ok((suite, Arc::clone(replay), batch));
-        stream
-            .batches(replay, fixture)
-            .into_iter()
-            .map(job)
-            .collect()
+        stream.batches(replay, fixture).into_iter().map(job).collect()
     }
 
     fn coverage(&self, totals: &IndexMap<usize, Replayed>) -> Vec<Covered> {
@@ -159,10 +142,7 @@ fn remark_on_namespaces(assumed: &BTreeSet<String>) {
     if assumed.is_empty() {
         return;
     }
-    let named = assumed
-        .iter()
-        .take(MOST_NAMED)
-        .map(|name| format!("`{}`", printable(name)));
+    let named = assumed.iter().take(MOST_NAMED).map(|name| format!("`{}`", printable(name)));
     let more = (assumed.len() > MOST_NAMED).then(|| format!("{} more", assumed.len() - MOST_NAMED));
     terminal::remark(format_args!(
         "note: policies read namespaces that are not given, and found no label but the name: {}",

@@ -77,10 +77,7 @@ impl Verify {
         let client = Client::for_context(context)?;
         let minor = client.minor_version()?;
         let suites = self.suites(fixtures, minor)?;
-        let bar = progress(
-            &suites,
-            &format!("`{context}` (Kubernetes 1.{minor}), as dry runs"),
-        );
+        let bar = progress(&suites, &format!("`{context}` (Kubernetes 1.{minor}), as dry runs"));
         let mut results = Vec::new();
         for suite in &suites {
             results.extend(suite.on_live(&client, &bar)?);
@@ -92,16 +89,11 @@ impl Verify {
         let version = replay_version(minor)?;
         let mut bundles = IndexMap::<_, Vec<_>>::new();
         for fixture in fixtures.into_iter().filter(|one| !one.cases.is_empty()) {
-            bundles
-                .entry(self.pairing.bundle_of(&fixture))
-                .or_default()
-                .push(fixture);
+            bundles.entry(self.pairing.bundle_of(&fixture)).or_default().push(fixture);
         }
         if bundles.is_empty() {
             let problem = Diagnostic::new("there are no cases to verify");
-            return Err(problem
-                .help("give a fixture file with `cases`, or manifests")
-                .into());
+            return Err(problem.help("give a fixture file with `cases`, or manifests").into());
         }
 
         let mut problems = Diagnostics::default();
@@ -117,10 +109,7 @@ impl Verify {
             let replay = Replay::new(&objects, catalog, version)?;
             Suite::new(objects, replay, fixtures)
         };
-        let suites = bundles
-            .into_iter()
-            .filter_map(|one| problems.keep(suite(one)))
-            .collect();
+        let suites = bundles.into_iter().filter_map(|one| problems.keep(suite(one))).collect();
         problems.or(suites)
     }
 }
@@ -135,10 +124,8 @@ fn replay_version(minor: u32) -> Result<KubernetesVersion, Diagnostic> {
         return Ok(newest);
     }
     format!("1.{minor}").parse().map_err(|_| {
-        Diagnostic::new(format!("the server is Kubernetes 1.{minor}")).help(format!(
-            "fieldfence needs {} or later",
-            KubernetesVersion::OLDEST
-        ))
+        Diagnostic::new(format!("the server is Kubernetes 1.{minor}"))
+            .help(format!("fieldfence needs {} or later", KubernetesVersion::OLDEST))
     })
 }
 
@@ -146,10 +133,7 @@ fn replay_version(minor: u32) -> Result<KubernetesVersion, Diagnostic> {
 fn progress(suites: &[Suite], server: &str) -> ProgressBar {
     let cases: usize = suites.iter().map(Suite::cases).sum();
     let noun = if cases == 1 { "case" } else { "cases" };
-    terminal::remark(format_args!(
-        "sending {cases} {noun} to {}",
-        printable(server)
-    ));
+    terminal::remark(format_args!("sending {cases} {noun} to {}", printable(server)));
     let bar = ProgressBar::new(cases as u64);
     bar.tick();
     bar

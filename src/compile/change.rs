@@ -23,21 +23,14 @@ impl Place<'_> {
             if has_come_or_gone || on_the_way == FALSE || !place.may_loop() {
                 return place.whole_is_changed();
             }
-            choose(
-                on_the_way,
-                place.rest_is_changed(),
-                place.whole_is_changed(),
-            )
+            choose(on_the_way, place.rest_is_changed(), place.whole_is_changed())
         })
     }
 
     /// Whether the old object has something here that is this path's own.
     pub fn was_set(&self) -> Expr {
         let alone = self.with(self.old.clone(), Spot::Absent);
-        all([
-            self.old.is_present(),
-            choose(self.on_the_way(|_| true), alone.is_changed(), TRUE),
-        ])
+        all([self.old.is_present(), choose(self.on_the_way(|_| true), alone.is_changed(), TRUE)])
     }
 
     fn whole_is_changed(&self) -> Expr {
@@ -61,38 +54,21 @@ impl Place<'_> {
         let is_key: fn(&Step) -> bool = |step| matches!(step, Step::Key(_));
         let ways = [
             (Shape::Map, self.on_the_way(is_key)),
-            (
-                Shape::List,
-                self.on_the_way(|step| !matches!(step, Step::Key(_))),
-            ),
+            (Shape::List, self.on_the_way(|step| !matches!(step, Step::Key(_)))),
         ];
         let is_only_way = !is_free_form(self.schema) || ways.iter().any(|(_, way)| *way == FALSE);
-        let ways = ways.map(|(shape, way)| {
-            (
-                shape,
-                if is_only_way && way != FALSE {
-                    TRUE
-                } else {
-                    way
-                },
-            )
+        let ways =
+            ways.map(|(shape, way)| (shape, if is_only_way && way != FALSE { TRUE } else { way }));
+        let inside = ways.iter().filter(|(_, way)| *way != FALSE).map(|(shape, way)| {
+            let has_default =
+                |schema: &Schema| schema.fill().is_some_and(|fill| *fill != Fill::Unforeseeable);
+            let changed = match shape {
+                Shape::Map => self.any_key(&Pattern::new("*"), &has_default, &Self::is_changed),
+                Shape::List if self.precision == Precision::Exact => self.items_are_changed(),
+                Shape::List => TRUE,
+            };
+            all([way.clone(), changed])
         });
-        let inside = ways
-            .iter()
-            .filter(|(_, way)| *way != FALSE)
-            .map(|(shape, way)| {
-                let has_default = |schema: &Schema| {
-                    schema
-                        .fill()
-                        .is_some_and(|fill| *fill != Fill::Unforeseeable)
-                };
-                let changed = match shape {
-                    Shape::Map => self.any_key(&Pattern::new("*"), &has_default, &Self::is_changed),
-                    Shape::List if self.precision == Precision::Exact => self.items_are_changed(),
-                    Shape::List => TRUE,
-                };
-                all([way.clone(), changed])
-            });
         // Comparing whole is quick, but the object's own metadata differs on every write.
         let is_top =
             self.depth == 0 && (matches!(self.old, Spot::Object(_)) || self.noun == "metadata");
@@ -120,16 +96,10 @@ impl Place<'_> {
 
     /// The list owns the items that no path names whole, and the order of all that stay.
     fn items_are_changed(&self) -> Expr {
-        let is_named_whole = |item: Expr| {
-            !self
-                .item(Spot::Value(item), Spot::Absent)
-                .unless_excepted(|_| TRUE)
-        };
-        let (whole, deeper): (Vec<_>, Vec<_>) = self
-            .exceptions
-            .iter()
-            .cloned()
-            .partition(|exception| exception.steps.len() == 1);
+        let is_named_whole =
+            |item: Expr| !self.item(Spot::Value(item), Spot::Absent).unless_excepted(|_| TRUE);
+        let (whole, deeper): (Vec<_>, Vec<_>) =
+            self.exceptions.iter().cloned().partition(|exception| exception.steps.len() == 1);
         self.with_contents(Shape::List, |old, new| {
             let own = [&old, &new].map(|list| list.filter("i", |item| !is_named_whole(item)));
             if old.is_empty() || new.is_empty() {
@@ -138,24 +108,14 @@ impl Place<'_> {
             let own_changed = match deeper.is_empty() {
                 true => own[0].differs(&own[1]),
                 false => self.bind("own", own, |old, new| {
-                    let list = Self {
-                        exceptions: deeper,
-                        ..self.clone()
-                    };
+                    let list = Self { exceptions: deeper, ..self.clone() };
                     any([
                         self.identities(&old).differs(&self.identities(&new)),
                         list.any_position(&old, &new, Length::Long, &Self::is_changed),
                     ])
                 }),
             };
-            any([
-                own_changed,
-                if whole.is_empty() {
-                    FALSE
-                } else {
-                    self.is_reordered(&old, &new)
-                },
-            ])
+            any([own_changed, if whole.is_empty() { FALSE } else { self.is_reordered(&old, &new) }])
         })
     }
 
@@ -170,35 +130,22 @@ impl Place<'_> {
         if self.identities(old) == *old {
             return untouched_moved;
         }
-        self.bind(
-            "keys",
-            [old, new].map(|list| self.identities(list).dynamic()),
-            |old, new| {
-                self.bind("staying", staying(&old, &new), |old, new| {
-                    all([
-                        old.differs(&new),
-                        any([old.size().equals(&new.size()), untouched_moved]),
-                    ])
-                })
-            },
-        )
+        self.bind("keys", [old, new].map(|list| self.identities(list).dynamic()), |old, new| {
+            self.bind("staying", staying(&old, &new), |old, new| {
+                all([old.differs(&new), any([old.size().equals(&new.size()), untouched_moved])])
+            })
+        })
     }
 
     /// What tells the items apart: the keys by which the more specific paths choose them.
     fn identities(&self, list: &Expr) -> Expr {
         let keyed =
-            self.exceptions
-                .iter()
-                .filter_map(|exception| match exception.steps.first()? {
-                    Step::Item { key, .. } => Some((Some(key), exception.when.clone())),
-                    Step::Member(_) => Some((None, exception.when.clone())),
-                    Step::Key(_) => None,
-                });
-        let keys = keyed
-            .into_group_map()
-            .into_iter()
-            .sorted_by_key(|(key, _)| *key)
-            .collect_vec();
+            self.exceptions.iter().filter_map(|exception| match exception.steps.first()? {
+                Step::Item { key, .. } => Some((Some(key), exception.when.clone())),
+                Step::Member(_) => Some((None, exception.when.clone())),
+                Step::Key(_) => None,
+            });
+        let keys = keyed.into_group_map().into_iter().sorted_by_key(|(key, _)| *key).collect_vec();
         list.map("i", |item| {
             let part = |key: &Option<&String>| {
                 key.map_or(item.clone(), |key| {

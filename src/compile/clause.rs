@@ -29,11 +29,7 @@ pub struct Clause<'r> {
 /// The clauses, and the operations in which any of them can be broken.
 pub fn clauses<'r>(group: &Group<'r>, variables: &Variables) -> (Vec<Clause<'r>>, Operations) {
     let (names, door) = (Names::Variables(variables), group.door);
-    let excuses = if door.is_none() {
-        excuses(group.target, names)
-    } else {
-        Vec::new()
-    };
+    let excuses = if door.is_none() { excuses(group.target, names) } else { Vec::new() };
     let exactly = Offences {
         target: group.target,
         door,
@@ -41,16 +37,9 @@ pub fn clauses<'r>(group: &Group<'r>, variables: &Variables) -> (Vec<Clause<'r>>
         precision: Precision::Exact,
         names,
     };
-    let offences: Vec<_> = group
-        .checks()
-        .map(|check| exactly.of(&check.demand))
-        .collect();
+    let offences: Vec<_> = group.checks().map(|check| exactly.of(&check.demand)).collect();
     let operations = Operations(
-        offences
-            .iter()
-            .flatten()
-            .flat_map(|offence| offence.operations.iter().copied())
-            .collect(),
+        offences.iter().flatten().flat_map(|offence| offence.operations.iter().copied()).collect(),
     );
 
     let parents = Parents::of(group);
@@ -67,19 +56,11 @@ pub fn clauses<'r>(group: &Group<'r>, variables: &Variables) -> (Vec<Clause<'r>>
             .filter(|(_, offences)| !offences.is_empty())
         {
             let suspicions = |precision| {
-                Offences {
-                    excuses: &[],
-                    precision,
-                    names: Names::Inline,
-                    ..exactly
-                }
-                .of(&check.demand)
+                Offences { excuses: &[], precision, names: Names::Inline, ..exactly }
+                    .of(&check.demand)
             };
             let mut suspected = suspicions(Precision::Rough);
-            loops += suspected
-                .iter()
-                .map(|offence| offence.deed.loops())
-                .sum::<usize>();
+            loops += suspected.iter().map(|offence| offence.deed.loops()).sum::<usize>();
             if loops > MOST_LOOPS_IN_GUARD {
                 suspected = suspicions(Precision::Coarse);
             }
@@ -107,17 +88,9 @@ fn condition(
     offences: Vec<Offence>,
     operations: &Operations,
 ) -> Expr {
-    let is_on = if check.holds_when_off {
-        TRUE
-    } else {
-        scope.is_on.clone()
-    };
-    let offences = offences.into_iter().map(|offence| {
-        all([
-            offence.by,
-            operations.is_among(&offence.operations),
-            offence.deed,
-        ])
-    });
+    let is_on = if check.holds_when_off { TRUE } else { scope.is_on.clone() };
+    let offences = offences
+        .into_iter()
+        .map(|offence| all([offence.by, operations.is_among(&offence.operations), offence.deed]));
     all([scope.covers.clone(), is_on, any(offences).factored()])
 }

@@ -23,23 +23,17 @@ pub fn is_default(
     match fill {
         _ if *field == Spot::Absent => FALSE,
         Fill::Constant(value) => is(value),
-        Fill::When {
-            sibling: name,
-            one_of,
-            value,
-        } => all([sibling(name).is_one_of(one_of), is(value)]),
-        Fill::Either {
-            sibling: name,
-            present,
-            absent,
-        } => choose(sibling(name).is_present(), is(present), is(absent)),
+        Fill::When { sibling: name, one_of, value } => {
+            all([sibling(name).is_one_of(one_of), is(value)])
+        }
+        Fill::Either { sibling: name, present, absent } => {
+            choose(sibling(name).is_present(), is(present), is(absent))
+        }
         Fill::Sibling(name) | Fill::Mirror(name) => {
             all([field.is_present(), !field.differs(&sibling(name))])
         }
         Fill::PullPolicy { image } => {
-            let is_latest = sibling(image)
-                .or(literal(""))
-                .call("matches", [literal(LATEST_IMAGE)]);
+            let is_latest = sibling(image).or(literal("")).call("matches", [literal(LATEST_IMAGE)]);
             field.or(literal("")).equals(&choose(
                 is_latest,
                 literal("Always"),
@@ -53,22 +47,13 @@ pub fn is_default(
 /// Whether the default is a map of nothing but its own fields' defaults. Those then account for it.
 pub fn is_made_of_defaults(schema: &Schema) -> bool {
     let (Some(Fill::Constant(Value::Object(map)))
-    | Some(Fill::When {
-        value: Value::Object(map),
-        ..
-    })) = schema.fill()
+    | Some(Fill::When { value: Value::Object(map), .. })) = schema.fill()
     else {
         return false;
     };
     // Go's null for a field that must be sent never reaches admission.
-    let mut present = map
-        .iter()
-        .filter(|(_, value)| !(schema.is_builtin() && value.is_null()));
+    let mut present = map.iter().filter(|(_, value)| !(schema.is_builtin() && value.is_null()));
     present.all(|(name, value)| {
-        schema
-            .child(name)
-            .and_then(|child| child.fill()?.value(map))
-            .as_ref()
-            == Some(value)
+        schema.child(name).and_then(|child| child.fill()?.value(map)).as_ref() == Some(value)
     })
 }

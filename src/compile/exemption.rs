@@ -39,22 +39,14 @@ pub fn is_exempt(target: &Target, door: Option<SideDoor>, operations: &Operation
                     .call("hasValue", []);
                 all([is_delete.clone(), any([is_leaving, is_holder])])
             }
-            (
-                Right::Provide {
-                    resource,
-                    name: provided,
-                },
-                None,
-            ) => {
+            (Right::Provide { resource, name: provided }, None) => {
                 let asked = name("request").field("resource");
                 let is_resource = all([
                     asked.field("resource").equals(&literal(*resource)),
                     asked.field("group").equals(&literal("")),
                 ]);
-                let is_named = name("object")
-                    .field("metadata")
-                    .field("name")
-                    .equals(&literal(*provided));
+                let is_named =
+                    name("object").field("metadata").field("name").equals(&literal(*provided));
                 all([
                     !is_delete.clone(),
                     is_holder,
@@ -83,9 +75,7 @@ pub fn excuses(target: &Target, names: Names) -> Vec<Excuse> {
                 let path = Path::of(["metadata", "ownerReferences"]);
                 let when = list_changed_by(who, &path, |old, new| {
                     new.for_all("owner", |owner| {
-                        old.exists("known", |known| {
-                            known.maybe("uid").equals(&owner.maybe("uid"))
-                        })
+                        old.exists("known", |known| known.maybe("uid").equals(&owner.maybe("uid")))
                     })
                 });
                 excuses.push(Excuse {
@@ -99,15 +89,8 @@ pub fn excuses(target: &Target, names: Names) -> Vec<Excuse> {
         }
     }
     for list in releases.iter().map(|(list, ..)| *list).unique() {
-        let on_list = releases
-            .iter()
-            .filter(|(same, ..)| *same == list)
-            .collect_vec();
-        let holders = on_list
-            .iter()
-            .map(|(_, who, _)| *who)
-            .unique()
-            .collect_vec();
+        let on_list = releases.iter().filter(|(same, ..)| *same == list).collect_vec();
+        let holders = on_list.iter().map(|(_, who, _)| *who).unique().collect_vec();
         let may_go = |finalizer: &Expr| {
             any(holders.iter().map(|holder| {
                 let own = on_list
@@ -121,14 +104,9 @@ pub fn excuses(target: &Target, names: Names) -> Vec<Excuse> {
                 ])
             }))
         };
-        let anybody = if let [only] = holders.as_slice() {
-            only
-        } else {
-            &Who::Anyone
-        };
+        let anybody = if let [only] = holders.as_slice() { only } else { &Who::Anyone };
         let when = list_changed_by(anybody, list, |old, new| {
-            old.filter("finalizer", |one| any([one.is_in(&new), !may_go(&one)]))
-                .equals(&new)
+            old.filter("finalizer", |one| any([one.is_in(&new), !may_go(&one)])).equals(&new)
         });
         excuses.push(Excuse {
             path: list.clone(),
@@ -154,8 +132,6 @@ fn list_changed_by(who: &Who, path: &Path, how: impl FnOnce(Expr, Expr) -> Expr)
     });
     all([
         is(who, Names::Inline),
-        old.bind("before", |old| {
-            new.bind("after", |new| all([old.differs(&new), how(old, new)]))
-        }),
+        old.bind("before", |old| new.bind("after", |new| all([old.differs(&new), how(old, new)]))),
     ])
 }

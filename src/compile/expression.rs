@@ -90,11 +90,7 @@ pub fn literal(value: impl Into<Value>) -> Expr {
 }
 
 pub fn function(function: &'static str, arguments: impl Into<Vec<Expr>>) -> Expr {
-    Expr::Call {
-        on: None,
-        function,
-        arguments: arguments.into(),
-    }
+    Expr::Call { on: None, function, arguments: arguments.into() }
 }
 
 pub fn all(terms: impl IntoIterator<Item = Expr>) -> Expr {
@@ -111,11 +107,7 @@ pub fn any(terms: impl IntoIterator<Item = Expr>) -> Expr {
         term => vec![term],
     };
     let mut merged = Vec::new();
-    for term in terms
-        .into_iter()
-        .flat_map(nested)
-        .filter(|term| *term != FALSE)
-    {
+    for term in terms.into_iter().flat_map(nested).filter(|term| *term != FALSE) {
         let lookup = merged.last().and_then(|last| one_lookup(last, &term));
         if lookup.is_some() {
             merged.pop();
@@ -154,12 +146,7 @@ fn join(terms: impl Iterator<Item = Expr>, neutral: Expr, make: fn(Vec<Expr>) ->
     const LOOK_BACK: usize = 8;
     let mut kept = Vec::new();
     for term in terms.filter(|term| *term != neutral) {
-        if !kept
-            .iter()
-            .rev()
-            .take(LOOK_BACK)
-            .any(|known| *known == term)
-        {
+        if !kept.iter().rev().take(LOOK_BACK).any(|known| *known == term) {
             kept.push(term);
         }
     }
@@ -211,27 +198,15 @@ impl Expr {
     }
 
     pub fn at(&self, key: Self) -> Self {
-        Self::Index {
-            of: self.clone().into(),
-            key: key.into(),
-            optional: false,
-        }
+        Self::Index { of: self.clone().into(), key: key.into(), optional: false }
     }
 
     pub fn maybe_at(&self, key: Self) -> Self {
-        Self::Index {
-            of: self.clone().into(),
-            key: key.into(),
-            optional: true,
-        }
+        Self::Index { of: self.clone().into(), key: key.into(), optional: true }
     }
 
     pub fn call(&self, function: &'static str, arguments: impl Into<Vec<Self>>) -> Self {
-        Self::Call {
-            on: Some(self.clone().into()),
-            function,
-            arguments: arguments.into(),
-        }
+        Self::Call { on: Some(self.clone().into()), function, arguments: arguments.into() }
     }
 
     pub fn or_value(&self, fallback: Self) -> Self {
@@ -339,16 +314,11 @@ impl Expr {
         match self {
             _ if body == name(variable) => self.clone(),
             // A filter and a map over one variable are one loop.
-            Self::Loop {
-                over,
-                kind: LoopKind::Filter,
-                variable: same,
-                body: filter,
-            } if same == variable => over.over(
-                LoopKind::Map,
-                variable,
-                filter.iter().cloned().chain([body]).collect(),
-            ),
+            Self::Loop { over, kind: LoopKind::Filter, variable: same, body: filter }
+                if same == variable =>
+            {
+                over.over(LoopKind::Map, variable, filter.iter().cloned().chain([body]).collect())
+            }
             _ => self.over(LoopKind::Map, variable, vec![body]),
         }
     }
@@ -365,12 +335,7 @@ impl Expr {
     }
 
     fn over(&self, kind: LoopKind, variable: &str, body: Vec<Self>) -> Self {
-        Self::Loop {
-            over: self.clone().into(),
-            kind,
-            variable: variable.to_owned(),
-            body,
-        }
+        Self::Loop { over: self.clone().into(), kind, variable: variable.to_owned(), body }
     }
 
     /// `(a && b) || (a && c)` as `a && (b || c)`, so that `a` is read and evaluated once.
@@ -389,9 +354,7 @@ impl Expr {
                 None => groups.push((first, vec![rest])),
             }
         }
-        any(groups
-            .into_iter()
-            .map(|(first, rests)| all([first, any(rests).factored()])))
+        any(groups.into_iter().map(|(first, rests)| all([first, any(rests).factored()])))
     }
 
     /// How many loops over a part of the object it holds.
@@ -416,12 +379,9 @@ impl Expr {
             Self::Scalar(_) | Self::Name(_) | Self::Variable(_) | Self::Raw(_) => {}
             Self::List(parts) | Self::All(parts) | Self::Any(parts) => parts.iter().for_each(enter),
             Self::Map(entries) => entries.iter().for_each(|(_, value)| enter(value)),
-            Self::Index {
-                of: left,
-                key: right,
-                ..
+            Self::Index { of: left, key: right, .. } | Self::Binary(left, _, right) => {
+                [&**left, right].into_iter().for_each(enter)
             }
-            | Self::Binary(left, _, right) => [&**left, right].into_iter().for_each(enter),
             Self::Call { on, arguments, .. } => {
                 on.as_deref().into_iter().chain(arguments).for_each(enter)
             }

@@ -25,9 +25,7 @@ impl<'r> Group<'r> {
     pub fn all(file: &'r RuleFile) -> impl Iterator<Item = Self> {
         let mut groups = IndexMap::new();
         for (rule, fence) in file.fences() {
-            let doors = SideDoor::ALL
-                .into_iter()
-                .filter(|door| !fence.leave_open.contains(door));
+            let doors = SideDoor::ALL.into_iter().filter(|door| !fence.leave_open.contains(door));
             for door in [None].into_iter().chain(doors.map(Some)) {
                 let mut checks = match door {
                     None => fence.checks.iter().collect_vec(),
@@ -38,32 +36,22 @@ impl<'r> Group<'r> {
                     continue;
                 }
                 let (target, mode) = (&*fence.target, rule.mode);
-                let key = (
-                    target.name(),
-                    target.version().map(|version| &version.name),
-                    mode,
-                    door,
-                );
+                let key =
+                    (target.name(), target.version().map(|version| &version.name), mode, door);
                 let group = groups.entry(key).or_insert_with(|| Self {
                     target,
                     mode,
                     door,
                     members: Vec::new(),
                 });
-                group.members.push(Member {
-                    rule,
-                    fence,
-                    checks,
-                });
+                group.members.push(Member { rule, fence, checks });
             }
         }
         groups.into_values()
     }
 
     pub fn checks(&self) -> impl Iterator<Item = &'r Check> {
-        self.members
-            .iter()
-            .flat_map(|member| member.checks.iter().copied())
+        self.members.iter().flat_map(|member| member.checks.iter().copied())
     }
 
     /// `BUNDLE.ROLE.RESOURCE`. It does not change as rules come and go, so that a new release
@@ -73,11 +61,7 @@ impl<'r> Group<'r> {
     /// moves to another part would be in neither for a moment.
     pub fn policy_name(&self, bundle: &str, part: Option<&Policy>) -> String {
         const LONGEST: usize = 253;
-        let mode = if self.mode == Mode::Deny {
-            "protect"
-        } else {
-            self.mode.as_str()
-        };
+        let mode = if self.mode == Mode::Deny { "protect" } else { self.mode.as_str() };
         let resource = self.target.resource.as_ref();
         let version = self.target.version().filter(|version| {
             resource.is_some_and(|resource| resource.preferred().name != version.name)

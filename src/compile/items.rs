@@ -24,15 +24,9 @@ pub enum Length {
 impl<'a> Place<'a> {
     /// Whether `test` holds of any pair of items whose `key` matches, or of one that has no partner.
     pub fn any_item(&self, key: &str, pattern: &Pattern, test: Test<'_, 'a>) -> Expr {
-        let items = Items {
-            list: self,
-            key,
-            test,
-        };
+        let items = Items { list: self, key, test };
         let chosen = |list: &Expr| {
-            list.filter("i", |item| {
-                self.key_matches(&Spot::Value(item), key, pattern)
-            })
+            list.filter("i", |item| self.key_matches(&Spot::Value(item), key, pattern))
         };
         let [old, new] = [&self.old, &self.new].map(|spot| spot.contents(Shape::List, self.schema));
         if self.precision != Precision::Exact {
@@ -47,9 +41,7 @@ impl<'a> Place<'a> {
             let paired = match () {
                 () if pattern.literal().is_some() => items.of_one_key(matching),
                 () if self.holds_containers() => items.each_with_each(&old, &new, pattern),
-                () => self.bind("chosen", matching, |old, new| {
-                    items.of_many_keys(&old, &new)
-                }),
+                () => self.bind("chosen", matching, |old, new| items.of_many_keys(&old, &new)),
             };
             // A constraint cannot be broken by taking away, and mostly no new item breaks it.
             let is_constraint = pattern.literal().is_none()
@@ -69,16 +61,11 @@ impl<'a> Place<'a> {
         if let Some(view) = self.view(test) {
             return view.of(old).differs(&view.of(new));
         }
-        let digits = self
-            .names
-            .define("digits", literal((0..BASE).collect::<Vec<_>>()));
+        let digits = self.names.define("digits", literal((0..BASE).collect::<Vec<_>>()));
         let at = |position: Expr| {
             let [old_item, new_item] =
                 [old, new].map(|list| Spot::Value(list.at(position.clone())));
-            all([
-                position.less_than(&old.size()),
-                test(&self.item(old_item, new_item)),
-            ])
+            all([position.less_than(&old.size()), test(&self.item(old_item, new_item))])
         };
         let (found, most) = match length {
             Length::Short => (digits.exists(&self.local("n"), at), BASE),
@@ -96,10 +83,7 @@ impl<'a> Place<'a> {
         if found == FALSE {
             FALSE
         } else {
-            all([
-                old.differs(new),
-                any([literal(most).less_than(&old.size()), found]),
-            ])
+            all([old.differs(new), any([literal(most).less_than(&old.size()), found])])
         }
     }
 
@@ -147,20 +131,12 @@ impl Items<'_, '_> {
             let is_whole = view.0 == name("i");
             return all([
                 view.of(old).differs(&view.of(new)),
-                if is_whole {
-                    TRUE
-                } else {
-                    self.any_alone(old, new)
-                },
+                if is_whole { TRUE } else { self.any_alone(old, new) },
             ]);
         }
         self.list.bind("alike", lists, |old, new| {
             let in_order = self.list.any_position(&old, &new, Length::Short, self.test);
-            choose(
-                old.size().equals(&new.size()),
-                in_order,
-                self.any_alone(&old, &new),
-            )
+            choose(old.size().equals(&new.size()), in_order, self.any_alone(&old, &new))
         })
     }
 
@@ -172,16 +148,12 @@ impl Items<'_, '_> {
             self.list.shared("touched", self.touched(old, new))
         };
         candidates.exists(&self.list.local("one"), |item| {
-            let is_chosen = self
-                .list
-                .key_matches(&Spot::Value(item.clone()), self.key, pattern);
+            let is_chosen = self.list.key_matches(&Spot::Value(item.clone()), self.key, pattern);
             let [old, new] = [old, new].map(|list| self.with_key(list, &self.key_of(&item)));
             match view {
-                Some(view) => all([
-                    is_chosen,
-                    self.added(&item),
-                    view.of(&old).differs(&view.of(&new)),
-                ]),
+                Some(view) => {
+                    all([is_chosen, self.added(&item), view.of(&old).differs(&view.of(&new))])
+                }
                 None => all([is_chosen, self.of_one_key([old, new])]),
             }
         })
@@ -209,16 +181,14 @@ impl Items<'_, '_> {
                     })
                 };
                 let [removed, added] = split(false);
-                let kept = self
-                    .list
-                    .bind("kept", split(true).map(Expr::dynamic), |old, new| {
-                        let in_order = self.list.any_position(&old, &new, Length::Long, self.test);
-                        choose(
-                            self.keys(&old).equals(&self.keys(&new)),
-                            in_order,
-                            self.shuffled(&old, &new),
-                        )
-                    });
+                let kept = self.list.bind("kept", split(true).map(Expr::dynamic), |old, new| {
+                    let in_order = self.list.any_position(&old, &new, Length::Long, self.test);
+                    choose(
+                        self.keys(&old).equals(&self.keys(&new)),
+                        in_order,
+                        self.shuffled(&old, &new),
+                    )
+                });
                 any([self.any_alone(&removed, &added), kept])
             },
         )
@@ -230,17 +200,12 @@ impl Items<'_, '_> {
         let list = self.list;
         let differs =
             |key: Expr| self.of_one_key([old, new].map(|items| self.with_key(items, &key)));
-        let touched = old
-            .plus(new)
-            .filter("i", |item| !all([item.is_in(old), item.is_in(new)]));
+        let touched = old.plus(new).filter("i", |item| !all([item.is_in(old), item.is_in(new)]));
         let untouched =
             [(old, new), (new, old)].map(|(one, other)| one.filter("i", |item| item.is_in(other)));
         list.bind("untouched", untouched, |old, new| {
-            let longer = self.keys(&choose(
-                old.size().less_than(&new.size()),
-                new.clone(),
-                old.clone(),
-            ));
+            let longer =
+                self.keys(&choose(old.size().less_than(&new.size()), new.clone(), old.clone()));
             choose(old.equals(&new), Expr::List(Vec::new()), longer).bind(
                 &list.local("moved"),
                 |moved| {
@@ -249,20 +214,18 @@ impl Items<'_, '_> {
                             .call("indexOf", [key.clone()])
                             .differs(&moved.call("lastIndexOf", [key]))
                     };
-                    moved
-                        .filter("k", is_repeated)
-                        .bind(&list.local("repeated"), |repeated| {
-                            // The shorter list can repeat a key only if the longer does. The likeliest come first.
-                            let others = choose(
-                                repeated.size().equals(&literal(0)),
-                                Expr::List(Vec::new()),
-                                moved.clone(),
-                            );
-                            self.keys(&touched)
-                                .plus(&repeated)
-                                .plus(&others)
-                                .exists(&list.local("doubted"), differs)
-                        })
+                    moved.filter("k", is_repeated).bind(&list.local("repeated"), |repeated| {
+                        // The shorter list can repeat a key only if the longer does. The likeliest come first.
+                        let others = choose(
+                            repeated.size().equals(&literal(0)),
+                            Expr::List(Vec::new()),
+                            moved.clone(),
+                        );
+                        self.keys(&touched)
+                            .plus(&repeated)
+                            .plus(&others)
+                            .exists(&list.local("doubted"), differs)
+                    })
                 },
             )
         })
@@ -273,10 +236,8 @@ impl Items<'_, '_> {
         match self.view().filter(|view| view.0 != name("i")) {
             Some(view) if pattern.literal().is_some() => view.of(old).differs(&view.of(new)),
             Some(View(seen)) => {
-                let view = View(Expr::List(vec![
-                    self.key_of(&name("i")).dynamic(),
-                    seen.dynamic(),
-                ]));
+                let view =
+                    View(Expr::List(vec![self.key_of(&name("i")).dynamic(), seen.dynamic()]));
                 view.of(old).differs(&view.of(new))
             }
             None => old.differs(new),
@@ -286,9 +247,7 @@ impl Items<'_, '_> {
     /// The test's view, if it also makes no difference between removing an item and adding it.
     fn view(&self) -> Option<View> {
         let item = name("i");
-        self.list
-            .view(self.test)
-            .filter(|_| self.removed(&item) == self.added(&item))
+        self.list.view(self.test).filter(|_| self.removed(&item) == self.added(&item))
     }
 
     fn any_alone(&self, removed: &Expr, added: &Expr) -> Expr {
@@ -298,10 +257,7 @@ impl Items<'_, '_> {
         if as_removed == as_added {
             return removed.plus(added).exists(&item, |_| as_added);
         }
-        any([
-            removed.exists(&item, |_| as_removed),
-            added.exists(&item, |_| as_added),
-        ])
+        any([removed.exists(&item, |_| as_removed), added.exists(&item, |_| as_added)])
     }
 
     fn removed(&self, item: &Expr) -> Expr {
@@ -321,8 +277,6 @@ impl Items<'_, '_> {
     }
 
     fn key_of(&self, item: &Expr) -> Expr {
-        self.list
-            .key_of(&Spot::Value(item.clone()), self.key)
-            .optional()
+        self.list.key_of(&Spot::Value(item.clone()), self.key).optional()
     }
 }

@@ -60,9 +60,7 @@ impl Provenance<'_> {
 
     fn metadata(&self, name: &str) -> ObjectMeta {
         let map = |entries: [(&str, &str); 2]| {
-            Some(BTreeMap::from(
-                entries.map(|(key, value)| (key.to_owned(), value.to_owned())),
-            ))
+            Some(BTreeMap::from(entries.map(|(key, value)| (key.to_owned(), value.to_owned()))))
         };
         ObjectMeta {
             name: Some(name.to_owned()),

@@ -24,11 +24,11 @@ pub struct Complaint {
 impl Complaint {
     /// No value of a `sensitive` path is named.
     pub fn new(check: &Check, sensitive: &[Path]) -> Self {
-        let is_secret = check.demand.paths().iter().any(|path| {
-            sensitive
-                .iter()
-                .any(|secret| secret.overlap(path).is_some())
-        });
+        let is_secret = check
+            .demand
+            .paths()
+            .iter()
+            .any(|path| sensitive.iter().any(|secret| secret.overlap(path).is_some()));
         let mut predicate = match &check.demand {
             Demand::Create(who) | Demand::Delete(who) if who.is_nobody() => {
                 " is open to nobody".to_owned()
@@ -51,11 +51,7 @@ impl Complaint {
             Demand::Raw(_) => String::new(),
         };
         predicate.extend(check.because.iter().map(|because| format!(": {because}")));
-        let subject = if check.label == "." {
-            "the whole object (.)"
-        } else {
-            &check.label
-        };
+        let subject = if check.label == "." { "the whole object (.)" } else { &check.label };
         Self {
             subject: printable(subject).into_owned(),
             predicate: printable(&predicate).into_owned(),
@@ -104,17 +100,14 @@ impl Denial<'_> {
     /// A list with an entry for each check that is broken.
     pub fn entries(&self) -> Expr {
         let (none, is_long) = (Expr::List(Vec::new()), self.may_be_too_long());
-        let entries = self
-            .complaints
-            .iter()
-            .map(|(is_broken, complaint)| match is_long {
-                true => choose(
-                    (*is_broken).clone(),
-                    literal([complaint.subject.as_str(), &complaint.predicate]),
-                    none.clone(),
-                ),
-                false => choose((*is_broken).clone(), literal(complaint.text()), literal("")),
-            });
+        let entries = self.complaints.iter().map(|(is_broken, complaint)| match is_long {
+            true => choose(
+                (*is_broken).clone(),
+                literal([complaint.subject.as_str(), &complaint.predicate]),
+                none.clone(),
+            ),
+            false => choose((*is_broken).clone(), literal(complaint.text()), literal("")),
+        });
         Expr::List(entries.collect()).filter("entry", |entry| entry.size().differs(&literal(0)))
     }
 
@@ -134,9 +127,7 @@ impl Denial<'_> {
             .map(char::len_utf8)
             .max();
         let room = literal((MOST_BYTES - opening.len() - ending.len()) / widest.unwrap_or(1));
-        let cut = subjects
-            .call("substring", [literal(0), room.clone()])
-            .plus(&literal(ending));
+        let cut = subjects.call("substring", [literal(0), room.clone()]).plus(&literal(ending));
         let brief = literal(opening).plus(&choose(room.less_than(&subjects.size()), cut, subjects));
         choose(
             literal(MOST_BYTES).less_than(&function("bytes", [full.clone()]).size()),

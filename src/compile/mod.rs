@@ -65,14 +65,8 @@ pub fn compile(file: &RuleFile, strictest: Mode) -> Result<Bundle<'_>, Diagnosti
         .file_name()
         .unwrap_or_default()
         .to_string_lossy();
-    let provenance = Provenance {
-        file,
-        source: printable(&source).into_owned(),
-    };
-    let mut documents = vec![format!(
-        "{HEADER} from {}. Do not edit.\n",
-        provenance.source
-    )];
+    let provenance = Provenance { file, source: printable(&source).into_owned() };
+    let mut documents = vec![format!("{HEADER} from {}. Do not edit.\n", provenance.source)];
     let (mut sites, mut problems) = (Vec::new(), Diagnostics::default());
     for group in Group::all(file) {
         let sensitive = file.sensitive_on(group.target);
@@ -104,10 +98,7 @@ pub fn compile(file: &RuleFile, strictest: Mode) -> Result<Bundle<'_>, Diagnosti
             problem.help("give a field an owner or a constraint, or limit `create` or `delete`"),
         );
     }
-    problems.or(Bundle {
-        yaml: documents.join("---\n"),
-        sites,
-    })
+    problems.or(Bundle { yaml: documents.join("---\n"), sites })
 }
 
 fn refuse_oversized(policy: &Policy, problems: &mut Diagnostics) {

@@ -55,33 +55,14 @@ impl<'a> Offences<'a> {
                     ])
                 };
                 // Leaving out a forbidden field is all that anyone can do, and the server then fills it in.
-                let root = Place {
-                    heeds_defaults: allowed.is_empty(),
-                    ..self.root(region)
-                };
-                vec![self.offence(
-                    &Who::NOBODY,
-                    writes,
-                    self.constrained(root, region, &is_barred),
-                )]
+                let root = Place { heeds_defaults: allowed.is_empty(), ..self.root(region) };
+                vec![self.offence(&Who::NOBODY, writes, self.constrained(root, region, &is_barred))]
             }
-            Demand::Reserved {
-                region,
-                values,
-                who,
-            } => {
+            Demand::Reserved { region, values, who } => {
                 let takes = |place: &Place| {
-                    all([
-                        place.new.is_one_of(values),
-                        place.differs(),
-                        !place.defaulted.clone(),
-                    ])
+                    all([place.new.is_one_of(values), place.differs(), !place.defaulted.clone()])
                 };
-                vec![self.offence(
-                    who,
-                    writes,
-                    self.constrained(self.root(region), region, &takes),
-                )]
+                vec![self.offence(who, writes, self.constrained(self.root(region), region, &takes))]
             }
             Demand::Required(path) => {
                 vec![self.offence(&Who::NOBODY, writes, self.goes_missing(path))]
@@ -108,11 +89,7 @@ impl<'a> Offences<'a> {
             Some(SideDoor::Scale) => vec![Update],
             Some(SideDoor::Eviction | SideDoor::Binding) => vec![Create],
         };
-        Offence {
-            by: !is(allowed, self.names),
-            operations,
-            deed,
-        }
+        Offence { by: !is(allowed, self.names), operations, deed }
     }
 
     fn trespasses(&self, claim: &'a Claim, writes: &[Operation]) -> Vec<Offence> {
@@ -152,9 +129,8 @@ impl<'a> Offences<'a> {
 
     /// Whether a create gives the field anything but its placeholder.
     fn sets(&self, claim: &'a Claim) -> Expr {
-        let from_nothing = self
-            .root(&claim.region_on_create)
-            .with(Spot::Absent, Spot::Value(name("object")));
+        let from_nothing =
+            self.root(&claim.region_on_create).with(Spot::Absent, Spot::Value(name("object")));
         from_nothing.any_at(&claim.region.path.steps, &|place| {
             let Some(placeholder) = claim
                 .placeholder
@@ -193,19 +169,13 @@ impl<'a> Offences<'a> {
         let Some(door) = self.door else {
             return root.any_at(steps, test);
         };
-        let reached = self
-            .shown_at(door)
-            .into_iter()
-            .filter(|(field, ..)| region.reaches(&Path::of(field)));
+        let reached =
+            self.shown_at(door).into_iter().filter(|(field, ..)| region.reaches(&Path::of(field)));
         any(reached.map(|(field, old, new)| {
             let place = field
                 .iter()
-                .fold(root.with(Spot::Absent, Spot::Absent), |place, name| {
-                    place.field(name)
-                });
-            place
-                .with(old, new)
-                .any_at(steps.get(field.len()..).unwrap_or_default(), test)
+                .fold(root.with(Spot::Absent, Spot::Absent), |place, name| place.field(name));
+            place.with(old, new).any_at(steps.get(field.len()..).unwrap_or_default(), test)
         }))
     }
 
@@ -213,36 +183,21 @@ impl<'a> Offences<'a> {
     fn shown_at(&self, door: SideDoor) -> Vec<(Vec<&'a str>, Spot, Spot)> {
         let object = name("object");
         // A Scale leaves out zero replicas.
-        let replicas = |scale| {
-            Spot::Value(
-                name(scale)
-                    .maybe("spec")
-                    .maybe("replicas")
-                    .or_value(literal(0)),
-            )
-        };
+        let replicas =
+            |scale| Spot::Value(name(scale).maybe("spec").maybe("replicas").or_value(literal(0)));
         match door {
             SideDoor::Scale => self
                 .target
                 .replicas
                 .iter()
-                .map(|path| {
-                    (
-                        path.field_names(),
-                        replicas("oldObject"),
-                        replicas("object"),
-                    )
-                })
+                .map(|path| (path.field_names(), replicas("oldObject"), replicas("object")))
                 .collect(),
             SideDoor::Binding => vec![
                 (
                     vec!["spec", "nodeName"],
                     Spot::Absent,
                     Spot::Value(
-                        object
-                            .field("target")
-                            .maybe("name")
-                            .or_value(literal(Value::Null)),
+                        object.field("target").maybe("name").or_value(literal(Value::Null)),
                     ),
                 ),
                 (
@@ -265,18 +220,13 @@ impl<'a> Offences<'a> {
     }
 
     fn root(&self, region: &'a Region) -> Place<'a> {
-        let written = region.except.iter().map(|path| Exception {
-            steps: &path.steps,
-            when: TRUE,
-        });
+        let written = region.except.iter().map(|path| Exception { steps: &path.steps, when: TRUE });
         let excused = self
             .excuses
             .iter()
             .filter(|excuse| excuse.alters.iter().any(|path| region.reaches(path)));
-        let excused = excused.map(|excuse| Exception {
-            steps: &excuse.path.steps,
-            when: excuse.when.clone(),
-        });
+        let excused = excused
+            .map(|excuse| Exception { steps: &excuse.path.steps, when: excuse.when.clone() });
         Place {
             exceptions: written.chain(excused).collect(),
             precision: self.precision,
@@ -287,26 +237,12 @@ impl<'a> Offences<'a> {
 
     fn goes_missing(&self, path: &'a Path) -> Expr {
         // Each thing that a wildcard stands for must have the rest of the path.
-        let last_wildcard = path
-            .steps
-            .iter()
-            .rev()
-            .skip(1)
-            .rev()
-            .rposition(Step::is_wildcard);
-        let (each, rest) = path
-            .steps
-            .split_at(last_wildcard.map_or(0, |index| index + 1));
+        let last_wildcard = path.steps.iter().rev().skip(1).rev().rposition(Step::is_wildcard);
+        let (each, rest) = path.steps.split_at(last_wildcard.map_or(0, |index| index + 1));
         if self.precision != Precision::Exact && path.steps.iter().any(|step| step.name().is_none())
         {
-            let root = Place {
-                precision: Precision::Coarse,
-                ..self.objects()
-            };
-            return any([
-                !root.old.is_present(),
-                root.any_at(&path.steps, &Place::differs),
-            ]);
+            let root = Place { precision: Precision::Coarse, ..self.objects() };
+            return any([!root.old.is_present(), root.any_at(&path.steps, &Place::differs)]);
         }
         let missing = self.objects().any_at(each, &|place| {
             let lacks = |spot: &Spot| all([spot.is_present(), lacks(&alone(place, spot), rest)]);
@@ -314,10 +250,7 @@ impl<'a> Offences<'a> {
         });
         let excused = self.excuses.iter().filter(|excuse| {
             excuse.path.contains(path)
-                && excuse
-                    .alters
-                    .iter()
-                    .any(|altered| altered.overlap(path).is_some())
+                && excuse.alters.iter().any(|altered| altered.overlap(path).is_some())
         });
         all([!any(excused.map(|excuse| excuse.when.clone())), missing])
     }
@@ -329,42 +262,26 @@ impl<'a> Offences<'a> {
         let several = literal(1).less_than(&present.filter("present", |present| present).size());
         all([
             several,
-            any(paths
-                .iter()
-                .map(|path| all([has(&root.new, path), !has(&root.old, path)]))),
+            any(paths.iter().map(|path| all([has(&root.new, path), !has(&root.old, path)]))),
         ])
     }
 
     fn is_asked(&self, raw: &Raw) -> Expr {
-        let is_status = name("request")
-            .maybe("subResource")
-            .or_value(literal(""))
-            .equals(&literal("status"));
-        let cleans_up = self
-            .excuses
-            .iter()
-            .filter(|excuse| excuse.cleans_up)
-            .map(|excuse| excuse.when.clone());
-        let is_update = name("request")
-            .field("operation")
-            .equals(&literal(Update.as_str()));
+        let is_status =
+            name("request").maybe("subResource").or_value(literal("")).equals(&literal("status"));
+        let cleans_up =
+            self.excuses.iter().filter(|excuse| excuse.cleans_up).map(|excuse| excuse.when.clone());
+        let is_update = name("request").field("operation").equals(&literal(Update.as_str()));
         all([
             any([literal(raw.on_status), !is_status]),
-            !all([
-                literal(raw.operations.contains(&Update)),
-                is_update,
-                any(cleans_up),
-            ]),
+            !all([literal(raw.operations.contains(&Update)), is_update, any(cleans_up)]),
         ])
     }
 }
 
 /// One side of a place, by itself.
 fn alone<'a>(place: &Place<'a>, spot: &Spot) -> Place<'a> {
-    Place {
-        names: Names::Inline,
-        ..place.with(Spot::Absent, spot.clone())
-    }
+    Place { names: Names::Inline, ..place.with(Spot::Absent, spot.clone()) }
 }
 
 fn has<'a>(place: &Place<'a>, steps: &'a [Step]) -> Expr {

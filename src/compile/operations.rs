@@ -9,15 +9,10 @@ pub struct Operations(pub BTreeSet<Operation>);
 impl Operations {
     /// Whether the request's operation is among `wanted`, said as briefly as can be.
     pub fn is_among(&self, wanted: &[Operation]) -> Expr {
-        let (among, others): (Vec<Operation>, Vec<_>) = self
-            .0
-            .iter()
-            .partition(|operation| wanted.contains(operation));
+        let (among, others): (Vec<Operation>, Vec<_>) =
+            self.0.iter().partition(|operation| wanted.contains(operation));
         let is_in = |operations: &[Operation]| {
-            let spelt: Vec<_> = operations
-                .iter()
-                .map(|operation| operation.as_str())
-                .collect();
+            let spelt: Vec<_> = operations.iter().map(|operation| operation.as_str()).collect();
             name("request").field("operation").is_in(&literal(spelt))
         };
         match others.len() {

@@ -22,9 +22,7 @@ impl<'r> Parents<'r> {
 
     /// The nearest crowded parent. The check is broken only if something in it has changed.
     pub fn crowded(&self, check: &'r Check) -> Option<&'r [Step]> {
-        parents(check)
-            .filter(|parent| self.0.get(parent) >= Some(&CROWD))
-            .last()
+        parents(check).filter(|parent| self.0.get(parent) >= Some(&CROWD)).last()
     }
 }
 

@@ -74,13 +74,7 @@ impl<'a> Place<'a> {
     }
 
     pub fn with(&self, old: Spot, new: Spot) -> Self {
-        Self {
-            old,
-            new,
-            defaulted: FALSE,
-            holds_default: FALSE,
-            ..self.clone()
-        }
+        Self { old, new, defaulted: FALSE, holds_default: FALSE, ..self.clone() }
     }
 
     pub fn differs(&self) -> Expr {
@@ -109,11 +103,7 @@ impl<'a> Place<'a> {
     pub fn defaulted_with(&self, steps: &[Step]) -> Expr {
         let matters = |schema: &Schema| match schema.fill() {
             Some(Fill::Constant(default))
-                if (Path {
-                    steps: steps.to_vec(),
-                })
-                .select(default)
-                .is_empty() =>
+                if (Path { steps: steps.to_vec() }).select(default).is_empty() =>
             {
                 false
             }
@@ -128,9 +118,7 @@ impl<'a> Place<'a> {
 
     pub fn unless_excepted(&self, test: impl FnOnce(&Self) -> Expr) -> Expr {
         let mut place = self.clone();
-        let ended = place
-            .exceptions
-            .extract_if(.., |exception| exception.steps.is_empty());
+        let ended = place.exceptions.extract_if(.., |exception| exception.steps.is_empty());
         match any(ended.map(|exception| exception.when).collect_vec()).factored() {
             excepted if excepted == TRUE => FALSE,
             excepted => all([!excepted, test(&place)]),
@@ -148,46 +136,26 @@ impl<'a> Place<'a> {
             [&self.old, &self.new].map(|parent| parent.child(literal(name), self.schema));
         let has_both_parents = matches!((&self.old, &self.new), (Spot::Value(_), Spot::Value(_)))
             && !self.schema.is_some_and(|parent| parent.nullable);
-        let fill = schema
-            .and_then(Schema::fill)
-            .filter(|_| self.heeds_defaults);
+        let fill = schema.and_then(Schema::fill).filter(|_| self.heeds_defaults);
         let holds_default =
             fill.map_or(FALSE, |fill| is_default(&new, fill, &self.new, self.schema));
         let may_be_absent = !(has_both_parents && schema.is_some_and(Schema::is_always_present));
         let defaulted = fill.filter(|_| may_be_absent).map_or(FALSE, |fill| {
             any([
                 all([!old.is_present(), holds_default.clone()]),
-                all([
-                    !new.is_present(),
-                    is_default(&old, fill, &self.old, self.schema),
-                ]),
+                all([!new.is_present(), is_default(&old, fill, &self.old, self.schema)]),
             ])
         });
         let leads_there =
             |step: &Step| literal(matches!(step, Step::Key(pattern) if pattern.matches(name)));
-        Self {
-            defaulted,
-            holds_default,
-            noun: name,
-            ..self.enter(old, new, schema, leads_there)
-        }
+        Self { defaulted, holds_default, noun: name, ..self.enter(old, new, schema, leads_there) }
     }
 
     /// An item of this list, inside a loop. `old` and `new` have the same key.
     pub fn item(&self, old: Spot, new: Spot) -> Self {
-        let item = if old == Spot::Absent {
-            new.clone()
-        } else {
-            old.clone()
-        };
-        let entered = self.enter(old, new, self.item_schema(), |step| {
-            self.selects(step, &item)
-        });
-        Self {
-            is_item: true,
-            depth: self.depth + 1,
-            ..entered
-        }
+        let item = if old == Spot::Absent { new.clone() } else { old.clone() };
+        let entered = self.enter(old, new, self.item_schema(), |step| self.selects(step, &item));
+        Self { is_item: true, depth: self.depth + 1, ..entered }
     }
 
     fn enter(
@@ -200,10 +168,7 @@ impl<'a> Place<'a> {
         let exceptions = self.exceptions.iter().filter_map(|exception| {
             let (step, steps) = exception.steps.split_first()?;
             let there = Some(leads_there(step)).filter(|there| *there != FALSE)?;
-            Some(Exception {
-                steps,
-                when: all([exception.when.clone(), there]),
-            })
+            Some(Exception { steps, when: all([exception.when.clone(), there]) })
         });
         Self {
             old,
@@ -235,10 +200,8 @@ impl<'a> Place<'a> {
     }
 
     pub fn key_matches(&self, item: &Spot, key: &str, pattern: &Pattern) -> Expr {
-        self.key_of(item, key).matches(
-            pattern,
-            self.item_schema().and_then(|items| items.child(key)),
-        )
+        self.key_of(item, key)
+            .matches(pattern, self.item_schema().and_then(|items| items.child(key)))
     }
 
     /// A name for a loop variable that hides none around it.
@@ -261,8 +224,7 @@ impl<'a> Place<'a> {
         if self.depth > 0 || value.is_empty() {
             return value;
         }
-        self.names
-            .define(&format!("{adjective} {}", self.noun), value)
+        self.names.define(&format!("{adjective} {}", self.noun), value)
     }
 
     pub fn bind(
@@ -286,11 +248,7 @@ impl<'a> Place<'a> {
         matters: &dyn Fn(&Schema) -> bool,
         test: Test<'_, 'a>,
     ) -> Expr {
-        let next_steps = || {
-            self.exceptions
-                .iter()
-                .filter_map(|exception| exception.steps.first())
-        };
+        let next_steps = || self.exceptions.iter().filter_map(|exception| exception.steps.first());
         let is_excepted = |name: &str| {
             next_steps().any(|step| step.is_wildcard() && step.pattern().matches(name))
         };
@@ -319,28 +277,20 @@ impl<'a> Place<'a> {
                 return among(old.plus(&new));
             }
             if matches!(self.names, Names::Inline)
-                && self.exceptions.iter().all(|exception| {
-                    exception
-                        .steps
-                        .first()
-                        .is_none_or(|step| !step.is_wildcard())
-                })
+                && self
+                    .exceptions
+                    .iter()
+                    .all(|exception| exception.steps.first().is_none_or(|step| !step.is_wildcard()))
             {
                 return Expr::List(vec![old.clone(), new.clone()])
                     .exists(&self.local("side"), among);
             }
             // Most entries have not changed, and all the paths on this map share the search for those that have.
-            let edited = old.filter("k", |key| {
-                old.maybe_at(key.clone()).differs(&new.maybe_at(key))
-            });
-            among(self.shared(
-                "edited",
-                edited.plus(&new.filter("k", |key| !key.is_in(&old))),
-            ))
+            let edited =
+                old.filter("k", |key| old.maybe_at(key.clone()).differs(&new.maybe_at(key)));
+            among(self.shared("edited", edited.plus(&new.filter("k", |key| !key.is_in(&old)))))
         });
-        any([others]
-            .into_iter()
-            .chain(named.iter().map(|name| test(&self.field(name)))))
+        any([others].into_iter().chain(named.iter().map(|name| test(&self.field(name)))))
     }
 
     fn entry(&self, old: &Expr, new: &Expr, key: &Expr) -> Self {
@@ -367,10 +317,8 @@ impl<'a> Place<'a> {
         if pattern.literal().is_some() {
             let [old, new] =
                 [&self.old, &self.new].map(|spot| spot.contents(Shape::List, self.schema));
-            return any(spellings(pattern, self.item_schema())
-                .into_iter()
-                .map(literal)
-                .map(|member| {
+            return any(spellings(pattern, self.item_schema()).into_iter().map(literal).map(
+                |member| {
                     let (was, is) = (member.is_in(&old), member.is_in(&new));
                     match (gone(&member), come(&member)) {
                         (gone, come) if gone == come && !old.is_empty() => {
@@ -380,7 +328,8 @@ impl<'a> Place<'a> {
                             any([all([was.clone(), !is.clone(), gone]), all([is, !was, come])])
                         }
                     }
-                }));
+                },
+            ));
         }
         self.with_contents(Shape::List, |old, new| {
             let only_in = |one: &Expr, other: &Expr, test: &dyn Fn(&Expr) -> Expr| {

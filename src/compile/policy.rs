@@ -41,10 +41,7 @@ pub struct Validation {
 impl Policy<'_> {
     pub fn expressions(&self) -> impl Iterator<Item = &String> {
         let variables = self.variables.iter().map(|(_, text)| text);
-        let validations = self
-            .validations
-            .iter()
-            .map(|validation| &validation.expression);
+        let validations = self.validations.iter().map(|validation| &validation.expression);
         variables.chain(validations).chain([&self.guard])
     }
 }
@@ -68,14 +65,7 @@ pub fn policies<'r>(group: &Group<'r>, break_glass: &Who, sensitive: &[Path]) ->
     });
     let parts = in_parts(complaints, &variables).into_iter();
     parts
-        .map(|part| {
-            policy(
-                part,
-                &is_exempt,
-                &variables,
-                Operations(operations.0.clone()),
-            )
-        })
+        .map(|part| policy(part, &is_exempt, &variables, Operations(operations.0.clone())))
         .collect()
 }
 
@@ -86,9 +76,8 @@ fn policy<'r>(
     operations: Operations,
 ) -> Policy<'r> {
     let is_suspect = any(part.iter().map(|(clause, _)| clause.is_suspect.clone())).factored();
-    let (raw, own): (Vec<_>, Vec<_>) = part
-        .into_iter()
-        .partition(|(clause, _)| is_raw(clause.check));
+    let (raw, own): (Vec<_>, Vec<_>) =
+        part.into_iter().partition(|(clause, _)| is_raw(clause.check));
     let mut expressions = Vec::new();
     let mut validations = Vec::new();
     let mut validate = |expression: Expr, message, message_expression: Option<Expr>| {
@@ -112,28 +101,21 @@ fn policy<'r>(
             };
             let entries = Names::Variables(variables).define("violations", denial.entries());
             let fallback = "the request breaks a rule that protects this object".to_owned();
-            validate(
-                entries.size().equals(&literal(0)),
-                fallback,
-                Some(denial.message(&entries)),
-            );
+            validate(entries.size().equals(&literal(0)), fallback, Some(denial.message(&entries)));
         }
     }
-    let clauses = own
-        .into_iter()
-        .chain(raw)
-        .filter_map(|(clause, complaint)| {
-            let evidence = match (&clause.check.demand, &clause.is_broken) {
-                (Demand::Raw(raw), is_asked) => Evidence::Validation(validate(
-                    any([!is_asked.clone(), Expr::Raw(raw.expression.clone())]),
-                    complaint.text(),
-                    None,
-                )),
-                (_, Expr::Variable(name)) => Evidence::Variable(name.clone()),
-                _ => return None,
-            };
-            Some((clause, evidence))
-        });
+    let clauses = own.into_iter().chain(raw).filter_map(|(clause, complaint)| {
+        let evidence = match (&clause.check.demand, &clause.is_broken) {
+            (Demand::Raw(raw), is_asked) => Evidence::Validation(validate(
+                any([!is_asked.clone(), Expr::Raw(raw.expression.clone())]),
+                complaint.text(),
+                None,
+            )),
+            (_, Expr::Variable(name)) => Evidence::Variable(name.clone()),
+            _ => return None,
+        };
+        Some((clause, evidence))
+    });
     let clauses = clauses.collect_vec();
     Policy {
         operations,
@@ -155,15 +137,9 @@ fn in_parts<'r>(
     let mut known = foldhash::HashSet::default();
     for (clause, complaint) in clauses {
         let needed = variables.needed_by([&clause.is_broken]);
-        let (guard, message) = (
-            print(&clause.is_suspect).len(),
-            complaint.text().len() + OVERHEAD,
-        );
-        let raw = if let Demand::Raw(raw) = &clause.check.demand {
-            raw.expression.len()
-        } else {
-            0
-        };
+        let (guard, message) = (print(&clause.is_suspect).len(), complaint.text().len() + OVERHEAD);
+        let raw =
+            if let Demand::Raw(raw) = &clause.check.demand { raw.expression.len() } else { 0 };
         let size = |known: &foldhash::HashSet<String>| {
             let added = needed
                 .iter()
@@ -180,9 +156,7 @@ fn in_parts<'r>(
             used = [0; 3];
             known.clear();
         }
-        used.iter_mut()
-            .zip(size(&known))
-            .for_each(|(used, size)| *used += size);
+        used.iter_mut().zip(size(&known)).for_each(|(used, size)| *used += size);
         known.extend(needed.into_iter().map(|(name, _)| name));
         parts
             .last_mut()
@@ -208,20 +182,11 @@ fn variable_words(check: &Check) -> String {
         Demand::Required(_) => "lacks",
         Demand::Exclusive(_) => "combines",
     };
-    let steps = check
-        .demand
-        .paths()
-        .first()
-        .map_or(&[][..], |path| &path.steps);
-    let words = steps
-        .iter()
-        .skip(steps.len().saturating_sub(2))
-        .map(|step| step.pattern().example(" "));
+    let steps = check.demand.paths().first().map_or(&[][..], |path| &path.steps);
+    let words =
+        steps.iter().skip(steps.len().saturating_sub(2)).map(|step| step.pattern().example(" "));
     let words = words
         .filter(|word| steps.len() == 1 || !["spec", "metadata"].contains(&word.as_str()))
         .join(" ");
-    format!(
-        "{verb} {}",
-        if steps.is_empty() { "object" } else { &words }
-    )
+    format!("{verb} {}", if steps.is_empty() { "object" } else { &words })
 }

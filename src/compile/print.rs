@@ -33,28 +33,17 @@ fn doc(expression: &Expr, at_least: Binding) -> Doc {
         Expr::List(items) if items.is_empty() => (Binding::Member, Doc::text("[]")),
         Expr::Map(entries) if entries.is_empty() => (Binding::Member, Doc::text("{}")),
         Expr::Scalar(value) => (
-            if value.is_number() {
-                Binding::Unary
-            } else {
-                Binding::Member
-            },
+            if value.is_number() { Binding::Unary } else { Binding::Member },
             Doc::text(scalar(value)),
         ),
         Expr::List(items)
-            if items
-                .iter()
-                .all(|item| matches!(item, Expr::Scalar(Value::Number(_)))) =>
+            if items.iter().all(|item| matches!(item, Expr::Scalar(Value::Number(_)))) =>
         {
-            let numbers = Doc::intersperse(
-                items.iter().map(whole),
-                Doc::text(",").append(Doc::softline()),
-            );
+            let numbers =
+                Doc::intersperse(items.iter().map(whole), Doc::text(",").append(Doc::softline()));
             (Binding::Member, enclose("[", numbers, "]"))
         }
-        Expr::List(items) => (
-            Binding::Member,
-            enclose("[", commas(items.iter().map(whole)), "]"),
-        ),
+        Expr::List(items) => (Binding::Member, enclose("[", commas(items.iter().map(whole)), "]")),
         Expr::Map(entries) => {
             let entries = entries
                 .iter()
@@ -63,15 +52,10 @@ fn doc(expression: &Expr, at_least: Binding) -> Doc {
         }
         Expr::Name(name) => (Binding::Member, Doc::text(name.clone())),
         Expr::Variable(name) => (Binding::Member, Doc::text(format!("variables.{name}"))),
-        Expr::Index { of, key, optional } => (
-            Binding::Member,
-            doc(of, Binding::Member).append(index(key, *optional)),
-        ),
-        Expr::Call {
-            on,
-            function,
-            arguments,
-        } => {
+        Expr::Index { of, key, optional } => {
+            (Binding::Member, doc(of, Binding::Member).append(index(key, *optional)))
+        }
+        Expr::Call { on, function, arguments } => {
             let receiver = on.as_ref().map(|on| doc(on, Binding::Member).append("."));
             let arguments = match arguments.as_slice() {
                 [] => Doc::text("()"),
@@ -83,37 +67,14 @@ fn doc(expression: &Expr, at_least: Binding) -> Doc {
                 }
                 _ => enclose("(", commas(arguments.iter().map(whole)), ")"),
             };
-            (
-                Binding::Member,
-                Doc::nil()
-                    .append(receiver)
-                    .append(*function)
-                    .append(arguments),
-            )
+            (Binding::Member, Doc::nil().append(receiver).append(*function).append(arguments))
         }
-        Expr::Loop {
-            over,
-            kind,
-            variable,
-            body,
-        } => {
-            let body = Doc::line()
-                .append(commas(body.iter().map(whole)))
-                .nest(INDENT)
-                .group();
+        Expr::Loop { over, kind, variable, body } => {
+            let body = Doc::line().append(commas(body.iter().map(whole))).nest(INDENT).group();
             let head = format!(".{}({variable},", macro_name(*kind));
-            (
-                Binding::Member,
-                doc(over, Binding::Member)
-                    .append(head)
-                    .append(body)
-                    .append(")"),
-            )
+            (Binding::Member, doc(over, Binding::Member).append(head).append(body).append(")"))
         }
-        Expr::Not(inner) => (
-            Binding::Unary,
-            Doc::text("!").append(doc(inner, Binding::Member)),
-        ),
+        Expr::Not(inner) => (Binding::Unary, Doc::text("!").append(doc(inner, Binding::Member))),
         Expr::Binary(left, operator, right) => binary(left, *operator, right),
         Expr::All(terms) => (Binding::Logic, chain(terms, "&& ")),
         Expr::Any(terms) => (Binding::Logic, chain(terms, "|| ")),
@@ -123,9 +84,7 @@ fn doc(expression: &Expr, at_least: Binding) -> Doc {
             let arm = |sign, arm: Doc| Doc::line().append(sign).append(arm.nest(INDENT));
             (
                 Binding::Choice,
-                condition
-                    .append(arm("? ", then).append(arm(": ", otherwise)).nest(INDENT))
-                    .group(),
+                condition.append(arm("? ", then).append(arm(": ", otherwise)).nest(INDENT)).group(),
             )
         }
         // On lines of its own, so that a comment at its end swallows nothing. Indenting it would
@@ -135,11 +94,7 @@ fn doc(expression: &Expr, at_least: Binding) -> Doc {
         }
         Expr::Raw(text) => (Binding::Choice, Doc::text(text.trim().to_owned())),
     };
-    if binding < at_least {
-        enclose("(", bare, ")")
-    } else {
-        bare
-    }
+    if binding < at_least { enclose("(", bare, ")") } else { bare }
 }
 
 fn whole(expression: &Expr) -> Doc {
@@ -163,10 +118,7 @@ fn binary(left: &Expr, operator: Operator, right: &Expr) -> (Binding, Doc) {
         Operator::Plus => ("+ ", Binding::Sum, Binding::Sum, Binding::Product),
         Operator::Times => ("* ", Binding::Product, Binding::Product, Binding::Unary),
     };
-    let right = Doc::line()
-        .append(sign)
-        .append(doc(right, right_binding))
-        .nest(INDENT);
+    let right = Doc::line().append(sign).append(doc(right, right_binding)).nest(INDENT);
     (binding, doc(left, left_binding).append(right).group())
 }
 
@@ -182,11 +134,7 @@ fn commas(items: impl Iterator<Item = Doc>) -> Doc {
 
 fn enclose(open: &'static str, inner: Doc, close: &'static str) -> Doc {
     let inner = Doc::line_().append(inner).nest(INDENT);
-    Doc::text(open)
-        .append(inner)
-        .append(Doc::line_())
-        .append(close)
-        .group()
+    Doc::text(open).append(inner).append(Doc::line_()).append(close).group()
 }
 
 fn macro_name(kind: LoopKind) -> &'static str {
@@ -233,10 +181,7 @@ mod tests {
 
     #[test]
     fn text_stays_text() {
-        assert_eq!(
-            print(&literal("it's \"é\" \\ \n\u{202e}")),
-            r#"'it\'s "é" \\ \n\U0000202e'"#
-        );
+        assert_eq!(print(&literal("it's \"é\" \\ \n\u{202e}")), r#"'it\'s "é" \\ \n\U0000202e'"#);
     }
 
     #[test]

@@ -19,36 +19,23 @@ use crate::{
 /// With every default spelt out, so that it equals what the server stores.
 pub fn constraints(group: &Group, operations: &Operations) -> MatchResources {
     let target = group.target;
-    let api_group = target
-        .resource
-        .as_ref()
-        .map_or("*", |resource| &resource.group);
-    let plural = target
-        .resource
-        .as_ref()
-        .map_or("*", |resource| &resource.plural);
+    let api_group = target.resource.as_ref().map_or("*", |resource| &resource.group);
+    let plural = target.resource.as_ref().map_or("*", |resource| &resource.plural);
     // One version, to which the server converts. With all of them, a field of one could be
     // changed through another.
     let version = target.version().map_or("*", |version| &version.name);
     let operations = operations.0.iter().copied().collect_vec();
     let rules = match group.door {
-        Some(SideDoor::Scale) => vec![rule(
-            api_group,
-            "*",
-            [format!("{plural}/scale")],
-            &operations,
-        )],
+        Some(SideDoor::Scale) => {
+            vec![rule(api_group, "*", [format!("{plural}/scale")], &operations)]
+        }
         Some(SideDoor::Eviction) => vec![rule("", "v1", ["pods/eviction".into()], &operations)],
-        Some(SideDoor::Binding) => vec![rule(
-            "",
-            "v1",
-            ["pods/binding".into(), "bindings".into()],
-            &operations,
-        )],
+        Some(SideDoor::Binding) => {
+            vec![rule("", "v1", ["pods/binding".into(), "bindings".into()], &operations)]
+        }
         None => {
-            let doors = subresources(group)
-                .into_iter()
-                .filter(|_| operations.contains(&Operation::Update));
+            let doors =
+                subresources(group).into_iter().filter(|_| operations.contains(&Operation::Update));
             let doors = doors.map(|(version, names)| {
                 rule(
                     api_group,
@@ -89,10 +76,7 @@ fn rule(
         api_versions: Some(vec![version.to_owned()]),
         resources: Some(resources.into_iter().collect()),
         operations: Some(
-            operations
-                .iter()
-                .map(|operation| operation.as_str().to_owned())
-                .collect(),
+            operations.iter().map(|operation| operation.as_str().to_owned()).collect(),
         ),
         scope: Some("*".into()),
         resource_names: None,
@@ -103,24 +87,16 @@ fn rule(
 fn subresources<'g>(group: &'g Group) -> BTreeMap<&'g str, BTreeSet<&'static str>> {
     let target = group.target;
     let mut found = BTreeMap::<_, BTreeSet<_>>::new();
-    for (version, door) in target
-        .doors()
-        .filter(|(_, door)| door.carries == Carries::Parent)
-    {
-        let Some(name) = door
-            .subresource
-            .filter(|_| group.checks().any(|check| can_break(door, &check.demand)))
+    for (version, door) in target.doors().filter(|(_, door)| door.carries == Carries::Parent) {
+        let Some(name) =
+            door.subresource.filter(|_| group.checks().any(|check| can_break(door, &check.demand)))
         else {
             continue;
         };
         // The server converts only to a version that has the subresource too.
-        let version = target.version().map_or("*", |own| {
-            if own.door(name).is_some() {
-                &own.name
-            } else {
-                &version.name
-            }
-        });
+        let version = target
+            .version()
+            .map_or("*", |own| if own.door(name).is_some() { &own.name } else { &version.name });
         found.entry(version).or_default().insert(name);
     }
     found
@@ -145,16 +121,11 @@ fn can_break(door: &Door, demand: &Demand) -> bool {
 
 /// The labels that every rule asks for. The server then skips other objects at no cost.
 fn selector(group: &Group) -> LabelSelector {
-    let mut scopes = group
-        .members
-        .iter()
-        .map(|member| &member.fence.scope.labels);
+    let mut scopes = group.members.iter().map(|member| &member.fence.scope.labels);
     let first = scopes.next().into_iter().flatten();
     let shared = first.filter(|label| {
         scopes.clone().all(|labels| {
-            labels
-                .iter()
-                .any(|other| (&other.key, &other.value) == (&label.key, &label.value))
+            labels.iter().any(|other| (&other.key, &other.value) == (&label.key, &label.value))
         })
     });
     let requirements = shared.filter_map(requirement).collect_vec();

@@ -77,15 +77,9 @@ fn is_named(fence: &Fence, operations: &Operations) -> Expr {
     if fence.scope.names.is_empty() {
         return TRUE;
     }
-    let object = choose(
-        operations.is_among(&[Operation::Delete]),
-        name("oldObject"),
-        name("object"),
-    );
-    matches_any(
-        &object.field("metadata").maybe("name").or_value(literal("")),
-        &fence.scope.names,
-    )
+    let object =
+        choose(operations.is_among(&[Operation::Delete]), name("oldObject"), name("object"));
+    matches_any(&object.field("metadata").maybe("name").or_value(literal("")), &fence.scope.names)
 }
 
 fn is_in_namespaces(fence: &Fence) -> Expr {
@@ -97,10 +91,7 @@ fn is_in_namespaces(fence: &Fence) -> Expr {
     // A request for a Namespace gives its name as the namespace.
     let is_inside = all([
         namespace.differs(&literal("")),
-        request
-            .field("resource")
-            .field("resource")
-            .differs(&literal("namespaces")),
+        request.field("resource").field("resource").differs(&literal("namespaces")),
     ]);
     all([
         any([literal(fence.target.resource.is_some()), is_inside]),
@@ -113,42 +104,22 @@ fn has_labels(object: &Expr, wanted: &[Label]) -> Expr {
     all(wanted.iter().map(|label| match label.key.literal() {
         Some(key) => {
             let value = Spot::Maybe(labels.maybe(key));
-            let is_present = if label.value.matches("") {
-                value.is_present()
-            } else {
-                TRUE
-            };
-            all([
-                is_present,
-                text::matches(&value.optional().or_value(literal("")), &label.value),
-            ])
+            let is_present = if label.value.matches("") { value.is_present() } else { TRUE };
+            all([is_present, text::matches(&value.optional().or_value(literal("")), &label.value)])
         }
         None => {
             let labels = labels.or_value(Expr::Map(Vec::new()));
             labels.exists("label", |key| {
-                all([
-                    text::matches(&key, &label.key),
-                    text::matches(&labels.at(key), &label.value),
-                ])
+                all([text::matches(&key, &label.key), text::matches(&labels.at(key), &label.value)])
             })
         }
     }))
 }
 
 fn holds(condition: &Condition, object: &Spot, fence: &Fence) -> Expr {
-    let root = Place::new(
-        Spot::Absent,
-        object.clone(),
-        fence.target.schema(),
-        Names::Inline,
-    );
+    let root = Place::new(Spot::Absent, object.clone(), fence.target.schema(), Names::Inline);
     let steps = &condition.path.steps;
-    let is_absent = all([
-        literal(condition.or_absent),
-        !root.any_at(steps, &|place| place.new.is_present()),
-    ]);
-    any([
-        root.any_at(steps, &|place| place.new.is_one_of(&condition.values)),
-        is_absent,
-    ])
+    let is_absent =
+        all([literal(condition.or_absent), !root.any_at(steps, &|place| place.new.is_present())]);
+    any([root.any_at(steps, &|place| place.new.is_one_of(&condition.values)), is_absent])
 }

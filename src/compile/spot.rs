@@ -49,9 +49,7 @@ impl Shape {
         let contents = match spot {
             Spot::Value(value @ Expr::Name(_)) => checked(value.clone()),
             // Not `optMap`, which 1.30 refuses on the result of another.
-            _ => Expr::List(vec![spot.or(self.empty())])
-                .map("v", checked)
-                .at(literal(0)),
+            _ => Expr::List(vec![spot.or(self.empty())]).map("v", checked).at(literal(0)),
         };
         contents.dynamic()
     }
@@ -126,11 +124,7 @@ impl Spot {
 
     /// What is here if it has this shape, or else an empty one.
     pub fn contents(&self, shape: Shape, schema: Option<&Schema>) -> Expr {
-        let kind = if shape == Shape::Map {
-            Type::Object
-        } else {
-            Type::Array
-        };
+        let kind = if shape == Shape::Map { Type::Object } else { Type::Array };
         match self {
             Self::Value(_) | Self::Maybe(_) if !is_typed(schema, &[kind]) => shape.or_empty(self),
             _ => self.or(shape.empty()),
@@ -139,16 +133,11 @@ impl Spot {
 
     pub fn is_one_of(&self, values: &[Value]) -> Expr {
         // An absent value is read as one that is not wanted.
-        match [Value::from(""), Value::Null]
-            .into_iter()
-            .find(|stand_in| !values.contains(stand_in))
+        match [Value::from(""), Value::Null].into_iter().find(|stand_in| !values.contains(stand_in))
         {
             _ if *self == Self::Absent => FALSE,
             Some(stand_in) => self.or(literal(stand_in)).is_in(&literal(values)),
-            None => all([
-                self.is_present(),
-                self.or(literal("")).is_in(&literal(values)),
-            ]),
+            None => all([self.is_present(), self.or(literal("")).is_in(&literal(values))]),
         }
     }
 

@@ -17,18 +17,10 @@ pub fn matches(text: &Expr, pattern: &Pattern) -> Expr {
         return text.equals(&literal(pattern.to_string()));
     };
     let end = |function, part: &String| {
-        if part.is_empty() {
-            TRUE
-        } else {
-            text.call(function, [literal(part.as_str())])
-        }
+        if part.is_empty() { TRUE } else { text.call(function, [literal(part.as_str())]) }
     };
     let rest = if !middle.is_empty() {
-        let parts = pattern
-            .parts()
-            .iter()
-            .map(|part| regex::escape(part))
-            .join(".*");
+        let parts = pattern.parts().iter().map(|part| regex::escape(part)).join(".*");
         text.call("matches", [literal(format!("(?s)^{parts}$"))])
     } else if first.is_empty() || last.is_empty() {
         TRUE
@@ -41,9 +33,7 @@ pub fn matches(text: &Expr, pattern: &Pattern) -> Expr {
 
 pub fn matches_any(text: &Expr, patterns: &[Pattern]) -> Expr {
     let names = patterns.iter().filter_map(Pattern::literal).collect_vec();
-    let wildcards = patterns
-        .iter()
-        .filter(|pattern| pattern.literal().is_none());
+    let wildcards = patterns.iter().filter(|pattern| pattern.literal().is_none());
     any([text.is_in(&literal(names))]
         .into_iter()
         .chain(wildcards.map(|pattern| matches(text, pattern))))
@@ -68,8 +58,5 @@ fn is_principal(principal: &Principal) -> Expr {
         Ok(Some(only)) => literal(only).is_in(&groups),
         _ => groups.exists("group", |group| matches_any(&group, &principal.groups)),
     };
-    any([
-        matches_any(&user.field("username"), &principal.users),
-        in_group,
-    ])
+    any([matches_any(&user.field("username"), &principal.users), in_group])
 }

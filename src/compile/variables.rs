@@ -54,19 +54,9 @@ impl Variables {
         let stem = identifier(words);
         let uses = table.uses_of_stem.entry(stem.clone()).or_default();
         *uses += 1;
-        let name = if *uses == 1 {
-            stem
-        } else {
-            format!("{stem}_{uses}")
-        };
+        let name = if *uses == 1 { stem } else { format!("{stem}_{uses}") };
         table.by_text.insert(text.clone(), name.clone());
-        table.by_name.insert(
-            name.clone(),
-            Definition {
-                text,
-                reads: reads(&value),
-            },
-        );
+        table.by_name.insert(name.clone(), Definition { text, reads: reads(&value) });
         name
     }
 
@@ -79,10 +69,8 @@ impl Variables {
         let mut pending: Vec<_> = expressions.into_iter().flat_map(reads).collect();
         let mut needed = HashSet::default();
         while let Some(name) = pending.pop() {
-            if let Some((index, _, definition)) = table
-                .by_name
-                .get_full(&name)
-                .filter(|(index, ..)| !needed.contains(index))
+            if let Some((index, _, definition)) =
+                table.by_name.get_full(&name).filter(|(index, ..)| !needed.contains(index))
             {
                 needed.insert(index);
                 pending.extend_from_slice(&definition.reads);
@@ -90,12 +78,8 @@ impl Variables {
         }
         let mut needed: Vec<_> = needed.into_iter().collect();
         needed.sort_unstable();
-        let definitions = needed
-            .into_iter()
-            .filter_map(|index| table.by_name.get_index(index));
-        definitions
-            .map(|(name, definition)| (name.clone(), definition.text.clone()))
-            .collect()
+        let definitions = needed.into_iter().filter_map(|index| table.by_name.get_index(index));
+        definitions.map(|(name, definition)| (name.clone(), definition.text.clone())).collect()
     }
 }
 
@@ -112,9 +96,8 @@ fn reads(expression: &Expr) -> Vec<String> {
 /// `old user-data` is `oldUserData`. The first word is the compiler's own, so this is an identifier.
 pub fn identifier(words: &str) -> String {
     const LONGEST: usize = 48;
-    let mut words = words
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty());
+    let mut words =
+        words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut name = words.next().unwrap_or_default().to_owned();
     for word in words {
         let (first, rest) = word.split_at(1);

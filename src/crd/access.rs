@@ -63,10 +63,7 @@ impl Mark {
 impl Cursor {
     /// At the whole object. A CRD has no say in `metadata`.
     pub fn new(rule: &Rule, fence: &Fence) -> Self {
-        let marks = fence
-            .checks
-            .iter()
-            .filter_map(|check| Mark::of(rule, check));
+        let marks = fence.checks.iter().filter_map(|check| Mark::of(rule, check));
         let marks = marks.filter(|mark| !mark.whole.starts_with(&["metadata"]));
         Self::arrive(Access::Writable, marks)
     }
@@ -93,10 +90,7 @@ impl Cursor {
             else {
                 return Vec::new();
             };
-            let at = |steps: &[Step]| Mark {
-                steps: steps.to_vec(),
-                ..mark.clone()
-            };
+            let at = |steps: &[Step]| Mark { steps: steps.to_vec(), ..mark.clone() };
             match step {
                 Step::Item { key, .. } if mark.is_writable() && !rest.is_empty() => {
                     vec![at(rest), at(&[Step::field(key)])]
@@ -116,10 +110,7 @@ impl Cursor {
     fn arrive(around: Access, marks: impl Iterator<Item = Mark>) -> Self {
         let (ended, ahead): (Vec<_>, Vec<_>) = marks.partition(|mark| mark.steps.is_empty());
         if ended.iter().any(|mark| mark.access == Access::Forbidden) {
-            return Self {
-                access: Access::Forbidden,
-                ahead: Vec::new(),
-            };
+            return Self { access: Access::Forbidden, ahead: Vec::new() };
         }
         let narrower = |best: Mark, next: Mark| match best.whole.contains(&next.whole) {
             true => next,

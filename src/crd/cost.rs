@@ -16,21 +16,15 @@ pub const MOST_KEYS: usize = 1000;
 
 pub fn bound_collections(source: &Value, derived: &mut Value) {
     let places = node::locations(derived);
-    let ruled = places
-        .iter()
-        .filter(|at| at.find(derived).get(VALIDATIONS).is_some());
+    let ruled = places.iter().filter(|at| at.find(derived).get(VALIDATIONS).is_some());
     let ruled: Vec<_> = ruled.cloned().collect();
     for at in &places {
         let entries = at.then(Hop::Each);
         let smallest = least_size(entries.find(source));
-        let is_looped_over = ruled
-            .iter()
-            .any(|one| one.contains(at) || entries.contains(one));
+        let is_looped_over = ruled.iter().any(|one| one.contains(at) || entries.contains(one));
         // Bounds multiply, while a rule below a collection with none is reckoned by its own size.
         let is_multiplied = |rule: &Location| {
-            let mut between = rule
-                .lineage()
-                .filter(|one| entries.contains(one) && one != rule);
+            let mut between = rule.lineage().filter(|one| entries.contains(one) && one != rule);
             between.any(|one| is_bounded(one.find(source)))
         };
         if is_looped_over
@@ -48,10 +42,7 @@ pub fn bound_collections(source: &Value, derived: &mut Value) {
 }
 
 fn is_bounded(schema: &Value) -> bool {
-    schema
-        .get("maxItems")
-        .or(schema.get("maxProperties"))
-        .is_some()
+    schema.get("maxItems").or(schema.get("maxProperties")).is_some()
 }
 
 /// In bytes of JSON.

@@ -26,10 +26,7 @@ pub fn facades(files: &[RuleFile]) -> Result<Vec<Derived>, Diagnostics> {
         let Some(next) = problems.keep(derive(rule, facade)) else {
             continue;
         };
-        if derived
-            .iter()
-            .any(|one| one.crd["metadata"] == next.crd["metadata"])
-        {
+        if derived.iter().any(|one| one.crd["metadata"] == next.crd["metadata"]) {
             let problem =
                 Diagnostic::new(format!("two facades are called `{}`", facade.kind.value));
             problems.push(problem.at(&facade.kind.span).help("rename one of them"));
@@ -49,11 +46,7 @@ fn derive(rule: &Rule, facade: &Facade) -> Result<Derived, Diagnostics> {
         let crd = fence.target.resource.as_ref()?.crd.as_deref()?;
         let name = &fence.target.version()?.name;
         let mut versions = node::list(&crd["spec"], "versions").iter();
-        Some((
-            fence,
-            crd,
-            versions.find(|version| version["name"] == **name)?,
-        ))
+        Some((fence, crd, versions.find(|version| version["name"] == **name)?))
     });
     let (Some((fence, source, version)), None) = (sources.next(), sources.next()) else {
         let help = "put `facade` in a rule whose `resource` has a CRD";
@@ -61,19 +54,14 @@ fn derive(rule: &Rule, facade: &Facade) -> Result<Derived, Diagnostics> {
     };
     let mut problems = name_problems(facade, source);
 
-    let (schema, cursor) = (
-        &version["schema"]["openAPIV3Schema"],
-        Cursor::new(rule, fence),
-    );
+    let (schema, cursor) = (&version["schema"]["openAPIV3Schema"], Cursor::new(rule, fence));
     let (survey, mut remarks) = (Survey::new(schema, &cursor), Vec::new());
     let spec = Location::default().field("spec");
     if survey.closed.iter().any(|one| one.at == spec) && facade.operator_spec.is_empty() {
         let help = "give some fields to `anyone`, and lock the real kind in a rule of its own";
         problems.push(refuse("this rule leaves tenants no field of `spec`", help));
     }
-    let mut root = problems
-        .keep(trim(schema, &cursor, &survey, &mut remarks))
-        .unwrap_or_default();
+    let mut root = problems.keep(trim(schema, &cursor, &survey, &mut remarks)).unwrap_or_default();
     narrow_values(&mut root, rule, fence);
     problems.keep(operator_spec::add(&mut root, facade));
     let (group, kind) = (&facade.group.value, &facade.kind.value);
@@ -108,16 +96,11 @@ fn only_version(source: &Value, root: Value, survey: &Survey) -> Value {
     let mut version =
         json!({"name": source["name"], "served": true, "storage": true, "schema": schema});
     for key in ["additionalPrinterColumns", "selectableFields"] {
-        let left = node::list(source, key)
-            .iter()
-            .filter(|one| is_left(&one["jsonPath"]));
+        let left = node::list(source, key).iter().filter(|one| is_left(&one["jsonPath"]));
         node::set_list(&mut version, key, left.cloned().collect());
     }
     for (name, settings) in source["subresources"].as_object().into_iter().flatten() {
-        let mut paths = settings
-            .as_object()
-            .into_iter()
-            .flat_map(|paths| paths.values());
+        let mut paths = settings.as_object().into_iter().flat_map(|paths| paths.values());
         if paths.all(is_left) && is_left(&json!(".status")) {
             version["subresources"][name] = settings.clone();
         }
@@ -133,11 +116,9 @@ fn narrow_values(root: &mut Value, rule: &Rule, fence: &Fence) {
             Demand::Values { region, allowed } if !allowed.is_empty() => {
                 (region, json!({"enum": allowed}))
             }
-            Demand::Reserved {
-                region,
-                values,
-                who,
-            } if !who.contains(&rule.applies_to) => (region, json!({"not": {"enum": values}})),
+            Demand::Reserved { region, values, who } if !who.contains(&rule.applies_to) => {
+                (region, json!({"not": {"enum": values}}))
+            }
             _ => continue,
         };
         let hops = region.path.steps.iter().map(|step| match step {
@@ -149,9 +130,7 @@ fn narrow_values(root: &mut Value, rule: &Rule, fence: &Fence) {
         let at = at.filter(|_| !region.path.starts_with(&["metadata"]));
         if let Some(schema) = at.and_then(|at| at.find_mut(root)) {
             // Whatever the server fills in, a tenant may send.
-            let choices = schema
-                .get("default")
-                .map(|default| json!({"enum": [default]}));
+            let choices = schema.get("default").map(|default| json!({"enum": [default]}));
             let constraint = match choices {
                 Some(default) => json!({"anyOf": [constraint, default]}),
                 None => constraint,
@@ -193,9 +172,7 @@ fn name_problems(facade: &Facade, source: &Value) -> Diagnostics {
     ];
     let problems = problems.into_iter().filter(|(applies, ..)| *applies);
     let problems = problems.map(|(_, name, fault, help)| {
-        Diagnostic::new(format!("`{}` {fault}", name.value))
-            .at(&name.span)
-            .help(help)
+        Diagnostic::new(format!("`{}` {fault}", name.value)).at(&name.span).help(help)
     });
     Diagnostics(problems.collect())
 }
@@ -204,12 +181,7 @@ fn plural(kind: &str) -> String {
     let word = kind.to_lowercase();
     match word.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
-        _ if ["s", "x", "z", "ch", "sh"]
-            .iter()
-            .any(|end| word.ends_with(end)) =>
-        {
-            word + "es"
-        }
+        _ if ["s", "x", "z", "ch", "sh"].iter().any(|end| word.ends_with(end)) => word + "es",
         _ => word + "s",
     }
 }

@@ -63,9 +63,7 @@ pub fn excuse_selected(
     let Terms::Ban { steps, .. } = &selection.terms else {
         return None;
     };
-    let (step, rest) = steps
-        .split_first()
-        .filter(|(one, _)| matches!(one, Step::Item { .. }))?;
+    let (step, rest) = steps.split_first().filter(|(one, _)| matches!(one, Step::Item { .. }))?;
     let names: Vec<_> = rest.iter().map(Step::name).collect::<Option<_>>()?;
     let (last, parents) = names.split_last()?;
     let items = selection.at.then(Hop::Each);
@@ -76,11 +74,7 @@ pub fn excuse_selected(
         field.excuse(root);
         node::push(items.find_mut(root)?, "allOf", json!({"anyOf": [required]}));
     }
-    let mut choices = items
-        .find_mut(root)?
-        .get_mut("allOf")?
-        .as_array_mut()?
-        .iter_mut();
+    let mut choices = items.find_mut(root)?.get_mut("allOf")?.as_array_mut()?.iter_mut();
     let choice = choices.find(|one| one["anyOf"][0] == required && field.is_required(source))?;
     node::push(choice, "anyOf", selected(step, &[])?);
     Some(field)
@@ -93,9 +87,7 @@ pub fn loosen(root: &mut Value, owned: &[Location], keeps_fields: bool) {
         let Some(schema) = at.find_mut(root) else {
             continue;
         };
-        let own = JUNCTORS
-            .iter()
-            .filter_map(|key| Some((*key, schema.get(key)?.clone())));
+        let own = JUNCTORS.iter().filter_map(|key| Some((*key, schema.get(key)?.clone())));
         let own: Value = own.collect();
         let named = mentions(&own, &at, owned);
         if named.is_empty() {
@@ -124,13 +116,9 @@ pub fn loosen(root: &mut Value, owned: &[Location], keeps_fields: bool) {
 
 /// The owned fields that a constraint on the values at `at` speaks of.
 fn mentions(constraint: &Value, at: &Location, owned: &[Location]) -> Vec<Location> {
-    let required = node::list(constraint, "required")
-        .iter()
-        .filter_map(Value::as_str);
+    let required = node::list(constraint, "required").iter().filter_map(Value::as_str);
     let named = required.chain(node::properties(constraint).map(|(name, _)| name.as_str()));
-    let own = named
-        .map(|name| at.field(name))
-        .filter(|field| owned.contains(field));
+    let own = named.map(|name| at.field(name)).filter(|field| owned.contains(field));
     let parts = JUNCTORS.iter().flat_map(|key| match &constraint[key] {
         Value::Array(parts) => parts.as_slice(),
         Value::Null => &[],
@@ -149,9 +137,7 @@ fn residue(constraint: &Value, at: &Location, owned: &[Location]) -> Value {
     let is_free = |part: &&Value| mentions(part, at, owned).is_empty();
     let residues = |parts: Vec<&Value>| parts.iter().map(|one| residue(one, at, owned)).collect();
     let mut rest = constraint.clone();
-    node::retain(&mut rest, "required", |name| {
-        !name.as_str().is_some_and(is_owned)
-    });
+    node::retain(&mut rest, "required", |name| !name.as_str().is_some_and(is_owned));
     for (name, part) in node::properties(constraint) {
         match is_owned(name) {
             true => drop(node::remove(&mut rest["properties"], name)),
@@ -162,11 +148,7 @@ fn residue(constraint: &Value, at: &Location, owned: &[Location]) -> Value {
         rest["items"] = residue(items, &at.then(Hop::Each), owned);
     }
     for key in ["allOf", "anyOf"] {
-        node::set_list(
-            &mut rest,
-            key,
-            residues(node::list(constraint, key).iter().collect()),
-        );
+        node::set_list(&mut rest, key, residues(node::list(constraint, key).iter().collect()));
     }
     if !is_free(&&constraint["not"]) {
         node::remove(&mut rest, "not");

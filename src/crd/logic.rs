@@ -50,12 +50,7 @@ fn junction(form: Form, neutral: bool, terms: impl IntoIterator<Item = Term>) ->
     let is_opposed =
         |term: &Term| matches!(term.form, Form::Has(_)) && terms.contains(&not(term.clone()));
     match terms.as_slice() {
-        _ if terms
-            .iter()
-            .any(|one| truth(one).is_some() || is_opposed(one)) =>
-        {
-            constant(!neutral)
-        }
+        _ if terms.iter().any(|one| truth(one).is_some() || is_opposed(one)) => constant(!neutral),
         [] => constant(neutral),
         [only] => only.clone(),
         _ => Term::new(form, terms),

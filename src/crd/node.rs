@@ -120,10 +120,7 @@ pub fn properties(node: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 /// The schema of a property, which is made `new` if there is none. `None` in a malformed schema.
 pub fn property_mut<'n>(node: &'n mut Value, name: &str, new: Value) -> Option<&'n mut Value> {
-    let all = node
-        .as_object_mut()?
-        .entry("properties")
-        .or_insert(json!({}));
+    let all = node.as_object_mut()?.entry("properties").or_insert(json!({}));
     Some(all.as_object_mut()?.entry(name).or_insert(new)).filter(|one| one.is_object())
 }
 

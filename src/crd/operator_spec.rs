@@ -20,17 +20,12 @@ pub fn add(root: &mut Value, facade: &Facade) -> Result<(), Diagnostics> {
             let problem = Diagnostic::new(format!("invalid schema for `{name}`: {message}"));
             problems.push(problem.at(span).help(help));
         }
-        let settings = ["spec", "operatorSpec"]
-            .iter()
-            .try_fold(&mut *root, |object, field| {
-                let field = node::property_mut(object, field, json!({"type": "object"}))?;
-                (field["type"] == "object" && node::each(field).is_none()).then_some(field)
-            });
+        let settings = ["spec", "operatorSpec"].iter().try_fold(&mut *root, |object, field| {
+            let field = node::property_mut(object, field, json!({"type": "object"}))?;
+            (field["type"] == "object" && node::each(field).is_none()).then_some(field)
+        });
         let settings = settings.filter(|settings| settings["properties"].get(name).is_none());
-        if settings
-            .and_then(|one| node::property_mut(one, name, value.clone()))
-            .is_none()
-        {
+        if settings.and_then(|one| node::property_mut(one, name, value.clone())).is_none() {
             problems.push(
                 Diagnostic::new(format!(
                     "the source's schema has no room for `spec.operatorSpec.{name}`"
@@ -51,9 +46,7 @@ fn faults(written: &Value) -> Vec<(String, String)> {
         schema_of_schemas(&catalog).map(|schema| object::decode(&mut written.clone(), schema));
     if let Some(Err(problems)) = decoded {
         let faults = problems.into_iter();
-        return faults
-            .map(|one| (one.message, one.help.unwrap_or(HELP.into())))
-            .collect();
+        return faults.map(|one| (one.message, one.help.unwrap_or(HELP.into()))).collect();
     }
     let faults = node::locations(written).into_iter().filter_map(|at| {
         let schema = at.find(written);

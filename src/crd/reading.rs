@@ -76,10 +76,9 @@ impl<'f> Names<'f> {
         };
         let every = match name.starts_with("opt") {
             _ if !variables.iter().any(|variable| uses(&each, variable)) => each,
-            true => Term::new(
-                Form::Method("orValue".into()),
-                [over("optMap", each), constant(true)],
-            ),
+            true => {
+                Term::new(Form::Method("orValue".into()), [over("optMap", each), constant(true)])
+            }
             false => over("all", each),
         };
         all([self.needs(range, need), every])
@@ -130,15 +129,9 @@ pub fn escaped(property: &str) -> Option<String> {
     if KEYWORDS.split_whitespace().contains(&property) {
         return Some(format!("__{property}__"));
     }
-    let signs = [
-        ("__", "underscores"),
-        (".", "dot"),
-        ("-", "dash"),
-        ("/", "slash"),
-    ];
-    let name = (signs.iter()).fold(property.to_owned(), |name, (sign, word)| {
-        name.replace(sign, &format!("__{word}__"))
-    });
+    let signs = [("__", "underscores"), (".", "dot"), ("-", "dash"), ("/", "slash")];
+    let name = (signs.iter())
+        .fold(property.to_owned(), |name, (sign, word)| name.replace(sign, &format!("__{word}__")));
     let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     is_name.then_some(name)

@@ -24,17 +24,13 @@ pub fn relaxed(files: &[RuleFile]) -> Result<Vec<Derived>, Diagnostics> {
     let mut sources = IndexMap::new();
     for (rule, fence) in files.iter().flat_map(RuleFile::fences) {
         if let Some(crd) = (fence.target.resource.as_ref()).and_then(|one| one.crd.as_deref()) {
-            let (_, cursors) = sources
-                .entry(fence.target.name())
-                .or_insert((crd, Vec::new()));
+            let (_, cursors) = sources.entry(fence.target.name()).or_insert((crd, Vec::new()));
             cursors.push(Cursor::new(rule, fence));
         }
     }
     if sources.is_empty() {
         let problem = Diagnostic::new("no rule is about a custom resource");
-        return Err(problem
-            .help("the schema of a built-in kind cannot be changed")
-            .into());
+        return Err(problem.help("the schema of a built-in kind cannot be changed").into());
     }
     let mut problems = Diagnostics::default();
     let derived = sources.values().map(|(crd, cursors)| relax(crd, cursors));
@@ -45,11 +41,7 @@ pub fn relaxed(files: &[RuleFile]) -> Result<Vec<Derived>, Diagnostics> {
 fn relax(source: &Value, cursors: &[Cursor]) -> Result<Derived, Diagnostic> {
     let (mut crd, mut remarks) = (as_manifest(source), Vec::new());
     for version in crd["spec"]["versions"].as_array_mut().into_iter().flatten() {
-        relax_schema(
-            &mut version["schema"]["openAPIV3Schema"],
-            cursors,
-            &mut remarks,
-        )?;
+        relax_schema(&mut version["schema"]["openAPIV3Schema"], cursors, &mut remarks)?;
     }
     if remarks.is_empty() {
         remarks.push("it requires no owned field".to_owned());
@@ -65,10 +57,7 @@ fn as_manifest(source: &Value) -> Value {
     if let Some(metadata) = crd.get_mut("metadata").and_then(Value::as_object_mut) {
         metadata.retain(|key, _| ["name", "labels", "annotations"].contains(&key.as_str()));
         if let Some(annotations) = metadata.get_mut("annotations") {
-            node::remove(
-                annotations,
-                "kubectl.kubernetes.io/last-applied-configuration",
-            );
+            node::remove(annotations, "kubectl.kubernetes.io/last-applied-configuration");
         }
     }
     crd
@@ -80,47 +69,28 @@ fn relax_schema(
     remarks: &mut Vec<String>,
 ) -> Result<(), Diagnostic> {
     let source = &root.clone();
-    let surveys = cursors
-        .iter()
-        .map(|cursor| Survey::new(source, cursor))
-        .collect_vec();
+    let surveys = cursors.iter().map(|cursor| Survey::new(source, cursor)).collect_vec();
     let fields = surveys.iter().flat_map(|survey| {
-        let closed = survey
-            .closed
-            .iter()
-            .filter(|one| one.access == Access::Owned);
+        let closed = survey.closed.iter().filter(|one| one.access == Access::Owned);
         closed.map(|one| &one.at).chain(&survey.owned_lists)
     });
     let (keys, mut owned): (Vec<_>, Vec<_>) =
         (fields.unique().cloned()).partition(|field| field.keyed_list(source).is_some());
     for key in keys.iter().filter(|key| key.is_required(source)) {
-        remarks.push(format!(
-            "`{key}` stays required, since it is the key of its list"
-        ));
+        remarks.push(format!("`{key}` stays required, since it is the key of its list"));
     }
     owned.iter().for_each(|field| field.excuse(root));
     junctors::loosen(root, &owned, true);
     let selections = surveys.iter().flat_map(|survey| &survey.selections);
     owned.extend(selections.filter_map(|one| junctors::excuse_selected(source, root, one)));
 
-    let optional = owned
-        .iter()
-        .filter(|field| field.is_required(source))
-        .cloned()
-        .collect_vec();
-    remarks.extend(
-        optional
-            .iter()
-            .map(|field| format!("`{field}` is no longer required")),
-    );
+    let optional = owned.iter().filter(|field| field.is_required(source)).cloned().collect_vec();
+    remarks.extend(optional.iter().map(|field| format!("`{field}` is no longer required")));
     let is_related = |at: &Location| owned.iter().any(|one| at.contains(one) || one.contains(at));
     let validations = Validation::all(source, is_related)?;
     for validation in &validations {
-        let rule = with_optional_fields(
-            &validation.rule,
-            &Names::new(&validation.at, &owned),
-            &optional,
-        );
+        let rule =
+            with_optional_fields(&validation.rule, &Names::new(&validation.at, &owned), &optional);
         if rule != validation.rule {
             validation.replace(root, validation.entry.clone(), &rule);
             remarks.push(format!("{} waits for the owned fields", validation.title()));
@@ -139,14 +109,9 @@ fn keep_once_set(root: &mut Value, field: &Location, validations: &[Validation])
         let readings = Names::new(&one.at, [field]).readings(&one.rule);
         uses(&one.rule, "oldSelf") && (field.contains(&one.at) || !readings.is_empty())
     };
-    let (parent, own) = field
-        .split()
-        .filter(|_| validations.iter().any(follows_it))?;
+    let (parent, own) = field.split().filter(|_| validations.iter().any(follows_it))?;
     let written = escaped(own).filter(|_| parent.is_correlatable(root))?;
-    let rule = any([
-        not(has(name("oldSelf"), &written)),
-        has(name("self"), &written),
-    ]);
+    let rule = any([not(has(name("oldSelf"), &written)), has(name("self"), &written)]);
     let message = format!("{own} cannot be removed once it is set");
     let entry = json!({"rule": rule.to_string(), "message": message});
     node::push(parent.find_mut(root)?, VALIDATIONS, entry);

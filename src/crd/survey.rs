@@ -136,10 +136,7 @@ impl Survey {
             self.selections.push(Selection {
                 at: at.clone(),
                 span: mark.span.clone(),
-                terms: Terms::Ban {
-                    steps: mark.steps.clone(),
-                    except: except.collect(),
-                },
+                terms: Terms::Ban { steps: mark.steps.clone(), except: except.collect() },
             });
         }
     }

@@ -28,9 +28,7 @@ pub fn trim(
     let mut root = source.clone();
     let closed = survey.closed.iter().map(|one| one.at.clone()).collect_vec();
     trim_defaults(source, &mut root, cursor);
-    closed
-        .iter()
-        .for_each(|field| remove_field(&mut root, field));
+    closed.iter().for_each(|field| remove_field(&mut root, field));
     junctors::loosen(&mut root, &closed, false);
     let selections = survey.selections.iter();
     let optional = selections
@@ -47,11 +45,7 @@ pub fn trim(
 
 /// Whether a printer column's path, or one like it, leads into a closed field.
 pub fn is_closed(json_path: &Value, below: &Location, survey: &Survey) -> bool {
-    let path = json_path
-        .as_str()
-        .unwrap_or_default()
-        .replace("['", ".")
-        .replace("']", "");
+    let path = json_path.as_str().unwrap_or_default().replace("['", ".").replace("']", "");
     let unbracketed = path.split(['[', ']']).step_by(2).join("");
     let fields = |at: &Location| {
         let names = at.0.iter().filter_map(|hop| match hop {
@@ -126,10 +120,7 @@ fn trim_rules(
     optional: &[Location],
     remarks: &mut Vec<String>,
 ) -> Result<(), Diagnostic> {
-    let forbidden = survey
-        .closed
-        .iter()
-        .filter(|one| one.access == Access::Forbidden);
+    let forbidden = survey.closed.iter().filter(|one| one.access == Access::Forbidden);
     let forbidden = forbidden.map(|one| &one.at).collect_vec();
     for validation in Validation::all(root, |_| true)? {
         let Validation { at, entry, rule } = &validation;
@@ -141,16 +132,11 @@ fn trim_rules(
         };
         let trimmed = with_optional_fields(&trimmed, &Names::new(at, optional), optional);
         let mut entry = entry.clone();
-        let message = entry["messageExpression"]
-            .as_str()
-            .and_then(|text| Term::parse(text).ok());
+        let message = entry["messageExpression"].as_str().and_then(|text| Term::parse(text).ok());
         if message.is_some_and(|message| !names.readings(&message).is_empty()) {
             node::remove(&mut entry, "messageExpression");
         }
-        if entry
-            .get("fieldPath")
-            .is_some_and(|path| is_closed(path, at, survey))
-        {
+        if entry.get("fieldPath").is_some_and(|path| is_closed(path, at, survey)) {
             node::remove(&mut entry, "fieldPath");
         }
         if !uses(&trimmed, "oldSelf") {
@@ -158,15 +144,9 @@ fn trim_rules(
         }
         validation.replace(root, entry, &trimmed);
         if trimmed != *rule {
-            let fate = if trimmed == constant(true) {
-                "is dropped"
-            } else {
-                "keeps its other parts"
-            };
-            remarks.push(format!(
-                "{} reads an owned field, and {fate}",
-                validation.title()
-            ));
+            let fate =
+                if trimmed == constant(true) { "is dropped" } else { "keeps its other parts" };
+            remarks.push(format!("{} reads an owned field, and {fate}", validation.title()));
         }
     }
     Ok(())
@@ -194,10 +174,7 @@ fn restrict(root: &mut Value, selection: &Selection) -> Option<()> {
                 node::push(&mut schema["items"], "allOf", ban);
             }
             (step @ Step::Key(_), []) if step.is_wildcard() => {
-                let allowed = except
-                    .iter()
-                    .map(key_matches)
-                    .chain([not(key_matches(step))]);
+                let allowed = except.iter().map(key_matches).chain([not(key_matches(step))]);
                 restrict_keys(schema, any(allowed))?;
             }
             // At the top, a constraint may name only the fields that the schema has.
@@ -215,10 +192,7 @@ fn restrict(root: &mut Value, selection: &Selection) -> Option<()> {
 /// CEL sees the keys of a map, but not those of a free-form object.
 fn restrict_keys(map: &mut Value, is_allowed: Term) -> Option<()> {
     node::each(map)?;
-    let form = Form::Macro {
-        name: "all",
-        variables: vec!["key".to_owned()],
-    };
+    let form = Form::Macro { name: "all", variables: vec!["key".to_owned()] };
     let rule = Term::new(form, [name("self"), is_allowed]).to_string();
     let message = "it has a key that is not yours to set";
     node::push(map, VALIDATIONS, json!({"rule": rule, "message": message}));
@@ -232,10 +206,7 @@ fn key_matches(step: &Step) -> Term {
     let (form, text) = match step.pattern().parts() {
         [whole] => (Form::Binary("==".into()), whole.clone()),
         [start, end] if end.is_empty() => (Form::Method("startsWith".into()), start.clone()),
-        _ => (
-            Form::Method("matches".into()),
-            junctors::regular_expression(step.pattern()),
-        ),
+        _ => (Form::Method("matches".into()), junctors::regular_expression(step.pattern())),
     };
     Term::new(form, [name("key"), Term::string(&text)])
 }

@@ -24,10 +24,7 @@ pub fn without_fields(rule: &Term, names: &Names, forbidden: &[&Location]) -> Te
     let readings = names.readings(rule).into_iter();
     let never = readings.filter(|(term, field)| is_test(term) && forbidden.contains(field));
     let rule = assume_false(rule, &never.map(|(term, _)| term.clone()).collect_vec());
-    let loosener = Loosener {
-        need: &|_, _| constant(false),
-        awaits: false,
-    };
+    let loosener = Loosener { need: &|_, _| constant(false), awaits: false };
     loosener.loosen(&rule, true, names)
 }
 
@@ -37,10 +34,7 @@ pub fn with_optional_fields(rule: &Term, names: &Names, optional: &[Location]) -
         (Form::Field(name), Some(parent)) if optional.contains(field) => has(parent.clone(), name),
         _ => constant(true),
     };
-    let loosener = Loosener {
-        need: &need,
-        awaits: true,
-    };
+    let loosener = Loosener { need: &need, awaits: true };
     loosener.body(rule, true, names, &["self".into(), "oldSelf".into()])
 }
 
@@ -70,11 +64,7 @@ impl Loosener<'_> {
                 if ["all", "exists"].contains(name) =>
             {
                 let body = self.body(body, favour, &names.inside(term), variables);
-                choose(
-                    known(range),
-                    rebuild(term, vec![range.clone(), body]),
-                    constant(favour),
-                )
+                choose(known(range), rebuild(term, vec![range.clone(), body]), constant(favour))
             }
             _ => choose(known(term), term.clone(), constant(favour)),
         }
@@ -91,10 +81,7 @@ impl Loosener<'_> {
         let tests = tests.collect_vec();
         let is_awaited =
             |one: &Term| presence(one, roots).is_some_and(|chain| chains.contains(&chain));
-        let rest = Loosener {
-            need: &|one, _| constant(!is_awaited(one)),
-            awaits: false,
-        };
+        let rest = Loosener { need: &|one, _| constant(!is_awaited(one)), awaits: false };
         let rest = rest.loosen(&loosened, favour, names);
         if assume_false(&loosened, &tests) == rest {
             return loosened;
@@ -211,21 +198,9 @@ mod tests {
             ),
             ("!has(self.o) || self.o > self.x", "", "true"),
             ("has(self.o) == has(oldSelf.o)", "", "true"),
-            (
-                "has(self.o) != has(self.x)",
-                "!has(self.o) || has(self.o) != has(self.x)",
-                "true",
-            ),
-            (
-                "has(self.o) && self.x",
-                "has(self.o) ? has(self.o) && self.x : self.x",
-                "self.x",
-            ),
-            (
-                "self.m.o > 0",
-                "!(has(self.m) && has(self.m.o)) || self.m.o > 0",
-                "true",
-            ),
+            ("has(self.o) != has(self.x)", "!has(self.o) || has(self.o) != has(self.x)", "true"),
+            ("has(self.o) && self.x", "has(self.o) ? has(self.o) && self.x : self.x", "self.x"),
+            ("self.m.o > 0", "!(has(self.m) && has(self.m.o)) || self.m.o > 0", "true"),
             (
                 "self.a ? self.x : self.y",
                 "has(self.a) ? (self.a ? self.x : self.y) : self.x || self.y",

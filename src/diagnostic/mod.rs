@@ -19,12 +19,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            span: None,
-            related: Vec::new(),
-            help: None,
-        }
+        Self { message: message.into(), span: None, related: Vec::new(), help: None }
     }
 
     pub fn at(mut self, span: &Span) -> Self {
@@ -72,18 +67,12 @@ impl Diagnostics {
 
     /// Takes the value, or keeps the problems so that checking can go on.
     pub fn keep<T>(&mut self, result: Result<T, impl Into<Diagnostics>>) -> Option<T> {
-        result
-            .map_err(|found| found.into().0.into_iter().for_each(|one| self.push(one)))
-            .ok()
+        result.map_err(|found| found.into().0.into_iter().for_each(|one| self.push(one))).ok()
     }
 
     /// The value, if no problem was found on the way to it.
     pub fn or<T>(self, value: T) -> Result<T, Diagnostics> {
-        if self.is_empty() {
-            Ok(value)
-        } else {
-            Err(self)
-        }
+        if self.is_empty() { Ok(value) } else { Err(self) }
     }
 }
 
@@ -103,12 +92,7 @@ pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) ->
     let tolerance = (word.chars().count() / 3).max(1);
     known
         .into_iter()
-        .map(|one| {
-            (
-                strsim::osa_distance(&word, &one.as_ref().to_lowercase()),
-                one,
-            )
-        })
+        .map(|one| (strsim::osa_distance(&word, &one.as_ref().to_lowercase()), one))
         .filter(|(distance, _)| *distance <= tolerance)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, one)| one)

@@ -12,13 +12,7 @@ impl Span {
     pub fn narrow(&self, value: &str, part: Range<usize>) -> Self {
         let visible = || value.char_indices().filter(|(_, c)| !c.is_whitespace());
         let visible_before = |end| visible().take_while(|(at, _)| *at < end).count();
-        let quotes = [
-            None,
-            self.text()
-                .chars()
-                .next()
-                .filter(|c| matches!(c, '"' | '\'')),
-        ];
+        let quotes = [None, self.text().chars().next().filter(|c| matches!(c, '"' | '\''))];
         let spelt = quotes
             .into_iter()
             .map(|quote| spellings(self.text(), quote))
@@ -64,9 +58,7 @@ fn escape(text: &str) -> (usize, bool) {
         Some(b'U') => 10,
         other => return (2, other.is_some_and(|c| b"0abe\"/\\".contains(c))),
     };
-    let code = text
-        .get(2..length)
-        .and_then(|hex| u32::from_str_radix(hex, 16).ok());
+    let code = text.get(2..length).and_then(|hex| u32::from_str_radix(hex, 16).ok());
     match code.and_then(char::from_u32) {
         Some(c) => (length, !c.is_whitespace()),
         // JSON spells one character as a pair of surrogates.

@@ -12,11 +12,7 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self {
-            name: name.into(),
-            text: text.into(),
-            first_line: 1,
-        })
+        Arc::new(Self { name: name.into(), text: text.into(), first_line: 1 })
     }
 
     /// What is in no file, such as standard input or a probe, is named in angle brackets.
@@ -37,10 +33,7 @@ impl Span {
     pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
         let start = source.text.floor_char_boundary(range.start);
         let end = source.text.ceil_char_boundary(range.end.max(start));
-        Self {
-            source: Arc::clone(source),
-            range: start..end,
-        }
+        Self { source: Arc::clone(source), range: start..end }
     }
 
     pub fn text(&self) -> &str {
@@ -54,12 +47,7 @@ impl Span {
 
     /// The column at which the span starts, in characters from 1.
     pub fn column(&self) -> usize {
-        1 + self
-            .before()
-            .chars()
-            .rev()
-            .take_while(|c| *c != '\n')
-            .count()
+        1 + self.before().chars().rev().take_while(|c| *c != '\n').count()
     }
 
     fn before(&self) -> &str {

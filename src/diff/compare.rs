@@ -45,9 +45,7 @@ type Bearing<'g, 'r> = (&'g Guard<'r>, Who);
 
 pub fn differences(files: [&RuleFile; 2]) -> Vec<Difference<'_>> {
     let sides = files.into_iter().enumerate();
-    let guards = sides
-        .flat_map(|(side, file)| guards(side, file))
-        .collect_vec();
+    let guards = sides.flat_map(|(side, file)| guards(side, file)).collect_vec();
     let name = |guard: &Guard| guard.objects.target.name();
     let by_resource = guards.iter().into_group_map_by(|guard| name(guard));
     let mut found = Vec::new();
@@ -93,9 +91,7 @@ fn topics(guards: &[&Guard]) -> Vec<(Option<SideDoor>, Right)> {
         let written = guard.door.and_then(|door| target.written_through(door));
         let rights = match (&guard.at.check.demand, written) {
             (Demand::Own(claim), Some(written)) => {
-                let shown = written
-                    .iter()
-                    .filter_map(|path| path.overlap(&claim.region.path));
+                let shown = written.iter().filter_map(|path| path.overlap(&claim.region.path));
                 shown
                     .flat_map(|path| [Right::Change(path.clone()), Right::ChangeAgain(path)])
                     .collect()
@@ -110,12 +106,8 @@ fn topics(guards: &[&Guard]) -> Vec<(Option<SideDoor>, Right)> {
         (None, Right::Change(path)) if path.steps.iter().any(Step::is_wildcard) => Some(path),
         _ => None,
     });
-    let meetings = wild
-        .tuple_combinations()
-        .filter_map(|(one, other)| one.overlap(other));
-    let meetings = meetings
-        .flat_map(|path| Right::over(&path))
-        .map(|right| (None, right));
+    let meetings = wild.tuple_combinations().filter_map(|(one, other)| one.overlap(other));
+    let meetings = meetings.flat_map(|path| Right::over(&path)).map(|right| (None, right));
     named.iter().cloned().chain(meetings).unique().collect()
 }
 
@@ -126,18 +118,10 @@ fn compare<'r>(
     right: &Right,
 ) -> Vec<Difference<'r>> {
     let own = bearing(guards, door, right);
-    let broader = right
-        .broader()
-        .into_iter()
-        .map(|right| bearing(guards, door, &right));
-    let broader = broader
-        .chain(door.map(|_| bearing(guards, None, right)))
-        .collect_vec();
+    let broader = right.broader().into_iter().map(|right| bearing(guards, door, &right));
+    let broader = broader.chain(door.map(|_| bearing(guards, None, right))).collect_vec();
     let mut found = Vec::<Difference>::new();
-    for (guard, _) in own
-        .iter()
-        .filter(|(guard, _)| guard.objects.target.name() == resource)
-    {
+    for (guard, _) in own.iter().filter(|(guard, _)| guard.objects.target.name() == resource) {
         for (objects, affected) in partition(&guard.objects, |part| affected(&own, &broader, part))
         {
             let is_same = |other: &Difference| other.affected == affected;
@@ -145,9 +129,7 @@ fn compare<'r>(
             let is_cause = guard.side == usize::from(before < after)
                 && guard.at.rule.mode.verdict() == before.max(after);
             if !is_cause
-                || found
-                    .iter()
-                    .any(|other| is_same(other) && covers(&other.objects, &objects))
+                || found.iter().any(|other| is_same(other) && covers(&other.objects, &objects))
             {
                 continue;
             }
@@ -169,22 +151,15 @@ fn bearing<'g, 'r>(
     door: Option<SideDoor>,
     right: &Right,
 ) -> Vec<Bearing<'g, 'r>> {
-    let bearing = guards
-        .iter()
-        .filter(|guard| guard.door == door)
-        .filter_map(|guard| {
-            let left_to =
-                right.left_to(&guard.at.check.demand, &guard.named, guard.objects.target)?;
-            (!left_to.is_anyone()).then_some((*guard, left_to))
-        });
+    let bearing = guards.iter().filter(|guard| guard.door == door).filter_map(|guard| {
+        let left_to = right.left_to(&guard.at.check.demand, &guard.named, guard.objects.target)?;
+        (!left_to.is_anyone()).then_some((*guard, left_to))
+    });
     bearing.collect()
 }
 
 fn affected(own: &[Bearing], broader: &[Vec<Bearing>], objects: &Objects) -> Vec<Affected> {
-    let own = own
-        .iter()
-        .filter(|(guard, _)| covers(&guard.objects, objects))
-        .collect_vec();
+    let own = own.iter().filter(|(guard, _)| covers(&guard.objects, objects)).collect_vec();
     let sets = own.iter();
     let sets =
         sets.flat_map(|(guard, left_to)| [left_to, &guard.at.rule.applies_to, guard.break_glass]);
@@ -194,12 +169,8 @@ fn affected(own: &[Bearing], broader: &[Vec<Bearing>], objects: &Objects) -> Vec
     people::affected(&sets.collect_vec(), takes_two, |requester| {
         let own = shift(own.iter().copied(), requester);
         let is_implied = |guards: &Vec<Bearing>| {
-            shift(
-                guards
-                    .iter()
-                    .filter(|(guard, _)| covers(&guard.objects, objects)),
-                requester,
-            ) == own
+            shift(guards.iter().filter(|(guard, _)| covers(&guard.objects, objects)), requester)
+                == own
         };
         (own[0] != own[1] && !broader.iter().any(is_implied)).then_some(own)
     })

@@ -50,9 +50,7 @@ impl<'r> Witnesses<'r> {
     }
 
     pub fn of_difference(&self, difference: &Difference) -> Option<Example> {
-        let Difference {
-            affected, cause, ..
-        } = difference;
+        let Difference { affected, cause, .. } = difference;
         let stricter = self.files[usize::from(affected.shift[0] < affected.shift[1])];
         let shows_it = |request: &Request, namespace: Option<&Value>| {
             let breaks = || {
@@ -81,17 +79,14 @@ impl<'r> Witnesses<'r> {
         path: Option<&Path>,
         shows_it: Test,
     ) -> Option<Example> {
-        self.files
-            .iter()
-            .zip(&self.probes)
-            .find_map(|(file, made)| {
-                self.first(
-                    made.get_or_init(|| probes(file, Some(MOST_PROBES))),
-                    affected,
-                    path,
-                    shows_it,
-                )
-            })
+        self.files.iter().zip(&self.probes).find_map(|(file, made)| {
+            self.first(
+                made.get_or_init(|| probes(file, Some(MOST_PROBES))),
+                affected,
+                path,
+                shows_it,
+            )
+        })
     }
 
     fn first(
@@ -102,10 +97,7 @@ impl<'r> Witnesses<'r> {
         shows_it: Test,
     ) -> Option<Example> {
         let names = |is_group| {
-            let members = affected
-                .sample
-                .iter()
-                .filter(move |one| one.is_group == is_group);
+            let members = affected.sample.iter().filter(move |one| one.is_group == is_group);
             members.map(|one| one.pattern.example("example"))
         };
         let sender = ClientRequest {
@@ -118,27 +110,16 @@ impl<'r> Witnesses<'r> {
             let Action::Client(client) = &probe.case.action else {
                 return None;
             };
-            let request = Request {
-                user: user.clone(),
-                ..probe.request.clone()
-            };
+            let request = Request { user: user.clone(), ..probe.request.clone() };
             let namespace = probe.namespace.as_deref();
             let verdict = |file| {
                 let broken = judge(file, &request, namespace).broken;
-                broken
-                    .iter()
-                    .map(|one| one.rule.mode.verdict())
-                    .max()
-                    .unwrap_or(Verdict::Allow)
+                broken.iter().map(|one| one.rule.mode.verdict()).max().unwrap_or(Verdict::Allow)
             };
             if !shows_it(&request, namespace) || self.files.map(verdict) != affected.shift {
                 return None;
             }
-            let fences = self
-                .files
-                .iter()
-                .flat_map(|file| file.fences())
-                .map(|(_, fence)| fence);
+            let fences = self.files.iter().flat_map(|file| file.fences()).map(|(_, fence)| fence);
             let fences = fences.filter(|fence| fence.target.is_addressed_by(&request));
             let sensitive = fences.flat_map(|fence| &fence.sensitive).collect_vec();
             let client = ClientRequest {
@@ -156,25 +137,16 @@ type Test<'a> = &'a dyn Fn(&Request, Option<&Value>) -> bool;
 /// One of each request, whoever sends it; the plainest first. A JSON patch cannot be redacted by path.
 fn probes(file: &RuleFile, budget: Option<usize>) -> Vec<Probe<'_>> {
     let is_readable = |probe: &Probe| match &probe.case.action {
-        Action::Client(client) => client
-            .patch
-            .iter()
-            .all(|one| one.patch_type != Some(PatchType::Json)),
+        Action::Client(client) => {
+            client.patch.iter().all(|one| one.patch_type != Some(PatchType::Json))
+        }
         Action::Review(_) => false,
     };
     let all = Probes::new(file, &Seeds::default(), budget).all.into_iter();
-    let all = all.filter(is_readable).unique_by(
-        |Probe {
-             request, namespace, ..
-         }| {
-            let objects = (
-                request.old_object.clone(),
-                request.object.clone(),
-                namespace.clone(),
-            );
-            (request.operation, request.subresource.clone(), objects)
-        },
-    );
+    let all = all.filter(is_readable).unique_by(|Probe { request, namespace, .. }| {
+        let objects = (request.old_object.clone(), request.object.clone(), namespace.clone());
+        (request.operation, request.subresource.clone(), objects)
+    });
     let oddness = |probe: &Probe| (!probe.is_realistic, probe.request.subresource.is_some());
     all.sorted_by_key(oddness).collect()
 }
@@ -211,10 +183,7 @@ fn narrowed(file: &RuleFile, difference: &Difference) -> Option<RuleFile> {
         scope: difference.objects.scope.clone(),
         when: difference.objects.when.to_vec(),
         unless: difference.objects.unless.to_vec(),
-        checks: vec![Check {
-            demand,
-            ..check.clone()
-        }],
+        checks: vec![Check { demand, ..check.clone() }],
         sensitive: Vec::new(),
         leave_open: fence.leave_open.clone(),
     };
@@ -224,10 +193,7 @@ fn narrowed(file: &RuleFile, difference: &Difference) -> Option<RuleFile> {
         principals: Vec::new(),
         break_glass: Who::NOBODY,
         control_plane: Who::NOBODY,
-        rules: vec![Rule {
-            fences: vec![fence],
-            ..rule.clone()
-        }],
+        rules: vec![Rule { fences: vec![fence], ..rule.clone() }],
         catalog: file.catalog.clone(),
     })
 }
@@ -235,12 +201,8 @@ fn narrowed(file: &RuleFile, difference: &Difference) -> Option<RuleFile> {
 /// Whether the request does what the right is about, and not something else that its check refuses.
 fn exercises(right: &Right, request: &Request) -> bool {
     let at = |path: &Path| {
-        [&request.old_object, &request.object].map(|object| {
-            object
-                .iter()
-                .flat_map(|object| path.select(object))
-                .collect_vec()
-        })
+        [&request.old_object, &request.object]
+            .map(|object| object.iter().flat_map(|object| path.select(object)).collect_vec())
     };
     let sets = |path, value: &Option<Value>| {
         let [old, new] = at(path);
@@ -261,9 +223,7 @@ fn exercises(right: &Right, request: &Request) -> bool {
 impl Example {
     /// Of an object that is created, the summary shows what is at `path`.
     fn new(mut request: ClientRequest, path: Option<&Path>, sensitive: &[&Path]) -> Self {
-        let objects = [&mut request.old_object, &mut request.object]
-            .into_iter()
-            .flatten();
+        let objects = [&mut request.old_object, &mut request.object].into_iter().flatten();
         let values = objects.map(|object| Arc::make_mut(&mut object.value));
         for value in values.chain(request.patch.as_mut().map(|patch| &mut patch.value)) {
             for path in sensitive {
@@ -286,38 +246,18 @@ impl Example {
             (!request.groups.is_empty()).then(|| format!("(in {})", request.groups.join(", "))),
         );
         words.push(verb.to_owned());
-        words.extend(
-            request
-                .subresource
-                .iter()
-                .map(|door| format!("the {door} of")),
-        );
-        words.extend(
-            request
-                .old_object
-                .iter()
-                .chain(&request.object)
-                .next()
-                .map(|one| one.title()),
-        );
-        words.extend(
-            request
-                .patch
-                .iter()
-                .map(|patch| format!("with {}", patch.value)),
-        );
-        if let Some((path, object)) = path
-            .zip(request.object.as_ref())
-            .filter(|(path, _)| !path.steps.is_empty())
+        words.extend(request.subresource.iter().map(|door| format!("the {door} of")));
+        words
+            .extend(request.old_object.iter().chain(&request.object).next().map(|one| one.title()));
+        words.extend(request.patch.iter().map(|patch| format!("with {}", patch.value)));
+        if let Some((path, object)) =
+            path.zip(request.object.as_ref()).filter(|(path, _)| !path.steps.is_empty())
         {
             words.push(match path.select(&object.value).first() {
                 Some(value) => format!("with {path}: {value}"),
                 None => format!("with no {path}"),
             });
         }
-        Self {
-            summary: words.join(" "),
-            request,
-        }
+        Self { summary: words.join(" "), request }
     }
 }

@@ -68,9 +68,7 @@ impl Diff {
         let files = [old, new];
         let witnesses = Witnesses::new(files);
         let differences = compare::differences(files).into_par_iter();
-        let mut changes: Vec<_> = differences
-            .map(|one| Change::of(&one, &witnesses))
-            .collect();
+        let mut changes: Vec<_> = differences.map(|one| Change::of(&one, &witnesses)).collect();
         changes.extend(control_plane(files, &witnesses));
         let (tightened, loosened) = changes.into_iter().partition(|one| one.before < one.after);
         Ok(Self {
@@ -97,11 +95,7 @@ impl Change {
         let target = difference.objects.target;
         let sensitive = witnesses.sensitive_on(target);
         let mut right = difference.right.describe(&sensitive);
-        right.extend(
-            difference
-                .door
-                .map(|door| format!(" through {}", door.as_str())),
-        );
+        right.extend(difference.door.map(|door| format!(" through {}", door.as_str())));
         Self {
             resource: target.name(),
             objects: difference.objects.describe(&sensitive),
@@ -142,12 +136,7 @@ fn control_plane(files: [&RuleFile; 2], witnesses: &Witnesses) -> Vec<Change> {
         Some(sets.map(|set| verdict(set, requester))).filter(|[before, after]| before != after)
     });
     let changes = affected.iter().map(|affected| Change {
-        place: files[usize::from(affected.shift[0] == Verdict::Deny)]
-            .name
-            .span
-            .source
-            .name
-            .clone(),
+        place: files[usize::from(affected.shift[0] == Verdict::Deny)].name.span.source.name.clone(),
         example: witnesses.of_any_kind(affected),
         ..Change::new(affected, "use the control plane's exemptions".to_owned())
     });
@@ -157,10 +146,7 @@ fn control_plane(files: [&RuleFile; 2], witnesses: &Witnesses) -> Vec<Change> {
 fn notes(old: &RuleFile, new: &RuleFile) -> Vec<String> {
     let only_in = |file: &RuleFile, other: &RuleFile, now: &str| {
         let mut notes = Vec::new();
-        for (_, fence) in file
-            .fences()
-            .filter(|(_, fence)| !fence.sensitive.is_empty())
-        {
+        for (_, fence) in file.fences().filter(|(_, fence)| !fence.sensitive.is_empty()) {
             let known = other.sensitive_on(&fence.target);
             let is_news = |path: &&Path| !known.iter().any(|own| own.contains(path));
             let resource = fence.target.name();
@@ -172,33 +158,17 @@ fn notes(old: &RuleFile, new: &RuleFile) -> Vec<String> {
     let (before, after) = (&old.name.value, &new.name.value);
     let renamed = (before != after).then(|| format!("the bundle {before} is now called {after}"));
     let sensitive = [only_in(old, new, "no longer"), only_in(new, old, "now")];
-    renamed
-        .into_iter()
-        .chain(sensitive.concat())
-        .unique()
-        .collect()
+    renamed.into_iter().chain(sensitive.concat()).unique().collect()
 }
 
 fn removed_objects(old: &RuleFile, new: &RuleFile) -> Result<Vec<PolicyObject>, Diagnostics> {
     let mut problems = Diagnostics::default();
     let [old, new] = [old, new].map(|file| {
-        let sites = problems
-            .keep(compile(file, Mode::Deny))
-            .map(|bundle| bundle.sites);
-        sites
-            .into_iter()
-            .flatten()
-            .map(|site| site.policy)
-            .unique()
-            .collect_vec()
+        let sites = problems.keep(compile(file, Mode::Deny)).map(|bundle| bundle.sites);
+        sites.into_iter().flatten().map(|site| site.policy).unique().collect_vec()
     });
     let names = old.into_iter().filter(|name| !new.contains(name));
-    let kinds = [
-        "ValidatingAdmissionPolicy",
-        "ValidatingAdmissionPolicyBinding",
-    ];
+    let kinds = ["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"];
     let objects = names.cartesian_product(kinds);
-    problems.or(objects
-        .map(|(name, kind)| PolicyObject { kind, name })
-        .collect())
+    problems.or(objects.map(|(name, kind)| PolicyObject { kind, name }).collect())
 }

@@ -39,14 +39,8 @@ pub fn covers(outer: &Objects, inner: &Objects) -> bool {
 /// A path names the same field in all versions, unless the server converts between them.
 fn shape(target: &Target) -> Option<(&str, &str, Option<&str>)> {
     let resource = target.resource.as_ref()?;
-    let version = target
-        .version()
-        .filter(|_| resource.conversion != Conversion::None);
-    Some((
-        &resource.group,
-        &resource.plural,
-        version.map(|one| one.name.as_str()),
-    ))
+    let version = target.version().filter(|_| resource.conversion != Conversion::None);
+    Some((&resource.group, &resource.plural, version.map(|one| one.name.as_str())))
 }
 
 /// Splits `objects` by name and namespace, and joins again the parts of which `judge` says the same.
@@ -71,10 +65,7 @@ pub fn partition<'r, T: Clone + Eq + std::hash::Hash>(
     for namespace in singly(&objects.scope.namespaces) {
         let mut row = IndexMap::<_, Vec<_>>::new();
         for name in singly(&objects.scope.names) {
-            let single = part(
-                name.iter().cloned().collect(),
-                namespace.iter().cloned().collect(),
-            );
+            let single = part(name.iter().cloned().collect(), namespace.iter().cloned().collect());
             for finding in judge(&single) {
                 row.entry(finding).or_default().extend(name.clone());
             }

@@ -41,15 +41,11 @@ pub fn affected(
 ) -> Vec<Affected> {
     let members = sets.iter().flat_map(|set| members(set));
     let members = members.unique_by(|one| (one.is_group, one.pattern.clone()));
-    let alone = members
-        .map(|one| (shift(&requester(&[&one])), one))
-        .collect_vec();
+    let alone = members.map(|one| (shift(&requester(&[&one])), one)).collect_vec();
     let stranger = shift(&requester(&[]));
 
     let mut found = Vec::new();
-    let shifts = stranger
-        .into_iter()
-        .chain(alone.iter().filter_map(|(own, _)| *own));
+    let shifts = stranger.into_iter().chain(alone.iter().filter_map(|(own, _)| *own));
     for shift in shifts.unique() {
         let (same, others): (Vec<_>, Vec<_>) =
             alone.iter().partition(|(own, _)| *own == Some(shift));
@@ -59,11 +55,7 @@ pub fn affected(
             true => (format!("anyone but {}", list(&others)), None),
             false => (list(&same), same.first().map(|(_, member)| member.clone())),
         };
-        found.push(Affected {
-            shift,
-            who,
-            sample: sample.into_iter().collect(),
-        });
+        found.push(Affected { shift, who, sample: sample.into_iter().collect() });
     }
     let pairs = alone.iter().filter(|_| takes_two).tuple_combinations();
     for ((first_shift, first), (second_shift, second)) in pairs {
@@ -73,11 +65,7 @@ pub fn affected(
             .filter(|own| ![stranger, *first_shift, *second_shift].contains(&Some(*own)));
         found.extend(both.map(|shift| Affected {
             shift,
-            who: format!(
-                "whoever is both {} and {}",
-                describe([first]),
-                describe([second])
-            ),
+            who: format!("whoever is both {} and {}", describe([first]), describe([second])),
             sample: vec![first.clone(), second.clone()],
         }));
     }
@@ -106,29 +94,17 @@ fn requester(members: &[&Member]) -> Who {
     let one = |is_group: bool, pattern: Pattern| {
         let (users, groups) = [pattern].into_iter().partition(|_| !is_group);
         let name = String::new();
-        Who::Principal(Arc::new(Principal {
-            name,
-            users,
-            groups,
-        }))
+        Who::Principal(Arc::new(Principal { name, users, groups }))
     };
     let users = members.iter().filter(|member| !member.is_group);
     let accounts = users.filter_map(|member| account(&member.pattern.to_string()));
     let added = accounts.flat_map(|account| {
         let namespace = account.split('/').next().unwrap_or_default();
-        [
-            "system:serviceaccounts".to_owned(),
-            format!("system:serviceaccounts:{namespace}"),
-        ]
+        ["system:serviceaccounts".to_owned(), format!("system:serviceaccounts:{namespace}")]
     });
     let added = added.chain(["system:authenticated".to_owned()]);
-    let own = members
-        .iter()
-        .map(|member| one(member.is_group, member.pattern.clone()));
-    Who::AllOf(
-        own.chain(added.map(|group| one(true, Pattern::new(&group))))
-            .collect(),
-    )
+    let own = members.iter().map(|member| one(member.is_group, member.pattern.clone()));
+    Who::AllOf(own.chain(added.map(|group| one(true, Pattern::new(&group)))).collect())
 }
 
 /// `service (user a, group b), sre (group sre)`.
@@ -136,14 +112,11 @@ fn describe<'m>(members: impl IntoIterator<Item = &'m Member>) -> String {
     let mut principals = IndexMap::<_, Vec<_>>::new();
     for member in members {
         let name = member.pattern.to_string();
-        principals
-            .entry(&member.principal)
-            .or_default()
-            .push(match account(&name) {
-                _ if member.is_group => format!("group {name}"),
-                Some(account) => format!("service account {account}"),
-                None => format!("user {name}"),
-            });
+        principals.entry(&member.principal).or_default().push(match account(&name) {
+            _ if member.is_group => format!("group {name}"),
+            Some(account) => format!("service account {account}"),
+            None => format!("user {name}"),
+        });
     }
     let principals = principals.iter();
     (principals.map(|(name, members)| format!("{name} ({})", members.join(", ")))).join(", ")

@@ -33,9 +33,7 @@ impl Right {
     pub fn named_by(demand: &Demand) -> Vec<Self> {
         let set_to = |region: &Region, values: &[Value]| {
             let values = values.iter().cloned().map(Some).chain([None]);
-            values
-                .map(|value| Self::SetTo(region.path.clone(), value))
-                .collect()
+            values.map(|value| Self::SetTo(region.path.clone(), value)).collect()
         };
         match demand {
             Demand::Create(_) => vec![Self::Create],
@@ -52,17 +50,13 @@ impl Right {
             Demand::Required(path) => vec![Self::LeaveOut(path.clone())],
             Demand::Exclusive(paths) => {
                 let pairs = paths.iter().sorted().cloned().tuple_combinations();
-                pairs
-                    .map(|(one, other)| Self::Combine([one, other]))
-                    .collect()
+                pairs.map(|(one, other)| Self::Combine([one, other])).collect()
             }
             Demand::Raw(raw) => {
                 let text = Term::parse(&raw.expression).map(|term| term.to_string());
                 let text = text.unwrap_or_else(|_| raw.expression.clone());
                 let operations = raw.operations.iter();
-                operations
-                    .map(|operation| Self::Break(text.clone(), *operation))
-                    .collect()
+                operations.map(|operation| Self::Break(text.clone(), *operation)).collect()
             }
         }
     }
@@ -108,14 +102,9 @@ impl Right {
                 let is_allowed = value.as_ref().is_some_and(|value| allowed.contains(value));
                 (covers(region, path) && !is_allowed).then_some(Who::NOBODY)
             }
-            (
-                Self::SetTo(path, Some(value)),
-                Demand::Reserved {
-                    region,
-                    values,
-                    who,
-                },
-            ) => (covers(region, path) && values.contains(value)).then(|| who.clone()),
+            (Self::SetTo(path, Some(value)), Demand::Reserved { region, values, who }) => {
+                (covers(region, path) && values.contains(value)).then(|| who.clone())
+            }
             (Self::LeaveOut(_) | Self::Combine(_) | Self::Break(..), _) => {
                 named.contains(self).then_some(Who::NOBODY)
             }

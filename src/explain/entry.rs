@@ -115,11 +115,7 @@ fn terms(check: &Check, sensitive: &[Path]) -> String {
             let allowed = wording::values(allowed, &region.path, sensitive);
             format!("It must be {allowed}, whoever writes.")
         }
-        Demand::Reserved {
-            region,
-            values,
-            who,
-        } => {
+        Demand::Reserved { region, values, who } => {
             let values = wording::values(values, &region.path, sensitive);
             format!("{} may set it to {values}.", only(who))
         }
@@ -157,9 +153,7 @@ fn ownership(claim: &Claim, sensitive: &[Path]) -> String {
     }
     if !claim.erased_through.is_empty() {
         let versions = claim.erased_through.join(" or ");
-        sentences.push(format!(
-            "An update through {versions} erases it, and counts as a change."
-        ));
+        sentences.push(format!("An update through {versions} erases it, and counts as a change."));
     }
     sentences.join(" ")
 }

@@ -29,10 +29,7 @@ pub fn all(fence: &Fence, checks: &[&Check]) -> Vec<Exempt> {
         let finish = "finish deleting an object that has a deletionTimestamp";
         rights.insert("anyone".to_owned(), vec![finish.to_owned()]);
     }
-    let exempt = rights.into_iter().map(|(who, rights)| Exempt {
-        who,
-        may: rights.join("; "),
-    });
+    let exempt = rights.into_iter().map(|(who, rights)| Exempt { who, may: rights.join("; ") });
     exempt.collect()
 }
 

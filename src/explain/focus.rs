@@ -25,11 +25,7 @@ impl Focus {
         }
         // The resource on which it gets furthest is the one that was meant.
         let reach = |miss: &Diagnostics| Some(miss.0.first()?.span.as_ref()?.range.start);
-        Err(misses
-            .into_iter()
-            .rev()
-            .max_by_key(reach)
-            .unwrap_or_default())
+        Err(misses.into_iter().rev().max_by_key(reach).unwrap_or_default())
     }
 
     pub fn path(&self) -> Option<&Path> {

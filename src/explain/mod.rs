@@ -134,12 +134,7 @@ impl Section {
             protected: protected.into_iter().map(entry).collect(),
             permitted: (permitted.into_iter().map(entry))
                 // The rule's reason is one for protecting.
-                .update(|one| {
-                    drop(
-                        one.because
-                            .take_if(|why| Some(&*why) == rule.because.as_ref()),
-                    )
-                })
+                .update(|one| drop(one.because.take_if(|why| Some(&*why) == rule.because.as_ref())))
                 .chain(Entry::unclaimed(fence, focus))
                 .collect(),
         }

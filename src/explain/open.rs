@@ -32,17 +32,10 @@ pub fn gaps(
         Mode::Audit => Some("Nothing is refused: a request that breaks the rule is only audited."),
     };
     let doors = SideDoor::ALL.map(|door| side_door(door, fence, checks, focus));
-    let others = [
-        status(fence, checks),
-        standing(checks),
-        deletion(fence, checks),
-        definition(file, fence),
-    ];
+    let others =
+        [status(fence, checks), standing(checks), deletion(fence, checks), definition(file, fence)];
     let others = others.into_iter().flatten().map(str::to_owned);
-    (mode.map(str::to_owned).into_iter())
-        .chain(doors.into_iter().flatten())
-        .chain(others)
-        .collect()
+    (mode.map(str::to_owned).into_iter()).chain(doors.into_iter().flatten()).chain(others).collect()
 }
 
 fn side_door(door: SideDoor, fence: &Fence, checks: &[&Check], focus: &Focus) -> Option<String> {
@@ -52,20 +45,14 @@ fn side_door(door: SideDoor, fence: &Fence, checks: &[&Check], focus: &Focus) ->
     }
     let (operation, effect) = match door {
         SideDoor::Eviction => (Operation::Delete, "deletes a Pod".to_owned()),
-        _ => (
-            Operation::Update,
-            format!("writes {}", written.iter().join(" and ")),
-        ),
+        _ => (Operation::Update, format!("writes {}", written.iter().join(" and "))),
     };
     let left_open = (fence.reached_through(door))
         .filter(|_| fence.leave_open.contains(&door))
         .filter(|check| focus.bears_on(check))
         .map(|check| format!("the terms of {}", check.label));
     let is_raw = |check: &&Check| matches!(&check.demand, Demand::Raw(raw) if raw.operations.contains(&operation));
-    let raw = checks
-        .iter()
-        .any(is_raw)
-        .then(|| "raw validations".to_owned());
+    let raw = checks.iter().any(is_raw).then(|| "raw validations".to_owned());
     let missed = left_open.unique().chain(raw).join(" and ");
     let door = door.as_str();
     (!missed.is_empty())
@@ -81,10 +68,7 @@ fn status(fence: &Fence, checks: &[&Check]) -> Option<&'static str> {
 
 fn standing(checks: &[&Check]) -> Option<&'static str> {
     let constrains = |check: &&Check| {
-        matches!(
-            check.demand,
-            Demand::Values { .. } | Demand::Required(_) | Demand::Exclusive(_)
-        )
+        matches!(check.demand, Demand::Values { .. } | Demand::Required(_) | Demand::Exclusive(_))
     };
     (checks.iter().any(constrains))
         .then_some("An object that breaks a constraint already may stay so through an update.")
@@ -101,11 +85,7 @@ fn deletion(fence: &Fence, checks: &[&Check]) -> Option<&'static str> {
 
 fn definition(file: &RuleFile, fence: &Fence) -> Option<&'static str> {
     const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
-    let resource = fence
-        .target
-        .resource
-        .as_ref()
-        .filter(|one| one.is_custom())?;
+    let resource = fence.target.resource.as_ref().filter(|one| one.is_custom())?;
     let is_guarded = file.fences().any(|(_, other)| {
         let names = &other.scope.names;
         other.target.name() == CRDS

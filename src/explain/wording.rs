@@ -45,10 +45,7 @@ impl<'r> Objects<'r> {
             ("named", names(&self.scope.names)),
             ("labelled", labels(&self.scope.labels)),
             ("in namespace", names(&self.scope.namespaces)),
-            (
-                "in a namespace labelled",
-                labels(&self.scope.namespace_labels),
-            ),
+            ("in a namespace labelled", labels(&self.scope.namespace_labels)),
             ("while", conditions(self.when, " and ")),
             ("unless", conditions(self.unless, " or ")),
         ];
@@ -81,8 +78,6 @@ pub fn expression(text: &str, sensitive: &[Path]) -> String {
 
 /// `namespace/name`, if the user is a service account.
 pub fn account(user: &str) -> Option<String> {
-    let (namespace, name) = user
-        .strip_prefix("system:serviceaccount:")?
-        .split_once(':')?;
+    let (namespace, name) = user.strip_prefix("system:serviceaccount:")?.split_once(':')?;
     Some(format!("{namespace}/{name}"))
 }

@@ -34,15 +34,8 @@ pub fn read_audit_logs(
     visit: impl FnMut(Event),
 ) -> Result<Reading, Diagnostics> {
     let mut problems = Diagnostics::default();
-    let inputs: Vec<_> = paths
-        .iter()
-        .filter_map(|path| problems.keep(size(path)))
-        .collect();
-    let progress = bar(
-        "reading",
-        problems.or(inputs)?.into_iter().sum(),
-        "{binary_bytes}",
-    );
+    let inputs: Vec<_> = paths.iter().filter_map(|path| problems.keep(size(path))).collect();
+    let progress = bar("reading", problems.or(inputs)?.into_iter().sum(), "{binary_bytes}");
     let files: Vec<Arc<str>> = paths.iter().map(|path| name(path).into()).collect();
     let mut sorter = Sorter {
         wanted,
@@ -64,9 +57,7 @@ fn size(path: &Path) -> Result<Option<u64>, Diagnostic> {
     if super::is_standard_input(path) {
         return Ok(None);
     }
-    let found = path
-        .metadata()
-        .map_err(|error| failure("read", path, error))?;
+    let found = path.metadata().map_err(|error| failure("read", path, error))?;
     if found.is_dir() {
         return Err(failure("read", path, "it is a folder")
             .help(format!("name its files: `{}`", path.join("*").display())));
@@ -77,10 +68,9 @@ fn size(path: &Path) -> Result<Option<u64>, Diagnostic> {
 /// Drawn only on a terminal.
 fn bar(activity: &str, length: Option<u64>, count: &str) -> ProgressBar {
     let (bar, template) = match length {
-        Some(length) => (
-            ProgressBar::new(length),
-            format!("{activity} {{wide_bar}} {count}, {{eta}} left"),
-        ),
+        Some(length) => {
+            (ProgressBar::new(length), format!("{activity} {{wide_bar}} {count}, {{eta}} left"))
+        }
         None => (ProgressBar::no_length(), format!("{activity} {count}")),
     };
     let style =
@@ -96,11 +86,7 @@ fn spool_failure(error: io::Error) -> Diagnostic {
 fn text(bytes: impl Read + Send + 'static) -> io::Result<impl BufRead> {
     let mut bytes = BufReader::with_capacity(BUFFER_BYTES, bytes);
     let is_gzip = bytes.fill_buf()?.first() == Some(&GZIP_MARK);
-    let text = if is_gzip {
-        decoded(MultiGzDecoder::new(bytes))
-    } else {
-        decoded(bytes)
-    };
+    let text = if is_gzip { decoded(MultiGzDecoder::new(bytes)) } else { decoded(bytes) };
     Ok(BufReader::with_capacity(BUFFER_BYTES, text))
 }
 
@@ -116,16 +102,12 @@ impl Sorter<'_> {
         let mut bytes = Vec::new();
         let mut line = 1;
         loop {
-            let position = || Position {
-                file: Arc::clone(name),
-                line,
-            };
+            let position = || Position { file: Arc::clone(name), line };
             let lines = match next_record(&mut text, &mut bytes) {
                 Ok(0) => return Ok(()),
                 Ok(lines) => lines,
                 Err(_) => {
-                    self.reading
-                        .pass_over(position(), "the file cannot be read from here on");
+                    self.reading.pass_over(position(), "the file cannot be read from here on");
                     return Ok(());
                 }
             };
@@ -159,26 +141,17 @@ impl Sorter<'_> {
     }
 
     fn replay(self, files: &[Arc<str>], visit: impl FnMut(Event)) -> io::Result<Reading> {
-        let Self {
-            spool,
-            count,
-            mut reading,
-            ..
-        } = self;
+        let Self { spool, count, mut reading, .. } = self;
         let mut repeats = Repeats::default();
         let progress = bar("replaying", Some(count), "{human_pos} events");
         itertools::process_results(progress.wrap_iter(spool.sorted()), |entries| {
-            let events = entries
-                .filter(|entry| repeats.is_new(entry))
-                .filter_map(|entry| {
-                    let position = Position {
-                        file: Arc::clone(files.get(entry.file)?),
-                        line: entry.line,
-                    };
-                    Event::read(&entry.text, position.clone())
-                        .map_err(|cause| reading.pass_over(position, cause))
-                        .ok()
-                });
+            let events = entries.filter(|entry| repeats.is_new(entry)).filter_map(|entry| {
+                let position =
+                    Position { file: Arc::clone(files.get(entry.file)?), line: entry.line };
+                Event::read(&entry.text, position.clone())
+                    .map_err(|cause| reading.pass_over(position, cause))
+                    .ok()
+            });
             audit::in_stored_order(events).for_each(visit);
         })?;
         Ok(reading)
@@ -226,7 +199,6 @@ impl Repeats {
         if std::mem::replace(&mut self.microseconds, entry.microseconds) != entry.microseconds {
             self.seen = HashSet::default();
         }
-        self.seen
-            .insert(FixedState::default().hash_one(&entry.text))
+        self.seen.insert(FixedState::default().hash_one(&entry.text))
     }
 }

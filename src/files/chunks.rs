@@ -42,10 +42,7 @@ impl Chunks {
             // Doubling keeps the search for a boundary linear in a long document.
             let room = (MAX_BYTES + 1).saturating_sub(self.pending.len());
             let wanted = self.pending.len().max(CHUNK_BYTES).min(room);
-            let count = input
-                .by_ref()
-                .take(wanted as u64)
-                .read_to_end(&mut self.pending);
+            let count = input.by_ref().take(wanted as u64).read_to_end(&mut self.pending);
             if count.map_err(|error| failure("read", &self.path, error))? < wanted {
                 break self.pending.len();
             }

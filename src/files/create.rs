@@ -11,9 +11,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 
 /// Writes all of them, or none. `help` says what to do if one exists.
 pub fn create_all(files: &[(PathBuf, String)], help: &str) -> Result<(), Diagnostics> {
-    let existing = files
-        .iter()
-        .filter(|(path, _)| path.symlink_metadata().is_ok());
+    let existing = files.iter().filter(|(path, _)| path.symlink_metadata().is_ok());
     let existing = existing
         .map(|(path, _)| Diagnostic::new(format!("`{}` exists already", name(path))).help(help));
     Diagnostics(existing.collect()).or(())?;

@@ -22,10 +22,8 @@ pub fn or_default(paths: &[PathBuf], folder: &str) -> Result<Vec<PathBuf>, Diagn
     } else if Path::new(folder).is_dir() {
         Ok(vec![folder.into()])
     } else {
-        Err(
-            Diagnostic::new(format!("there is no `{folder}` folder here"))
-                .help("give a path, or start a project with `fieldfence init`"),
-        )
+        Err(Diagnostic::new(format!("there is no `{folder}` folder here"))
+            .help("give a path, or start a project with `fieldfence init`"))
     }
 }
 
@@ -39,10 +37,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostics> {
             files.push(path.clone());
             continue;
         }
-        let walk = WalkDir::new(path)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter();
+        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() && is_input(entry.path()) => {
@@ -69,15 +64,12 @@ pub fn identity(path: &Path) -> PathBuf {
 }
 
 pub(super) fn is_hidden(path: &Path) -> bool {
-    path.file_name()
-        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// Whether a file of this name is read when its folder is.
 pub(super) fn is_input(file: &Path) -> bool {
     let extension = file.extension().unwrap_or_default();
-    EXTENSIONS
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
         && file.file_stem().is_some_and(|stem| stem != "kustomization")
 }

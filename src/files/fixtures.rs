@@ -28,11 +28,7 @@ pub struct Piece(Content);
 
 enum Content {
     Read(Result<Vec<Fixture>, Diagnostics>),
-    Text {
-        source: Arc<Source>,
-        file: PathBuf,
-        referred: Arc<Referred>,
-    },
+    Text { source: Arc<Source>, file: PathBuf, referred: Arc<Referred> },
 }
 
 impl FixtureFiles {
@@ -58,12 +54,10 @@ impl FixtureFiles {
 
     /// In order. Memory stays flat if each piece is dropped before many more are taken.
     pub fn pieces(self) -> impl Iterator<Item = Piece> {
-        self.files
-            .into_iter()
-            .flat_map(move |(file, read)| match read {
-                Some(fixtures) => Either::Left(std::iter::once(Piece(Content::Read(Ok(fixtures))))),
-                None => Either::Right(pieces(file, &self.referred)),
-            })
+        self.files.into_iter().flat_map(move |(file, read)| match read {
+            Some(fixtures) => Either::Left(std::iter::once(Piece(Content::Read(Ok(fixtures))))),
+            None => Either::Right(pieces(file, &self.referred)),
+        })
     }
 
     /// The files that the fixtures refer to, each by its identity.
@@ -81,11 +75,7 @@ impl Piece {
     pub fn read(self) -> Result<Vec<Fixture>, Diagnostics> {
         match self.0 {
             Content::Read(read) => read,
-            Content::Text {
-                source,
-                file,
-                referred,
-            } => {
+            Content::Text { source, file, referred } => {
                 let load =
                     |path: &str, place: &Place| referred.load(&file.with_file_name(path), place);
                 fixture::read(yaml::documents(&source)?, &load)
@@ -102,11 +92,9 @@ fn pieces(file: PathBuf, referred: &Arc<Referred>) -> impl Iterator<Item = Piece
     };
     chunks.map(move |chunk| {
         Piece(match chunk {
-            Ok(source) => Content::Text {
-                source,
-                file: file.clone(),
-                referred: Arc::clone(&referred),
-            },
+            Ok(source) => {
+                Content::Text { source, file: file.clone(), referred: Arc::clone(&referred) }
+            }
             Err(problem) => Content::Read(Err(problem.into())),
         })
     })
@@ -114,10 +102,7 @@ fn pieces(file: PathBuf, referred: &Arc<Referred>) -> impl Iterator<Item = Piece
 
 fn gather(pieces: impl Iterator<Item = Piece>) -> Result<Vec<Fixture>, Diagnostics> {
     let mut problems = Diagnostics::default();
-    let fixtures = pieces
-        .filter_map(|piece| problems.keep(piece.read()))
-        .flatten()
-        .collect();
+    let fixtures = pieces.filter_map(|piece| problems.keep(piece.read())).flatten().collect();
     problems.or(fixtures)
 }
 
@@ -145,18 +130,14 @@ impl Referred {
     /// The objects in a file or folder. Problems with no place of their own get that of the reference.
     fn load(&self, path: &Path, reference: &Place) -> Result<Vec<Object>, Diagnostics> {
         if is_standard_input(path) {
-            return Err(reference
-                .problem("a fixture cannot refer to standard input")
-                .into());
+            return Err(reference.problem("a fixture cannot refer to standard input").into());
         }
         let mut problems = Diagnostics::default();
         let mut objects = Vec::new();
         for file in problems.keep(find(&[path.to_owned()])).unwrap_or_default() {
             let loaded = Arc::clone(self.files().entry(identity(&file)).or_default());
             objects.extend(
-                problems
-                    .keep(loaded.get_or_init(|| objects_in(&file)).clone())
-                    .unwrap_or_default(),
+                problems.keep(loaded.get_or_init(|| objects_in(&file)).clone()).unwrap_or_default(),
             );
         }
         for problem in &mut problems.0 {

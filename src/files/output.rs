@@ -34,10 +34,7 @@ pub struct Generated {
 impl Output {
     /// Says what would have to be done, and does nothing.
     pub fn checking(folder: &Path) -> Self {
-        Self {
-            folder: folder.to_owned(),
-            lock: None,
-        }
+        Self { folder: folder.to_owned(), lock: None }
     }
 
     /// Waits for any other build, and clears away what a killed one left.
@@ -52,10 +49,7 @@ impl Output {
                     fs::remove_file(path)?;
                 }
             }
-            Ok(Self {
-                folder: folder.to_owned(),
-                lock: Some(lock),
-            })
+            Ok(Self { folder: folder.to_owned(), lock: Some(lock) })
         };
         open().map_err(|error: io::Error| failure("write to", folder, error))
     }
@@ -168,9 +162,7 @@ fn header(path: &Path) -> io::Result<Option<String>> {
     }
     let mut line = Vec::new();
     BufReader::new(decoded(File::open(path)?).take(LONGEST)).read_until(b'\n', &mut line)?;
-    Ok(String::from_utf8(line)
-        .ok()
-        .filter(|line| line.starts_with(HEADER)))
+    Ok(String::from_utf8(line).ok().filter(|line| line.starts_with(HEADER)))
 }
 
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
@@ -178,8 +170,5 @@ fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn file_name(path: &Path) -> String {
-    path.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into()
+    path.file_name().unwrap_or_default().to_string_lossy().into()
 }

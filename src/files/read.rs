@@ -35,11 +35,7 @@ pub fn refuse_shared_input(lists: &[&[PathBuf]]) -> Result<(), Diagnostic> {
 
 /// What messages call a path.
 pub fn name(path: &Path) -> String {
-    if is_standard_input(path) {
-        "<stdin>".to_owned()
-    } else {
-        path.display().to_string()
-    }
+    if is_standard_input(path) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
 /// `cannot ACTION `PATH`: CAUSE`.
@@ -54,17 +50,14 @@ pub fn open(path: &Path) -> Result<Box<dyn Read + Send>, Diagnostic> {
     if is_standard_input(path) {
         return Ok(Box::new(io::stdin()));
     }
-    Ok(Box::new(
-        File::open(path).map_err(|error| failure("read", path, error))?,
-    ))
+    Ok(Box::new(File::open(path).map_err(|error| failure("read", path, error))?))
 }
 
 /// The whole text of a file, or of standard input for `-`, with no byte order mark.
 pub fn read(path: &Path) -> Result<Arc<Source>, Diagnostic> {
     let mut bytes = Vec::new();
     let mut text = decoded(open(path)?).take(MAX_BYTES as u64 + 1);
-    text.read_to_end(&mut bytes)
-        .map_err(|error| failure("read", path, error))?;
+    text.read_to_end(&mut bytes).map_err(|error| failure("read", path, error))?;
     if bytes.len() > MAX_BYTES {
         return Err(failure("read", path, "it is too large")
             .help(format!("the limit is {} MiB", MAX_BYTES >> 20)));
@@ -75,11 +68,8 @@ pub fn read(path: &Path) -> Result<Arc<Source>, Diagnostic> {
 /// Every object in these files and folders, with lists opened.
 pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>, Diagnostics> {
     let mut problems = Diagnostics::default();
-    let found = find(paths)?
-        .iter()
-        .filter_map(|file| problems.keep(objects_in(file)))
-        .flatten()
-        .collect();
+    let found =
+        find(paths)?.iter().filter_map(|file| problems.keep(objects_in(file))).flatten().collect();
     problems.or(found)
 }
 
@@ -89,12 +79,7 @@ pub(super) fn objects_in(file: &Path) -> Result<Vec<Object>, Diagnostics> {
 
 /// Turns UTF-16 into UTF-8. Anything else is passed on untouched, so that bad bytes are noticed.
 pub(super) fn decoded(bytes: impl Read + Send + 'static) -> Box<dyn Read + Send> {
-    Box::new(
-        DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(bytes),
-    )
+    Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
 }
 
 pub(super) fn source(
@@ -107,9 +92,5 @@ pub(super) fn source(
         let line = first_line + memchr::memchr_iter(b'\n', valid).count();
         failure("read", path, format!("line {line} is not valid text")).help("save it as UTF-8")
     })?;
-    Ok(Arc::new(Source {
-        name: name(path),
-        text,
-        first_line,
-    }))
+    Ok(Arc::new(Source { name: name(path), text, first_line }))
 }

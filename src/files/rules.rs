@@ -23,12 +23,7 @@ pub struct LoadedRules {
 
 /// Reads one rule file. `crds`, unless empty, takes the place of the file's own.
 pub fn rule_file(path: &Path, crds: &[PathBuf], purpose: Purpose) -> Result<RuleFile, Diagnostics> {
-    resolve(
-        Draft::read(&read(path)?)?,
-        path,
-        given_crds(crds)?.as_ref(),
-        purpose,
-    )
+    resolve(Draft::read(&read(path)?)?, path, given_crds(crds)?.as_ref(), purpose)
 }
 
 /// Reads two versions of a rule file. One that has been piped or copied away from its `crds` finds
@@ -41,11 +36,7 @@ pub fn rule_file_pair(paths: [&Path; 2], crds: &[PathBuf]) -> Result<[RuleFile; 
             let mut named = draft.crds.iter();
             path.is_file() && named.all(|named| path.with_file_name(&named.value).exists())
         };
-        let home = if !has_crds(own) && has_crds(other) {
-            other
-        } else {
-            own
-        };
+        let home = if !has_crds(own) && has_crds(other) { other } else { own };
         resolve(draft, home, given.as_ref(), Purpose::Enforce)
     };
     let [old, new] = paths;
@@ -69,9 +60,7 @@ pub fn rule_files(
         if !paths.contains(&path) && source.as_ref().is_ok_and(holds_objects) {
             return None;
         }
-        let draft = source
-            .map_err(Diagnostics::from)
-            .and_then(|source| Draft::read(&source));
+        let draft = source.map_err(Diagnostics::from).and_then(|source| Draft::read(&source));
         let name = draft.as_ref().ok().and_then(Draft::name).cloned();
         let rules = draft.and_then(|draft| resolve(draft, &path, given.as_ref(), purpose));
         Some(LoadedRules { path, name, rules })
@@ -79,10 +68,8 @@ pub fn rule_files(
     let mut loaded: Vec<_> = find(&paths)?.into_par_iter().filter_map(load).collect();
     if loaded.is_empty() {
         let folders: Vec<_> = paths.iter().map(|path| name(path)).collect();
-        let problem = Diagnostic::new(format!(
-            "there is no rule file in `{}`",
-            folders.join("`, `")
-        ));
+        let problem =
+            Diagnostic::new(format!("there is no rule file in `{}`", folders.join("`, `")));
         return Err(problem.help("start one with `fieldfence init`").into());
     }
     refuse_shared_names(&mut loaded);
@@ -97,18 +84,13 @@ fn refuse_shared_names(loaded: &mut [LoadedRules]) {
     }
     for file in loaded {
         let Some(name) = &file.name else { continue };
-        if let Some(other) = users
-            .get(&name.value)
-            .into_iter()
-            .flatten()
-            .find(|span| **span != name.span)
+        if let Some(other) =
+            users.get(&name.value).into_iter().flatten().find(|span| **span != name.span)
         {
             let problem = Diagnostic::new(format!("two rule files are called `{}`", name.value))
                 .at(&name.span);
             let mut problems = Diagnostics::from(
-                problem
-                    .related(other, "the other one")
-                    .help("rename one of them"),
+                problem.related(other, "the other one").help("rename one of them"),
             );
             problems.keep(file.rules.as_ref().map_err(Diagnostics::clone));
             file.rules = Err(problems);
@@ -132,18 +114,12 @@ fn holds_objects(source: &std::sync::Arc<Source>) -> bool {
 pub fn project_crds(bundle: Option<&str>) -> Catalog {
     let mut catalog = Catalog::builtin();
     for path in find(&[RULES.into()]).unwrap_or_default() {
-        let source = read(&path)
-            .ok()
-            .filter(|source| source.text.contains("fieldfence/"));
+        let source = read(&path).ok().filter(|source| source.text.contains("fieldfence/"));
         let draft = source.and_then(|source| Draft::read(&source).ok());
         let is_wanted = |draft: &Draft| {
             bundle.is_none() || draft.name().map(|name| name.value.as_str()) == bundle
         };
-        for named in draft
-            .filter(is_wanted)
-            .into_iter()
-            .flat_map(|draft| draft.crds)
-        {
+        for named in draft.filter(is_wanted).into_iter().flat_map(|draft| draft.crds) {
             let _ = add_crds(&mut catalog, &path.with_file_name(named.value));
         }
     }
@@ -167,15 +143,10 @@ fn resolve(
 ) -> Result<RuleFile, Diagnostics> {
     let mut problems = Diagnostics::default();
     let mut catalog = given.cloned().unwrap_or_else(Catalog::builtin);
-    let folder = path
-        .parent()
-        .filter(|_| !is_standard_input(path))
-        .unwrap_or(Path::new(""));
+    let folder = path.parent().filter(|_| !is_standard_input(path)).unwrap_or(Path::new(""));
     for named in draft.crds.iter().filter(|_| given.is_none()) {
-        for mut problem in add_crds(&mut catalog, &folder.join(&named.value))
-            .err()
-            .unwrap_or_default()
-            .0
+        for mut problem in
+            add_crds(&mut catalog, &folder.join(&named.value)).err().unwrap_or_default().0
         {
             problem.span.get_or_insert_with(|| named.span.clone());
             problem.help.get_or_insert_with(|| {
@@ -194,17 +165,10 @@ fn add_crds(catalog: &mut Catalog, path: &Path) -> Result<(), Diagnostics> {
     let mut crds = objects(&[path.to_owned()])?;
     crds.retain(|object| object.value["kind"] == "CustomResourceDefinition");
     if crds.is_empty() {
-        problems.push(Diagnostic::new(format!(
-            "there is no CRD in `{}`",
-            name(path)
-        )));
+        problems.push(Diagnostic::new(format!("there is no CRD in `{}`", name(path))));
     }
     for crd in crds {
-        problems.keep(
-            catalog
-                .add_crd(&crd.value)
-                .map_err(|problem| problem.at(&crd.place)),
-        );
+        problems.keep(catalog.add_crd(&crd.value).map_err(|problem| problem.at(&crd.place)));
     }
     problems.or(())
 }

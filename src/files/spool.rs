@@ -32,23 +32,13 @@ pub struct Spool {
 
 impl Spool {
     pub fn new(most_bytes: usize) -> Self {
-        Self {
-            most_bytes,
-            held: Vec::new(),
-            held_bytes: 0,
-            file: None,
-            runs: Vec::new(),
-        }
+        Self { most_bytes, held: Vec::new(), held_bytes: 0, file: None, runs: Vec::new() }
     }
 
     pub fn push(&mut self, entry: Entry) -> io::Result<()> {
         self.held_bytes += entry.text.len() + size_of::<Entry>();
         self.held.push(entry);
-        if self.held_bytes > self.most_bytes {
-            self.spill()
-        } else {
-            Ok(())
-        }
+        if self.held_bytes > self.most_bytes { self.spill() } else { Ok(()) }
     }
 
     /// Every entry. Those of one line and time keep their order.
@@ -56,28 +46,17 @@ impl Spool {
         self.held.sort_by_key(Entry::key);
         let file = self.file.map(Rc::new);
         let spilled = self.runs.into_iter().filter_map(|range| {
-            let mut run = BufReader::with_capacity(
-                READ_AHEAD_BYTES,
-                Run {
-                    file: file.clone()?,
-                    range,
-                },
-            );
-            Some(Either::Left(iter::from_fn(move || {
-                Entry::read(&mut run).transpose()
-            })))
+            let mut run =
+                BufReader::with_capacity(READ_AHEAD_BYTES, Run { file: file.clone()?, range });
+            Some(Either::Left(iter::from_fn(move || Entry::read(&mut run).transpose())))
         });
         let runs = spilled.chain([Either::Right(self.held.into_iter().map(Ok))]);
-        let numbered = runs
-            .enumerate()
-            .map(|(number, run)| run.map(move |entry| (number, entry)));
+        let numbered = runs.enumerate().map(|(number, run)| run.map(move |entry| (number, entry)));
         // An error sorts first, so that it is seen at once.
         let key = |(number, entry): &(usize, io::Result<Entry>)| {
             (entry.as_ref().ok().map(Entry::key), *number)
         };
-        numbered
-            .kmerge_by(move |one, other| key(one) < key(other))
-            .map(|(_, entry)| entry)
+        numbered.kmerge_by(move |one, other| key(one) < key(other)).map(|(_, entry)| entry)
     }
 
     fn spill(&mut self) -> io::Result<()> {
@@ -85,9 +64,7 @@ impl Spool {
         let start = file.stream_position()?;
         let mut writer = BufWriter::with_capacity(1 << 20, &file);
         self.held.sort_by_key(Entry::key);
-        self.held
-            .drain(..)
-            .try_for_each(|entry| entry.write(&mut writer))?;
+        self.held.drain(..).try_for_each(|entry| entry.write(&mut writer))?;
         self.runs.push(start..writer.stream_position()?);
         drop(writer);
         (self.file, self.held_bytes) = (Some(file), 0);
@@ -101,12 +78,8 @@ impl Entry {
     }
 
     fn write(&self, to: &mut impl Write) -> io::Result<()> {
-        let header = [
-            self.microseconds as u64,
-            self.file as u64,
-            self.line as u64,
-            self.text.len() as u64,
-        ];
+        let header =
+            [self.microseconds as u64, self.file as u64, self.line as u64, self.text.len() as u64];
         to.write_all(header.map(u64::to_le_bytes).as_flattened())?;
         to.write_all(self.text.as_bytes())
     }
@@ -159,14 +132,9 @@ mod tests {
             text: index.to_string(),
         };
         let mut spool = Spool::new(1000);
-        (0..500)
-            .try_for_each(|index| spool.push(entry(index)))
-            .unwrap();
+        (0..500).try_for_each(|index| spool.push(entry(index))).unwrap();
         assert!(spool.runs.len() > 10);
         let sorted: Vec<_> = spool.sorted().try_collect().unwrap();
-        assert_eq!(
-            sorted,
-            (0..500).map(entry).sorted_by_key(Entry::key).collect_vec()
-        );
+        assert_eq!(sorted, (0..500).map(entry).sorted_by_key(Entry::key).collect_vec());
     }
 }

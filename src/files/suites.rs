@@ -32,10 +32,7 @@ impl Suites {
                 false => path.file_stem().filter(|_| find::is_input(&path)),
             };
             if let Some(name) = name.filter(|_| !find::is_hidden(&path)) {
-                let paths = suites
-                    .by_bundle
-                    .entry(name.to_string_lossy().into())
-                    .or_default();
+                let paths = suites.by_bundle.entry(name.to_string_lossy().into()).or_default();
                 paths.push(path);
                 paths.sort();
             }
@@ -53,19 +50,13 @@ impl Suites {
 
     /// The folders and files that belong to none of these bundles, and that no fixture drew on.
     pub fn strays(self, bundles: &[&str]) -> Vec<(String, PathBuf)> {
-        let referred = self
-            .referred
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner);
+        let referred = self.referred.into_inner().unwrap_or_else(PoisonError::into_inner);
         let is_unread = |path: &PathBuf| {
-            find(std::slice::from_ref(path)).map_or(true, |files| {
-                files.iter().any(|file| !referred.contains(&identity(file)))
-            })
+            find(std::slice::from_ref(path))
+                .map_or(true, |files| files.iter().any(|file| !referred.contains(&identity(file))))
         };
-        let others = self
-            .by_bundle
-            .into_iter()
-            .filter(|(name, _)| !bundles.contains(&name.as_str()));
+        let others =
+            self.by_bundle.into_iter().filter(|(name, _)| !bundles.contains(&name.as_str()));
         others
             .filter_map(|(name, paths)| Some((name, paths.into_iter().find(is_unread)?)))
             .collect()

@@ -45,9 +45,10 @@ impl<'a> Impact<'a> {
 
     pub fn take(&mut self, event: Event) {
         let policies = &self.replay.policies;
-        for write in self.history.apply(event, &|resource| {
-            policies.could_match(resource.group, resource.plural)
-        }) {
+        for write in self
+            .history
+            .apply(event, &|resource| policies.could_match(resource.group, resource.plural))
+        {
             let address = write.address();
             if !policies.could_match_address(&address) {
                 self.tally.unmatched += 1;
@@ -86,13 +87,8 @@ impl<'a> Impact<'a> {
             }
             objection
         };
-        let objections = decision
-            .distinct_failures()
-            .map(objection)
-            .unique()
-            .collect();
-        self.tally
-            .count(decision.verdict(), objections, || example(write, &request));
+        let objections = decision.distinct_failures().map(objection).unique().collect();
+        self.tally.count(decision.verdict(), objections, || example(write, &request));
         Ok(())
     }
 
@@ -118,8 +114,6 @@ fn example(write: &Write, request: &Request) -> Example {
         time: event.time.clone(),
         place: event.position.clone(),
         request: write.title(request),
-        changed: objects
-            .map(|(old, new)| replay::changed_paths(old, new))
-            .unwrap_or_default(),
+        changed: objects.map(|(old, new)| replay::changed_paths(old, new)).unwrap_or_default(),
     }
 }

@@ -54,10 +54,7 @@ pub struct Example {
 
 impl Tally {
     pub(super) fn new(lists_all: bool) -> Self {
-        Self {
-            lists_all,
-            ..Self::default()
-        }
+        Self { lists_all, ..Self::default() }
     }
 
     pub(super) fn knows(&self, objection: &Objection) -> bool {
@@ -95,8 +92,6 @@ impl Tally {
 
     /// The gravest first, then by user, resource and message.
     pub fn groups(&self) -> impl Iterator<Item = (&Objection, &Group)> {
-        self.groups
-            .iter()
-            .sorted_by_key(|(objection, _)| std::cmp::Reverse(objection.outcome))
+        self.groups.iter().sorted_by_key(|(objection, _)| std::cmp::Reverse(objection.outcome))
     }
 }

@@ -33,31 +33,19 @@ pub fn is_broken(demand: &Demand, write: &Write) -> Option<bool> {
                 && !is_left_out
                 && place.new.is_some_and(|new| !allowed.contains(new))
         }),
-        Demand::Reserved {
-            region,
-            values,
-            who,
-        } => {
+        Demand::Reserved { region, values, who } => {
             let takes = |place: &Pair| {
                 place.new != place.old && place.new.is_some_and(|new| values.contains(new))
             };
             !is(who)
-                && places(write, region)
-                    .iter()
-                    .any(|place| !place.is_defaulted && takes(place))
+                && places(write, region).iter().any(|place| !place.is_defaulted && takes(place))
         }
         Demand::Required(path) => {
             // Each thing that a wildcard stands for must have the rest of the path.
-            let parents = path
+            let parents = path.steps.split_last().map_or(&[][..], |(_, parents)| parents);
+            let (each, rest) = path
                 .steps
-                .split_last()
-                .map_or(&[][..], |(_, parents)| parents);
-            let (each, rest) = path.steps.split_at(
-                parents
-                    .iter()
-                    .rposition(Step::is_wildcard)
-                    .map_or(0, |last| last + 1),
-            );
+                .split_at(parents.iter().rposition(Step::is_wildcard).map_or(0, |last| last + 1));
             let lacking = |value: Option<&Value>| value.is_some_and(|value| lacks(value, rest));
             Pair::root(write, &[])
                 .follow(each)
@@ -68,10 +56,8 @@ pub fn is_broken(demand: &Demand, write: &Write) -> Option<bool> {
             let has = |object: Option<&Value>, path: &Path| {
                 object.is_some_and(|object| !path.select(object).is_empty())
             };
-            let present: Vec<_> = paths
-                .iter()
-                .filter(|path| has(write.new.as_deref(), path))
-                .collect();
+            let present: Vec<_> =
+                paths.iter().filter(|path| has(write.new.as_deref(), path)).collect();
             present.len() > 1 && present.iter().any(|path| !has(write.old.as_deref(), path))
         }
     })
@@ -79,27 +65,18 @@ pub fn is_broken(demand: &Demand, write: &Write) -> Option<bool> {
 
 fn trespasses(claim: &Claim, write: &Write) -> bool {
     let is = |who: &Who| includes(who, &write.request.user);
-    let region = if write.operation == Create {
-        &claim.region_on_create
-    } else {
-        &claim.region
-    };
+    let region = if write.operation == Create { &claim.region_on_create } else { &claim.region };
     let mut changes = places(write, region).into_iter().filter(Pair::is_changed);
     if write.operation == Create {
         let is_placeholder = |place: &Pair| {
-            claim
-                .placeholder
-                .as_ref()
-                .is_some_and(|value| !place.starting_from(value).is_changed())
+            claim.placeholder.as_ref().is_some_and(|value| !place.starting_from(value).is_changed())
         };
         return !is(&claim.owner)
             && !is(&claim.set_on_create)
             && changes.any(|place| !is_placeholder(&place));
     }
-    let erases = write.operation == Update
-        && claim
-            .erased_through
-            .contains(&write.request.resource.version);
+    let erases =
+        write.operation == Update && claim.erased_through.contains(&write.request.resource.version);
     if !is(&claim.owner) {
         return erases || changes.next().is_some();
     }

@@ -12,17 +12,14 @@ use crate::{
 /// Undoes the changes that this requester is entitled to. True if the whole request is exempt.
 pub fn excuse(exemptions: &[Exemption], write: &mut Write) -> bool {
     let request = write.request;
-    let held = exemptions
-        .iter()
-        .filter(|exemption| includes(&exemption.who, &request.user));
+    let held = exemptions.iter().filter(|exemption| includes(&exemption.who, &request.user));
     let rights: Vec<_> = held.map(|exemption| &exemption.right).collect();
     if write.side_door.is_some() {
         return write.side_door == Some(SideDoor::Binding) && rights.contains(&&Right::Bind);
     }
     if write.operation == Operation::Delete {
-        let is_leaving = write
-            .objects()
-            .any(|object| !object["metadata"]["deletionTimestamp"].is_null());
+        let is_leaving =
+            write.objects().any(|object| !object["metadata"]["deletionTimestamp"].is_null());
         return is_leaving || rights.contains(&&Right::Delete);
     }
     for right in &rights {
@@ -31,21 +28,14 @@ pub fn excuse(exemptions: &[Exemption], write: &mut Write) -> bool {
             Right::Release { list, .. } => {
                 let (old, new) = lists(write, list);
                 let may_go = |one: &Value| rights.iter().any(|right| releases(right, list, one));
-                if old
-                    .iter()
-                    .filter(|one| new.contains(one) || !may_go(one))
-                    .eq(&new)
-                {
+                if old.iter().filter(|one| new.contains(one) || !may_go(one)).eq(&new) {
                     forget(write, list);
                 }
             }
             Right::Disown => {
                 let list = Path::of(["metadata", "ownerReferences"]);
                 let (old, new) = lists(write, &list);
-                if new
-                    .iter()
-                    .all(|owner| old.iter().any(|known| known["uid"] == owner["uid"]))
-                {
+                if new.iter().all(|owner| old.iter().any(|known| known["uid"] == owner["uid"])) {
                     forget(write, &list);
                 }
             }
@@ -60,9 +50,7 @@ fn is_object(write: &Write, resource: &str, name: &str) -> bool {
     let asked = &write.request.resource;
     asked.group.is_empty()
         && asked.resource == resource
-        && write
-            .objects()
-            .all(|object| object["metadata"]["name"] == name)
+        && write.objects().all(|object| object["metadata"]["name"] == name)
 }
 
 fn releases(right: &Right, from: &Path, one: &Value) -> bool {
@@ -71,10 +59,7 @@ fn releases(right: &Right, from: &Path, one: &Value) -> bool {
 
 fn lists(write: &Write, path: &Path) -> (Vec<Value>, Vec<Value>) {
     let list = |object: Option<&Value>| path.select(object?).first()?.as_array().cloned();
-    (
-        list(write.old.as_deref()).unwrap_or_default(),
-        list(write.new.as_deref()).unwrap_or_default(),
-    )
+    (list(write.old.as_deref()).unwrap_or_default(), list(write.new.as_deref()).unwrap_or_default())
 }
 
 /// Takes the keys that `path` names out of both objects, and their map too if that leaves it empty.

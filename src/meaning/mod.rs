@@ -35,12 +35,8 @@ pub struct Judgement<'r> {
 impl Judgement<'_> {
     /// `None` if an undecided check could make it worse.
     pub fn verdict(&self) -> Option<Verdict> {
-        let worst = |findings: &[Finding]| {
-            findings
-                .iter()
-                .map(|finding| finding.rule.mode.verdict())
-                .max()
-        };
+        let worst =
+            |findings: &[Finding]| findings.iter().map(|finding| finding.rule.mode.verdict()).max();
         let verdict = worst(&self.broken).unwrap_or(Verdict::Allow);
         (worst(&self.undecided) <= Some(verdict)).then_some(verdict)
     }
@@ -84,11 +80,7 @@ pub fn judge_among<'r>(
         if exemption::excuse(&fence.target.exemptions, &mut write) {
             continue;
         }
-        for check in fence
-            .checks
-            .iter()
-            .filter(|check| is_on || check.holds_when_off)
-        {
+        for check in fence.checks.iter().filter(|check| is_on || check.holds_when_off) {
             let finding = Finding { rule, fence, check };
             match demand::is_broken(&check.demand, &write) {
                 _ if needs_conversion(&check.demand, &write) => judgement.undecided.push(finding),
@@ -102,9 +94,5 @@ pub fn judge_among<'r>(
 }
 
 fn needs_conversion(demand: &Demand, write: &Write) -> bool {
-    write.is_unconverted
-        && demand
-            .paths()
-            .iter()
-            .any(|path| !path.starts_with(&["metadata"]))
+    write.is_unconverted && demand.paths().iter().any(|path| !path.starts_with(&["metadata"]))
 }

@@ -40,10 +40,7 @@ impl<'a> Pair<'a> {
     }
 
     pub fn starting_from(&self, old: &'a Value) -> Self {
-        Self {
-            old: Some(old),
-            ..self.clone()
-        }
+        Self { old: Some(old), ..self.clone() }
     }
 
     /// The places that `steps` name, but for those that a more specific path decides.
@@ -51,11 +48,9 @@ impl<'a> Pair<'a> {
         match steps.split_first() {
             _ if self.is_excepted() => Vec::new(),
             None => vec![self],
-            Some((step, rest)) => self
-                .step(step)
-                .into_iter()
-                .flat_map(|pair| pair.follow(rest))
-                .collect(),
+            Some((step, rest)) => {
+                self.step(step).into_iter().flat_map(|pair| pair.follow(rest)).collect()
+            }
         }
     }
 
@@ -80,44 +75,27 @@ impl<'a> Pair<'a> {
     /// Whether the old object had something here that is this path's own.
     pub fn was_set(&self) -> bool {
         self.old.is_some()
-            && (self.except.is_empty()
-                || Self {
-                    new: None,
-                    ..self.clone()
-                }
-                .is_changed())
+            && (self.except.is_empty() || Self { new: None, ..self.clone() }.is_changed())
     }
 
     fn step(&self, step: &Step) -> Vec<Self> {
-        let [old, new] = self.items().map(|items| {
-            items
-                .iter()
-                .filter(|item| step.selects_item(item))
-                .collect_vec()
-        });
+        let [old, new] = self
+            .items()
+            .map(|items| items.iter().filter(|item| step.selects_item(item)).collect_vec());
         let both = old.iter().chain(&new).copied();
         match step {
-            Step::Key(pattern) => self
-                .keys()
-                .filter(|key| pattern.matches(key))
-                .map(|key| self.child(key))
-                .collect(),
+            Step::Key(pattern) => {
+                self.keys().filter(|key| pattern.matches(key)).map(|key| self.child(key)).collect()
+            }
             Step::Member(_) => both
                 .map(|one| {
-                    self.item(
-                        old.contains(&one).then_some(one),
-                        new.contains(&one).then_some(one),
-                    )
+                    self.item(old.contains(&one).then_some(one), new.contains(&one).then_some(one))
                 })
                 .collect(),
             Step::Item { key, value } => {
                 let name = |item: &'a Value| item.get(key).filter(|_| value.literal().is_none());
                 let named = |items: &[&'a Value], wanted| {
-                    items
-                        .iter()
-                        .copied()
-                        .filter(|item| name(item) == wanted)
-                        .collect_vec()
+                    items.iter().copied().filter(|item| name(item) == wanted).collect_vec()
                 };
                 both.map(name)
                     .unique()
@@ -138,17 +116,13 @@ impl<'a> Pair<'a> {
                 .collect();
         }
         let removed = old.into_iter().map(|item| self.item(Some(item), None));
-        removed
-            .chain(new.into_iter().map(|item| self.item(None, Some(item))))
-            .collect()
+        removed.chain(new.into_iter().map(|item| self.item(None, Some(item)))).collect()
     }
 
     /// The items that no more specific path names whole belong to the list.
     fn own_items_changed(&self) -> bool {
         let is_own = |item: &&'a Value| !self.item(Some(item), None).is_excepted();
-        let [old, new] = self
-            .items()
-            .map(|items| items.iter().filter(is_own).collect_vec());
+        let [old, new] = self.items().map(|items| items.iter().filter(is_own).collect_vec());
         old.len() != new.len()
             || old.into_iter().zip(new).any(|(old, new)| {
                 self.identity(old) != self.identity(new)
@@ -163,9 +137,8 @@ impl<'a> Pair<'a> {
             [(old, new), (new, old)]
                 .map(|(one, other)| one.iter().filter(|item| other.contains(item)).collect())
         }
-        let identities = self
-            .items()
-            .map(|items| items.iter().map(|item| self.identity(item)).collect());
+        let identities =
+            self.items().map(|items| items.iter().map(|item| self.identity(item)).collect());
         let whole = self.items().map(|items| items.iter().collect());
         let ([old, new], [old_untouched, new_untouched]) = (staying(&identities), staying(&whole));
         old != new && (old.len() == new.len() || old_untouched != new_untouched)
@@ -220,10 +193,7 @@ impl<'a> Pair<'a> {
 
     fn except_after(&self, leads_there: impl Fn(&Step) -> bool) -> Vec<&'a [Step]> {
         let split = self.except.iter().filter_map(|steps| steps.split_first());
-        split
-            .filter(|(step, _)| leads_there(step))
-            .map(|(_, rest)| rest)
-            .collect()
+        split.filter(|(step, _)| leads_there(step)).map(|(_, rest)| rest).collect()
     }
 
     fn is_excepted(&self) -> bool {
@@ -235,19 +205,12 @@ impl<'a> Pair<'a> {
     }
 
     fn keys(&self) -> impl Iterator<Item = &'a String> + use<'a> {
-        let maps = [self.old, self.new]
-            .into_iter()
-            .filter_map(|value| value?.as_object());
-        maps.flat_map(|map| map.keys())
-            .collect::<BTreeSet<_>>()
-            .into_iter()
+        let maps = [self.old, self.new].into_iter().filter_map(|value| value?.as_object());
+        maps.flat_map(|map| map.keys()).collect::<BTreeSet<_>>().into_iter()
     }
 
     fn items(&self) -> [&'a [Value]; 2] {
-        [self.old, self.new].map(|value| {
-            value
-                .and_then(Value::as_array)
-                .map_or(&[][..], Vec::as_slice)
-        })
+        [self.old, self.new]
+            .map(|value| value.and_then(Value::as_array).map_or(&[][..], Vec::as_slice))
     }
 }

@@ -16,10 +16,7 @@ pub fn includes(who: &Who, user: &User) -> bool {
         Who::AllOf(sets) => sets.iter().all(|set| includes(set, user)),
         Who::Principal(principal) => {
             matches_any(&principal.users, &user.username)
-                || user
-                    .groups
-                    .iter()
-                    .any(|group| matches_any(&principal.groups, group))
+                || user.groups.iter().any(|group| matches_any(&principal.groups, group))
         }
     }
 }
@@ -29,10 +26,7 @@ pub fn is_addressed(fence: &Fence, request: &Request, namespace: Option<&Value>)
     let scope = &fence.scope;
     let object = request.object.as_ref().or(request.old_object.as_ref());
     let name = object.and_then(|object| object["metadata"]["name"].as_str());
-    let inside = request
-        .namespace
-        .as_deref()
-        .filter(|_| request.resource.resource != "namespaces");
+    let inside = request.namespace.as_deref().filter(|_| request.resource.resource != "namespaces");
     (scope.names.is_empty() || matches_any(&scope.names, name.unwrap_or_default()))
         && (scope.namespaces.is_empty()
             || inside.is_some_and(|name| matches_any(&scope.namespaces, name)))
@@ -43,18 +37,13 @@ pub fn is_addressed(fence: &Fence, request: &Request, namespace: Option<&Value>)
 }
 
 pub fn is_labelled(fence: &Fence, write: &Write) -> bool {
-    write
-        .objects()
-        .any(|object| has_labels(object, &fence.scope.labels))
+    write.objects().any(|object| has_labels(object, &fence.scope.labels))
 }
 
 pub fn is_on(fence: &Fence, write: &Write) -> bool {
     write.objects().any(|object| {
         fence.when.iter().all(|condition| holds(condition, object))
-            && !fence
-                .unless
-                .iter()
-                .any(|condition| holds(condition, object))
+            && !fence.unless.iter().any(|condition| holds(condition, object))
     })
 }
 
@@ -65,12 +54,7 @@ pub fn holds(condition: &Condition, object: &Value) -> bool {
 }
 
 fn has_labels(object: &Value, wanted: &[Label]) -> bool {
-    let labels = || {
-        object["metadata"]["labels"]
-            .as_object()
-            .into_iter()
-            .flatten()
-    };
+    let labels = || object["metadata"]["labels"].as_object().into_iter().flatten();
     wanted.iter().all(|label| {
         labels()
             .any(|(key, value)| label.key.matches(key) && label.value.matches_value(Some(value)))

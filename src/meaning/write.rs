@@ -34,51 +34,29 @@ impl<'a> Write<'a> {
             _ if !target.is_addressed_by(request) => return None,
             Some(door) if fence.leave_open.contains(&door) => return None,
             Some(SideDoor::Eviction) => (Operation::Delete, None, None),
-            Some(SideDoor::Scale) => (
-                Operation::Update,
-                made(scaled(target, old?)?),
-                made(scaled(target, new?)?),
-            ),
+            Some(SideDoor::Scale) => {
+                (Operation::Update, made(scaled(target, old?)?), made(scaled(target, new?)?))
+            }
             Some(SideDoor::Binding) => (Operation::Update, made(json!({})), made(bound(new?))),
             // Such as exec and token, which leave the object as it is.
             None if request.subresource.is_some() && request.operation != Operation::Update => {
                 return None;
             }
-            None => (
-                request.operation,
-                old.map(Cow::Borrowed),
-                new.map(Cow::Borrowed),
-            ),
+            None => (request.operation, old.map(Cow::Borrowed), new.map(Cow::Borrowed)),
         };
         let is_unconverted = side_door.is_none() && target.converts_from(&request.resource);
-        Some(Self {
-            request,
-            target,
-            operation,
-            side_door,
-            old,
-            new,
-            is_unconverted,
-        })
+        Some(Self { request, target, operation, side_door, old, new, is_unconverted })
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
-        [&self.old, &self.new]
-            .into_iter()
-            .flatten()
-            .map(|object| &**object)
+        [&self.old, &self.new].into_iter().flatten().map(|object| &**object)
     }
 }
 
 /// A Scale leaves out zero replicas.
 fn scaled(target: &Target, scale: &Value) -> Option<Value> {
     let replicas = json!(scale["spec"]["replicas"].as_i64().unwrap_or(0));
-    let names = target
-        .replicas
-        .as_ref()?
-        .steps
-        .iter()
-        .filter_map(Step::name);
+    let names = target.replicas.as_ref()?.steps.iter().filter_map(Step::name);
     Some(names.rfold(replicas, |inner, name| json!({ name: inner })))
 }
 

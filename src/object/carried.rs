@@ -21,11 +21,7 @@ pub fn carried(object: &mut Value, door: &Door, parent: &Value) -> Checked {
     set(object, "apiVersion", door.api_version());
     set(object, "kind", door.kind.kind.as_str());
     for key in ["name", "namespace"] {
-        fill(
-            map_at(object, "metadata"),
-            key,
-            parent["metadata"][key].clone(),
-        );
+        fill(map_at(object, "metadata"), key, parent["metadata"][key].clone());
     }
     if door.carries == Carries::Token {
         let metadata = map_at(object, "metadata");
@@ -41,25 +37,14 @@ pub fn carried(object: &mut Value, door: &Door, parent: &Value) -> Checked {
 
 /// The Scale that the server makes from a stored parent. `None` at any other door.
 pub fn scale(parent: &Value, door: &Door) -> Option<Value> {
-    let Carries::Scale {
-        replicas,
-        status_replicas,
-        selector,
-    } = &door.carries
-    else {
+    let Carries::Scale { replicas, status_replicas, selector } = &door.carries else {
         return None;
     };
     let at = |path: &[String]| path.iter().fold(parent, |value, key| &value[key]);
     let count = |path| at(path).as_i64().unwrap_or(0);
 
     let mut metadata = Object::new();
-    for key in [
-        "name",
-        "namespace",
-        "uid",
-        "resourceVersion",
-        "creationTimestamp",
-    ] {
+    for key in ["name", "namespace", "uid", "resourceVersion", "creationTimestamp"] {
         copy(&parent["metadata"], &mut metadata, key);
     }
     let mut scale = json!({
@@ -98,20 +83,18 @@ fn selector_text(selector: &Value) -> String {
     let labels = entries(selector).chain(entries(&selector["matchLabels"]));
     let labels = labels
         .filter_map(|(key, value)| Some((key.as_str(), format!("{key}={}", value.as_str()?))));
-    let expressions = items(&selector["matchExpressions"])
-        .iter()
-        .filter_map(|one| {
-            let key = one["key"].as_str()?;
-            let values = items(&one["values"]).iter().filter_map(Value::as_str);
-            let values = values.sorted().join(",");
-            let text = match one["operator"].as_str()? {
-                "In" => format!("{key} in ({values})"),
-                "NotIn" => format!("{key} notin ({values})"),
-                "DoesNotExist" => format!("!{key}"),
-                _ => key.to_owned(),
-            };
-            Some((key, text))
-        });
+    let expressions = items(&selector["matchExpressions"]).iter().filter_map(|one| {
+        let key = one["key"].as_str()?;
+        let values = items(&one["values"]).iter().filter_map(Value::as_str);
+        let values = values.sorted().join(",");
+        let text = match one["operator"].as_str()? {
+            "In" => format!("{key} in ({values})"),
+            "NotIn" => format!("{key} notin ({values})"),
+            "DoesNotExist" => format!("!{key}"),
+            _ => key.to_owned(),
+        };
+        Some((key, text))
+    });
     let requirements = labels.chain(expressions).sorted_by_key(|(key, _)| *key);
     requirements.map(|(_, text)| text).join(",")
 }

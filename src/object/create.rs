@@ -19,12 +19,8 @@ use crate::schema::{Fill, Schema};
 const NAME_SUFFIX: &str = "x7k2q";
 const LONGEST_NAME: usize = 63;
 /// What the server records of an object's life, and a client cannot set at create.
-const STAMPS: [&str; 4] = [
-    "uid",
-    "creationTimestamp",
-    "deletionTimestamp",
-    "deletionGracePeriodSeconds",
-];
+const STAMPS: [&str; 4] =
+    ["uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"];
 
 /// Turns what a client sent into what validating admission sees on a create.
 ///
@@ -130,11 +126,7 @@ fn reset_status(object: &mut Object, context: &Context) {
     object.remove("status");
     let schema = context.version.schema().child("status");
     if let Some(schema) = schema.filter(|schema| schema.is_builtin()) {
-        fill(
-            object,
-            "status",
-            schema.default.as_ref().and_then(|zero| zero.value(object)),
-        );
+        fill(object, "status", schema.default.as_ref().and_then(|zero| zero.value(object)));
     }
 }
 
@@ -203,10 +195,7 @@ fn prepare_builtin(kind: &str, object: &mut Object, labelled: bool, context: &Co
 /// A claim's older `dataSource` knows two kinds, and is kept equal to `dataSourceRef`.
 pub(super) fn pair_data_sources(spec: &mut Object) {
     // A source in another namespace needs a feature that is off by default.
-    if field(spec, "dataSourceRef")["namespace"]
-        .as_str()
-        .is_some_and(|name| !name.is_empty())
-    {
+    if field(spec, "dataSourceRef")["namespace"].as_str().is_some_and(|name| !name.is_empty()) {
         spec.remove("dataSourceRef");
     }
     let source = field(spec, "dataSource");
@@ -220,9 +209,7 @@ pub(super) fn pair_data_sources(spec: &mut Object) {
     }
     fill(spec, "dataSourceRef", field(spec, "dataSource").clone());
     let mut source = field(spec, "dataSourceRef").clone();
-    source
-        .as_object_mut()
-        .and_then(|source| source.remove("namespace"));
+    source.as_object_mut().and_then(|source| source.remove("namespace"));
     fill(spec, "dataSource", source);
 }
 

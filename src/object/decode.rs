@@ -17,11 +17,7 @@ pub fn decode(value: &mut Value, schema: &Schema) -> Checked {
     let mut decoder = Decoder::default();
     decoder.value(value, schema);
     schema.apply_custom_defaults(value);
-    if decoder.problems.is_empty() {
-        Ok(())
-    } else {
-        Err(decoder.problems)
-    }
+    if decoder.problems.is_empty() { Ok(()) } else { Err(decoder.problems) }
 }
 
 /// Converts a custom resource whose CRD has no conversion webhook.

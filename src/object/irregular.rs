@@ -42,11 +42,9 @@ pub fn apply(map: &mut Object, schema: &Schema) {
             fill(map, "imagePullPolicy", "IfNotPresent");
         }
         "core.v1.LimitRangeItem" if field(map, "type") == "Container" => {
-            for (to, from) in [
-                ("default", "max"),
-                ("defaultRequest", "default"),
-                ("defaultRequest", "min"),
-            ] {
+            for (to, from) in
+                [("default", "max"), ("defaultRequest", "default"), ("defaultRequest", "min")]
+            {
                 fill_entries(map, to, &field(map, from).clone());
             }
         }
@@ -54,11 +52,7 @@ pub fn apply(map: &mut Object, schema: &Schema) {
         "core.v1.NodeSpec" => pair(map, "podCIDR", "podCIDRs", None),
         "core.v1.Pod" => pod::default(map),
         "core.v1.PodSpec" => {
-            fill(
-                map,
-                "serviceAccountName",
-                field(map, "serviceAccount").clone(),
-            );
+            fill(map, "serviceAccountName", field(map, "serviceAccount").clone());
             drop_image_volumes(map);
         }
         "core.v1.PodStatus" => pair(map, "podIP", "podIPs", Some("ip")),
@@ -79,11 +73,7 @@ pub fn apply(map: &mut Object, schema: &Schema) {
 pub fn label_namespace(namespace: &mut Object) {
     let metadata = map_at(namespace, "metadata");
     if let Some(name) = metadata.get("name").cloned() {
-        set(
-            map_at(metadata, "labels"),
-            "kubernetes.io/metadata.name",
-            name,
-        );
+        set(map_at(metadata, "labels"), "kubernetes.io/metadata.name", name);
     }
 }
 
@@ -105,9 +95,7 @@ fn is_image(image: &Value) -> bool {
 
 /// Their feature is off by default, and the server drops them with their mounts.
 fn drop_image_volumes(spec: &mut Object) {
-    let images = items(field(spec, "volumes"))
-        .iter()
-        .filter(|one| one.get("image").is_some());
+    let images = items(field(spec, "volumes")).iter().filter(|one| one.get("image").is_some());
     let names: HashSet<Value> = images.map(|one| one["name"].clone()).collect();
     if names.is_empty() {
         return;

@@ -24,9 +24,5 @@ pub fn create(job: &mut Object, labelled: bool) {
     }
     let spec = map_at(job, "spec");
     fill_entries(map_at(spec, "selector"), "matchLabels", &selector);
-    fill_entries(
-        map_at(map_at(spec, "template"), "metadata"),
-        "labels",
-        &labels,
-    );
+    fill_entries(map_at(map_at(spec, "template"), "metadata"), "labels", &labels);
 }

@@ -40,21 +40,17 @@ pub fn adjust(object: &mut Value, context: &Context) {
     if context.minor >= 34 || context.resource.is_custom() {
         return;
     }
-    context
-        .version
-        .schema()
-        .visit_mut(object, &mut |value, schema| {
-            let (Value::Object(map), Some(definition)) = (value, &schema.definition) else {
-                return;
-            };
-            let applies = |(known, _, until): &&(&str, &str, u32)| {
-                context.minor < *until && known == definition
-            };
-            for (_, name, _) in ONCE_NULL.iter().filter(applies) {
-                map.entry(*name).or_insert(Value::Null);
-            }
-            for (_, name, _) in ONCE_DROPPED.iter().filter(applies) {
-                map.remove(*name);
-            }
-        });
+    context.version.schema().visit_mut(object, &mut |value, schema| {
+        let (Value::Object(map), Some(definition)) = (value, &schema.definition) else {
+            return;
+        };
+        let applies =
+            |(known, _, until): &&(&str, &str, u32)| context.minor < *until && known == definition;
+        for (_, name, _) in ONCE_NULL.iter().filter(applies) {
+            map.entry(*name).or_insert(Value::Null);
+        }
+        for (_, name, _) in ONCE_DROPPED.iter().filter(applies) {
+            map.remove(*name);
+        }
+    });
 }

@@ -28,10 +28,7 @@ pub fn apply(object: &mut Value, sources: &[Value], schema: &Schema) -> Checked 
         let in_path = |message| vec![Problem::new(message).under("path").under(index)];
         charge(&operation, object, &mut budget).map_err(in_path)?;
         json_patch::patch_unsafe(object, std::slice::from_ref(&operation)).map_err(|error| {
-            in_path(format!(
-                "the patch fails at `{}`: {}",
-                error.path, error.kind
-            ))
+            in_path(format!("the patch fails at `{}`: {}", error.path, error.kind))
         })?;
         operations.push(operation);
     }
@@ -53,9 +50,7 @@ fn standardized(source: &Value, object: &Value) -> Value {
         }
     }
     let path = operation["path"].as_str().unwrap_or_default();
-    let parent = path
-        .rsplit_once('/')
-        .and_then(|(parent, _)| object.pointer(parent));
+    let parent = path.rsplit_once('/').and_then(|(parent, _)| object.pointer(parent));
     if parent.is_some_and(Value::is_object) && object.pointer(path).is_none() {
         match source["op"].as_str() {
             Some("replace") => operation["op"] = "add".into(),
@@ -76,17 +71,13 @@ fn counted_forwards(pointer: &str, object: &Value, inserts: bool) -> String {
     let mut parent = Some(object);
     while let Some(token) = tokens.next() {
         let room = usize::from(inserts && tokens.peek().is_none());
-        let back = token
-            .strip_prefix('-')
-            .and_then(|digits| digits.parse().ok());
+        let back = token.strip_prefix('-').and_then(|digits| digits.parse().ok());
         let list = parent.and_then(Value::as_array);
-        let step = match list
-            .zip(back)
-            .and_then(|(list, back)| (list.len() + room).checked_sub(back))
-        {
-            Some(index) => format!("/{index}"),
-            None => format!("/{token}"),
-        };
+        let step =
+            match list.zip(back).and_then(|(list, back)| (list.len() + room).checked_sub(back)) {
+                Some(index) => format!("/{index}"),
+                None => format!("/{token}"),
+            };
         parent = parent.and_then(|parent| parent.pointer(&step));
         resolved.push_str(&step);
     }
@@ -108,19 +99,12 @@ fn charge(operation: &PatchOperation, object: &Value, budget: &mut usize) -> Res
             + value.as_str().map_or(0, str::len)
             + entries(value).map(|(key, _)| key.len()).sum::<usize>();
         *budget = budget.checked_sub(weight).ok_or_else(|| {
-            format!(
-                "the patch places more than {} MiB of values",
-                MOST_BYTES >> 20
-            )
+            format!("the patch places more than {} MiB of values", MOST_BYTES >> 20)
         })?;
         if depth > MAX_DEPTH {
-            return Err(format!(
-                "the patch nests values more than {MAX_DEPTH} levels deep"
-            ));
+            return Err(format!("the patch nests values more than {MAX_DEPTH} levels deep"));
         }
-        let below = items(value)
-            .iter()
-            .chain(entries(value).map(|(_, value)| value));
+        let below = items(value).iter().chain(entries(value).map(|(_, value)| value));
         pending.extend(below.map(|value| (value, depth + 1)));
     }
     Ok(())
@@ -138,20 +122,11 @@ fn blame(mut problem: Problem, operations: &[PatchOperation]) -> Problem {
     };
     let Some(index) = operations.iter().rposition(wrote_there) else {
         problem.message = format!("{} at `{}`", problem.message, problem.location());
-        return Problem {
-            path: Vec::new(),
-            in_key: false,
-            ..problem
-        };
+        return Problem { path: Vec::new(), in_key: false, ..problem };
     };
     problem.path.drain(..operations[index].path().count());
     if problem.path.is_empty() && problem.in_key {
-        Problem {
-            in_key: false,
-            ..problem
-        }
-        .under("path")
-        .under(index)
+        Problem { in_key: false, ..problem }.under("path").under(index)
     } else {
         problem.under("value").under(index)
     }

@@ -50,9 +50,7 @@ pub fn patch(old: &Value, patch: &Value, kind: PatchType, schema: &Schema) -> Ch
 /// Unlike the standard, the server takes a null for a deletion even in a map inside a list.
 fn drop_nulls_in_lists(patch: &mut Value, in_list: bool) {
     match patch {
-        Value::Array(list) => list
-            .iter_mut()
-            .for_each(|item| drop_nulls_in_lists(item, true)),
+        Value::Array(list) => list.iter_mut().for_each(|item| drop_nulls_in_lists(item, true)),
         Value::Object(map) => map.retain(|_, value| {
             drop_nulls_in_lists(value, in_list);
             !(in_list && value.is_null())

@@ -20,24 +20,16 @@ pub fn limit(pod: &mut Object, catalog: &Catalog) {
             continue;
         };
         let mut notes = Vec::new();
-        for (list, noun) in [
-            ("containers", "container"),
-            ("initContainers", "init container"),
-        ] {
+        for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
             for container in maps_in(map_at(pod, "spec"), list) {
-                let name = field(container, "name")
-                    .as_str()
-                    .unwrap_or_default()
-                    .to_owned();
+                let name = field(container, "name").as_str().unwrap_or_default().to_owned();
                 let resources = map_at(container, "resources");
-                for (key, what, source) in [
-                    ("requests", "request", "defaultRequest"),
-                    ("limits", "limit", "default"),
-                ] {
+                for (key, what, source) in
+                    [("requests", "request", "defaultRequest"), ("limits", "limit", "default")]
+                {
                     let names = entries(&defaults[source]).map(|(name, _)| name);
-                    let missing = names
-                        .filter(|name| field(resources, key).get(name).is_none())
-                        .join(", ");
+                    let missing =
+                        names.filter(|name| field(resources, key).get(name).is_none()).join(", ");
                     if !missing.is_empty() {
                         notes.push(format!("{missing} {what} for {noun} {name}"));
                         fill_entries(resources, key, &defaults[source]);
@@ -56,12 +48,10 @@ pub fn limit(pod: &mut Object, catalog: &Catalog) {
 /// A class that is named and not given is taken to have priority 0.
 pub fn prioritize(spec: &mut Object, catalog: &Catalog) {
     let name = field(spec, "priorityClassName").clone();
-    let classes = catalog
-        .settings("PriorityClass")
-        .filter(|class| match &name {
-            Value::Null => class["globalDefault"] == true,
-            name => class["metadata"]["name"] == *name,
-        });
+    let classes = catalog.settings("PriorityClass").filter(|class| match &name {
+        Value::Null => class["globalDefault"] == true,
+        name => class["metadata"]["name"] == *name,
+    });
     if let Some(class) = classes.min_by_key(|class| class["value"].as_i64()) {
         fill(spec, "priorityClassName", class["metadata"]["name"].clone());
         fill(spec, "priority", class["value"].clone());

@@ -104,11 +104,7 @@ pub fn update(pod: &mut Object, old: &Value, subresource: Option<&str>) {
             fill(spec, key, old["spec"][key].clone());
         }
     }
-    fill(
-        map_at(pod, "status"),
-        "qosClass",
-        old["status"]["qosClass"].clone(),
-    );
+    fill(map_at(pod, "status"), "qosClass", old["status"]["qosClass"].clone());
 }
 
 /// A container with no AppArmor profile takes the one that the older annotation gives it.
@@ -118,21 +114,16 @@ fn adopt_apparmor_annotations(spec: &mut Object, annotations: &Value) {
         for container in maps_in(spec, list) {
             let name = field(container, "name").as_str().unwrap_or_default();
             let key = format!("container.apparmor.security.beta.kubernetes.io/{name}");
-            let profile = match annotations[key]
-                .as_str()
-                .map(|text| (text, text.strip_prefix("localhost/")))
-            {
-                Some(("runtime/default", _)) => json!({"type": "RuntimeDefault"}),
-                Some(("unconfined", _)) => json!({"type": "Unconfined"}),
-                Some((_, Some(name))) => json!({"type": "Localhost", "localhostProfile": name}),
-                _ => continue,
-            };
+            let profile =
+                match annotations[key].as_str().map(|text| (text, text.strip_prefix("localhost/")))
+                {
+                    Some(("runtime/default", _)) => json!({"type": "RuntimeDefault"}),
+                    Some(("unconfined", _)) => json!({"type": "Unconfined"}),
+                    Some((_, Some(name))) => json!({"type": "Localhost", "localhostProfile": name}),
+                    _ => continue,
+                };
             if profile != shared {
-                fill(
-                    map_at(container, "securityContext"),
-                    "appArmorProfile",
-                    profile,
-                );
+                fill(map_at(container, "securityContext"), "appArmorProfile", profile);
             }
         }
     }
@@ -142,15 +133,10 @@ fn tolerate_absent_nodes(spec: &mut Object) {
     let tolerates = |key: &str| {
         items(field(spec, "tolerations")).iter().any(|toleration| {
             toleration.get("key").is_none_or(|known| known == key)
-                && toleration
-                    .get("effect")
-                    .is_none_or(|effect| effect == "NoExecute")
+                && toleration.get("effect").is_none_or(|effect| effect == "NoExecute")
         })
     };
-    let keys = [
-        "node.kubernetes.io/not-ready",
-        "node.kubernetes.io/unreachable",
-    ];
+    let keys = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
     for (key, tolerated) in keys.map(|key| (key, tolerates(key))) {
         if !tolerated {
             let toleration = json!({
@@ -165,10 +151,7 @@ fn tolerate_absent_nodes(spec: &mut Object) {
 fn select_by_own_labels(spec: &mut Object, labels: &Value, minor: u32) {
     let extend = |term: &mut Object| {
         for (list, operator) in [("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")] {
-            for key in items(&field(term, list).clone())
-                .iter()
-                .filter_map(Value::as_str)
-            {
+            for key in items(&field(term, list).clone()).iter().filter_map(Value::as_str) {
                 if let Some(value) = labels.get(key)
                     && let Some(Value::Object(selector)) = term.get_mut("labelSelector")
                 {
@@ -193,9 +176,7 @@ fn select_by_own_labels(spec: &mut Object, labels: &Value, minor: u32) {
 
 fn class_of_service(spec: &Object) -> &'static str {
     let own = field(spec, "resources");
-    let containers = CONTAINER_LISTS
-        .iter()
-        .flat_map(|list| items(field(spec, list)));
+    let containers = CONTAINER_LISTS.iter().flat_map(|list| items(field(spec, list)));
     let budgets: Vec<&Value> = if entries(own).next().is_some() {
         vec![own]
     } else {
@@ -203,12 +184,7 @@ fn class_of_service(spec: &Object) -> &'static str {
     };
     let positive = |value: &Value| amount(value).filter(|amount| amount.sign() > 0);
     let mut pairs = budgets.iter().flat_map(|budget| {
-        COMPUTE.map(|name| {
-            (
-                positive(&budget["requests"][name]),
-                positive(&budget["limits"][name]),
-            )
-        })
+        COMPUTE.map(|name| (positive(&budget["requests"][name]), positive(&budget["limits"][name])))
     });
     if pairs.clone().all(|pair| pair == (None, None)) {
         "BestEffort"

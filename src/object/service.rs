@@ -83,21 +83,13 @@ pub fn allocate(service: &mut Object) {
         }
         fill(spec, "ipFamilyPolicy", "SingleStack");
         let dual = unbound && field(spec, "ipFamilyPolicy") != "SingleStack";
-        let families = if dual {
-            &["IPv4", "IPv6"][..]
-        } else {
-            &["IPv4"]
-        };
+        let families = if dual { &["IPv4", "IPv6"][..] } else { &["IPv4"] };
         fill(spec, "ipFamilies", families);
     }
 
-    let ports = items(field(spec, "ports"))
-        .iter()
-        .map(|port| &port["nodePort"]);
-    let taken: HashSet<i64> = ports
-        .chain([field(spec, "healthCheckNodePort")])
-        .filter_map(Value::as_i64)
-        .collect();
+    let ports = items(field(spec, "ports")).iter().map(|port| &port["nodePort"]);
+    let taken: HashSet<i64> =
+        ports.chain([field(spec, "healthCheckNodePort")]).filter_map(Value::as_i64).collect();
     let mut free = (FIRST_NODE_PORT..).filter(|port| !taken.contains(port));
     if needs.node_ports && field(spec, "allocateLoadBalancerNodePorts") != false {
         for port in maps_in(spec, "ports") {
@@ -126,14 +118,9 @@ pub fn update(service: &mut Object, old: &Value) {
     let old_ports = items(field(old_spec, "ports"));
     for port in maps_in(spec, "ports").filter(|_| needed.node_ports) {
         if needs.node_ports {
-            let same = old_ports
-                .iter()
-                .find(|old| old["name"] == *field(port, "name"));
+            let same = old_ports.iter().find(|old| old["name"] == *field(port, "name"));
             fill(port, "nodePort", same.map(|old| old["nodePort"].clone()));
-        } else if old_ports
-            .iter()
-            .any(|old| old["nodePort"] == *field(port, "nodePort"))
-        {
+        } else if old_ports.iter().any(|old| old["nodePort"] == *field(port, "nodePort")) {
             port.remove("nodePort");
         }
     }

@@ -54,9 +54,7 @@ pub fn merge(target: &mut Value, patch: &Object, schema: Option<&Schema>) -> Res
         .map_err(|problem| problem.under(key))?;
     }
     for (key, unwanted) in patch {
-        let list = key
-            .strip_prefix(DELETE_FROM)
-            .and_then(|key| target.get_mut(key));
+        let list = key.strip_prefix(DELETE_FROM).and_then(|key| target.get_mut(key));
         if let Some(Value::Array(list)) = list {
             let unwanted: HashSet<&Value> = items(unwanted).iter().collect();
             list.retain(|item| !unwanted.contains(item));
@@ -79,9 +77,7 @@ fn retain_keys(target: &mut Object, patch: &Object) -> Result<(), Problem> {
         return Ok(());
     };
     let kept: HashSet<&str> = items(listed).iter().filter_map(Value::as_str).collect();
-    let mut written = patch
-        .iter()
-        .filter(|(key, value)| !is_directive(key) && !value.is_null());
+    let mut written = patch.iter().filter(|(key, value)| !is_directive(key) && !value.is_null());
     if let Some((key, _)) = written.find(|(key, _)| !kept.contains(key.as_str())) {
         let message = format!("`{RETAIN_KEYS}` must list `{key}`, which the patch sets");
         return Err(Problem::new(message).under(RETAIN_KEYS));
@@ -157,10 +153,7 @@ fn merge_list(
         }
     }
     if replaces {
-        *list = additions
-            .into_iter()
-            .map(|(_, item)| item.clone())
-            .collect();
+        *list = additions.into_iter().map(|(_, item)| item.clone()).collect();
         return Ok(Ranks::new());
     }
     list.retain(|item| !deleted.contains(identity.read(item)));
@@ -201,10 +194,7 @@ fn merge_in_order(
 ) -> Result<(), Problem> {
     let identity = Identity::of(schema);
     let mut listed = items(order).iter().map(|item| identity.read(item));
-    let mut patched = patch
-        .into_iter()
-        .flat_map(items)
-        .filter(|item| item.get(PATCH).is_none());
+    let mut patched = patch.into_iter().flat_map(items).filter(|item| item.get(PATCH).is_none());
     let agrees = order.is_array()
         && (items(order).is_empty() || patched.all(|item| listed.contains(identity.read(item))));
     if !agrees {
@@ -262,9 +252,8 @@ impl<'a> Identity<'a> {
     /// if it stood before the named item already. So new items come ahead of untouched ones.
     fn arrange(self, list: &mut Vec<Value>, wanted: &Ranks, before: &Ranks) {
         let rank = |ranks: &Ranks, item: &Value| ranks.get(self.read(item)).copied();
-        let (mut named, mut others): (Vec<_>, Vec<_>) = list
-            .drain(..)
-            .partition(|item| rank(wanted, item).is_some());
+        let (mut named, mut others): (Vec<_>, Vec<_>) =
+            list.drain(..).partition(|item| rank(wanted, item).is_some());
         named.sort_by_key(|item| rank(wanted, item));
         others.sort_by_key(|item| rank(before, item));
         list.extend(others.into_iter().merge_by(named, |other, named| {

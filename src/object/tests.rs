@@ -22,12 +22,7 @@ fn with_context<T>(resource: &str, run: impl FnOnce(&Context, Value) -> T) -> T 
 fn described(problems: Vec<Problem>) -> Vec<String> {
     let describe = |one: Problem| {
         let help = one.help.as_ref().map(|help| format!("; {help}"));
-        format!(
-            "{}: {}{}",
-            one.location(),
-            one.message,
-            help.unwrap_or_default()
-        )
+        format!("{}: {}{}", one.location(), one.message, help.unwrap_or_default())
     };
     problems.into_iter().map(describe).collect()
 }
@@ -81,10 +76,7 @@ fn a_problem_in_a_patch_is_placed_in_the_patch() {
     assert_eq!(
         patch_problems(
             PatchType::Json,
-            json!([
-                add("/spec/pause", json!(true)),
-                add(containers, json!({"name": []}))
-            ])
+            json!([add("/spec/pause", json!(true)), add(containers, json!({"name": []}))])
         ),
         [
             "[0].path: unknown field `pause`; did you mean `paused`?",
@@ -92,10 +84,7 @@ fn a_problem_in_a_patch_is_placed_in_the_patch() {
         ]
     );
     assert_eq!(
-        patch_problems(
-            PatchType::Json,
-            json!([add("/metadata/labels/a", json!("b"))])
-        ),
+        patch_problems(PatchType::Json, json!([add("/metadata/labels/a", json!("b"))])),
         ["[0].path: the patch fails at `/metadata/labels/a`: path is invalid"]
     );
 }
@@ -115,10 +104,7 @@ fn an_old_object_keeps_its_status_and_stamps() {
         pod["metadata"]["deletionTimestamp"] = json!("2024-01-01T00:00:00Z");
         pod["status"] = json!({"phase": "Running"});
         stored(&mut pod, context).unwrap();
-        assert_eq!(
-            pod["status"],
-            json!({"phase": "Running", "qosClass": "BestEffort"})
-        );
+        assert_eq!(pod["status"], json!({"phase": "Running", "qosClass": "BestEffort"}));
         assert_eq!(pod["metadata"]["deletionTimestamp"], "2024-01-01T00:00:00Z");
         assert_eq!(pod["metadata"]["uid"], UID);
     });
@@ -153,18 +139,7 @@ fn odd_json() -> impl Strategy<Value = Value> {
         resources limits ports type name selector conditions data stringData generateName volumes \
         versions names $patch $retainKeys $setElementOrder/containers";
     let keys = proptest::sample::select(KEYS.split(' ').collect::<Vec<_>>());
-    let scalars = json!([
-        null,
-        true,
-        0,
-        -1,
-        0.5,
-        "",
-        "é",
-        "delete",
-        "replace",
-        "LoadBalancer"
-    ]);
+    let scalars = json!([null, true, 0, -1, 0.5, "", "é", "delete", "replace", "LoadBalancer"]);
     let scalars = proptest::sample::select(json::items(&scalars).to_vec());
     scalars.prop_recursive(5, 40, 3, move |inner| {
         let entries = proptest::collection::vec((keys.clone(), inner.clone()), 0..3);

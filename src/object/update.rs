@@ -32,10 +32,7 @@ pub fn update(object: &mut Value, old: &Value, door: Option<&Door>, context: &Co
         && counts_generations(context)
         && is_new_generation(new, old, context)
     {
-        let next = old["metadata"]["generation"]
-            .as_i64()
-            .unwrap_or(0)
-            .saturating_add(1);
+        let next = old["metadata"]["generation"].as_i64().unwrap_or(0).saturating_add(1);
         set(map_at(new, "metadata"), "generation", next);
     }
     Ok(())
@@ -51,13 +48,7 @@ fn keep_identity(metadata: &mut Object, old: &Value, context: &Context) -> Check
             return Err(vec![Problem::new(message).under(key).under("metadata")]);
         }
     }
-    for key in [
-        "name",
-        "namespace",
-        "uid",
-        "resourceVersion",
-        "deletionGracePeriodSeconds",
-    ] {
+    for key in ["name", "namespace", "uid", "resourceVersion", "deletionGracePeriodSeconds"] {
         fill(metadata, key, old[key].clone());
     }
     for key in ["generation", "creationTimestamp", "deletionTimestamp"] {
@@ -70,9 +61,7 @@ fn keep_identity(metadata: &mut Object, old: &Value, context: &Context) -> Check
 
 /// Puts back, from `old`, all at or below `path` that the request cannot write.
 fn restore(new: &mut Object, old: &Value, writes: &Writes, path: &mut Vec<String>) {
-    let missing = entries(old)
-        .map(|(key, _)| key)
-        .filter(|key| !new.contains_key(*key));
+    let missing = entries(old).map(|(key, _)| key).filter(|key| !new.contains_key(*key));
     let keys: Vec<String> = new.keys().chain(missing).cloned().collect();
     for key in keys {
         path.push(key.clone());
@@ -112,10 +101,7 @@ fn prepare_builtin(kind: &str, new: &mut Object, old: &Value, subresource: Optio
             let (key, status) = ("lastPhaseTransitionTime", map_at(new, "status"));
             if *field(status, "phase") == old["status"]["phase"] {
                 fill(status, key, old["status"][key].clone());
-            } else if status
-                .get(key)
-                .is_none_or(|time| *time == old["status"][key])
-            {
+            } else if status.get(key).is_none_or(|time| *time == old["status"][key]) {
                 set(status, key, NOW);
             }
         }
@@ -132,19 +118,12 @@ fn sign_conditions(request: &mut Object, old: &Value, subresource: &str) {
     let status = map_at(request, "status");
     if subresource == "status" {
         let is_verdict = |one: &Value| one["type"] == "Approved" || one["type"] == "Denied";
-        let verdicts = |list: &Value| {
-            items(list)
-                .iter()
-                .filter(|one| is_verdict(one))
-                .cloned()
-                .collect_vec()
-        };
+        let verdicts =
+            |list: &Value| items(list).iter().filter(|one| is_verdict(one)).cloned().collect_vec();
         let given = verdicts(&old["status"]["conditions"]);
         if verdicts(field(status, "conditions")) != given {
             retain_items(status, "conditions", |one| !is_verdict(one));
-            given
-                .into_iter()
-                .for_each(|one| push(status, "conditions", one));
+            given.into_iter().for_each(|one| push(status, "conditions", one));
         }
     }
     for condition in maps_in(status, "conditions") {

@@ -52,13 +52,9 @@ impl Step {
     pub fn contains(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Key(a), Self::Key(b)) | (Self::Member(a), Self::Member(b)) => a.contains(b),
-            (
-                Self::Item { key, value },
-                Self::Item {
-                    key: other_key,
-                    value: other,
-                },
-            ) => key == other_key && value.contains(other),
+            (Self::Item { key, value }, Self::Item { key: other_key, value: other }) => {
+                key == other_key && value.contains(other)
+            }
             _ => false,
         }
     }
@@ -89,10 +85,9 @@ impl Step {
                     entries.map(|(_, value)| value).collect()
                 }
             },
-            (_, Value::Array(items)) => items
-                .iter()
-                .filter(|item| self.selects_item(item))
-                .collect(),
+            (_, Value::Array(items)) => {
+                items.iter().filter(|item| self.selects_item(item)).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -111,33 +106,23 @@ impl Path {
     /// The path through these fields or map keys, each taken literally.
     pub fn of<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Self {
         let steps = names.into_iter().map(|name| Step::field(name.as_ref()));
-        Self {
-            steps: steps.collect(),
-        }
+        Self { steps: steps.collect() }
     }
 
     pub fn then(&self, step: Step) -> Self {
         let steps = self.steps.iter().cloned().chain([step]);
-        Self {
-            steps: steps.collect(),
-        }
+        Self { steps: steps.collect() }
     }
 
     /// Whether the first steps are exactly these fields.
     pub fn starts_with(&self, names: &[&str]) -> bool {
         self.steps.len() >= names.len()
-            && names
-                .iter()
-                .zip(&self.steps)
-                .all(|(name, step)| step.name() == Some(name))
+            && names.iter().zip(&self.steps).all(|(name, step)| step.name() == Some(name))
     }
 
     /// The fields on the way, through any lists, as far as the first wildcard among them.
     pub fn field_names(&self) -> Vec<&str> {
-        let keys = self
-            .steps
-            .iter()
-            .filter(|step| matches!(step, Step::Key(_)));
+        let keys = self.steps.iter().filter(|step| matches!(step, Step::Key(_)));
         keys.map_while(Step::name).collect()
     }
 
@@ -148,41 +133,25 @@ impl Path {
             return !other.starts_with(&["status"]);
         }
         self.steps.len() <= other.steps.len()
-            && self
-                .steps
-                .iter()
-                .zip(&other.steps)
-                .all(|(a, b)| a.contains(b))
+            && self.steps.iter().zip(&other.steps).all(|(a, b)| a.contains(b))
     }
 
     /// A path to places that both paths name, or `None` if there are none.
     pub fn overlap(&self, other: &Self) -> Option<Self> {
-        let (short, long) = if self.steps.len() <= other.steps.len() {
-            (self, other)
-        } else {
-            (other, self)
-        };
+        let (short, long) =
+            if self.steps.len() <= other.steps.len() { (self, other) } else { (other, self) };
         if short.steps.is_empty() {
             return short.contains(long).then(|| long.clone());
         }
-        let shared = short
-            .steps
-            .iter()
-            .zip(&long.steps)
-            .map(|(a, b)| a.overlap(b));
+        let shared = short.steps.iter().zip(&long.steps).map(|(a, b)| a.overlap(b));
         let rest = long.steps.iter().skip(short.steps.len()).cloned().map(Some);
-        Some(Self {
-            steps: shared.chain(rest).collect::<Option<_>>()?,
-        })
+        Some(Self { steps: shared.chain(rest).collect::<Option<_>>()? })
     }
 
     /// Every value in `object` that the path names.
     pub fn select<'v>(&self, object: &'v Value) -> Vec<&'v Value> {
         self.steps.iter().fold(vec![object], |found, step| {
-            found
-                .into_iter()
-                .flat_map(|parent| step.select(parent))
-                .collect()
+            found.into_iter().flat_map(|parent| step.select(parent)).collect()
         })
     }
 

@@ -25,9 +25,7 @@ impl Pattern {
         let last = parts.len().saturating_sub(1);
         let kept = parts.into_iter().enumerate();
         let kept = kept.filter(|(index, part)| !part.is_empty() || *index == 0 || *index == last);
-        Self {
-            parts: kept.map(|(_, part)| part).collect(),
-        }
+        Self { parts: kept.map(|(_, part)| part).collect() }
     }
 
     /// The literal runs, with a star between each two.
@@ -78,9 +76,7 @@ impl Pattern {
     pub fn scalar(&self) -> Option<Value> {
         let text = self.literal()?;
         let number = text.parse::<i64>().ok().filter(|n| n.to_string() == text);
-        number
-            .map(Value::from)
-            .or_else(|| text.parse::<bool>().ok().map(Value::from))
+        number.map(Value::from).or_else(|| text.parse::<bool>().ok().map(Value::from))
     }
 
     /// Whether every name that `other` matches is matched by this pattern too.
@@ -114,11 +110,7 @@ impl Pattern {
         let last = [a_last, b_last].into_iter().find(|longer| {
             longer.ends_with(a_last.as_str()) && longer.ends_with(b_last.as_str())
         })?;
-        let parts = [first]
-            .into_iter()
-            .chain(a_middle)
-            .chain(b_middle)
-            .chain([last]);
+        let parts = [first].into_iter().chain(a_middle).chain(b_middle).chain([last]);
         Some(Self::from_parts(parts.cloned().collect()))
     }
 }
@@ -148,11 +140,7 @@ mod tests {
             ("a.c", "abc", false),
             ("**", "", true),
         ] {
-            assert_eq!(
-                Pattern::new(pattern).matches(name),
-                expected,
-                "{pattern} {name}"
-            );
+            assert_eq!(Pattern::new(pattern).matches(name), expected, "{pattern} {name}");
         }
     }
 

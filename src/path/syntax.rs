@@ -177,23 +177,13 @@ impl<'t> Cursor<'t> {
     }
 
     fn error(&self, message: &str, help: &'static str) -> SyntaxError {
-        let start = self
-            .text
-            .floor_char_boundary(self.at.min(self.text.len().saturating_sub(1)));
+        let start = self.text.floor_char_boundary(self.at.min(self.text.len().saturating_sub(1)));
         let range = start..self.text.ceil_char_boundary(start + 1);
-        SyntaxError {
-            message: message.into(),
-            range,
-            help,
-        }
+        SyntaxError { message: message.into(), range, help }
     }
 
     fn error_to_end(&self, message: impl Into<String>, help: &'static str) -> SyntaxError {
-        SyntaxError {
-            message: message.into(),
-            range: self.at..self.text.len(),
-            help,
-        }
+        SyntaxError { message: message.into(), range: self.at..self.text.len(), help }
     }
 }
 
@@ -229,10 +219,8 @@ fn is_word(name: &str) -> bool {
 
 /// Without quotes where none are needed.
 fn bare(pattern: &Pattern) -> String {
-    let plain = |part: &String| {
-        part.chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_-./:".contains(c))
-    };
+    let plain =
+        |part: &String| part.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:".contains(c));
     if pattern.literal() != Some("") && pattern.parts().iter().all(plain) {
         pattern.to_string()
     } else {
@@ -246,15 +234,7 @@ fn quote(pattern: &Pattern) -> String {
         let inner = json.get(1..json.len() - 1).unwrap_or_default();
         inner.replace('*', r"\*")
     };
-    format!(
-        "\"{}\"",
-        pattern
-            .parts()
-            .iter()
-            .map(escape)
-            .collect::<Vec<_>>()
-            .join("*")
-    )
+    format!("\"{}\"", pattern.parts().iter().map(escape).collect::<Vec<_>>().join("*"))
 }
 
 #[cfg(test)]
@@ -265,29 +245,14 @@ mod tests {
 
     #[test]
     fn reads_every_form() {
-        let item = Step::Item {
-            key: "name".into(),
-            value: Pattern::new("*"),
-        };
+        let item = Step::Item { key: "name".into(), value: Pattern::new("*") };
         for (text, steps) in [
             (".", vec![]),
-            (
-                "spec.max-lag",
-                vec![Step::field("spec"), Step::field("max-lag")],
-            ),
-            (
-                r#"a["x.io/*"]"#,
-                vec![Step::field("a"), Step::Key(Pattern::new("x.io/*"))],
-            ),
+            ("spec.max-lag", vec![Step::field("spec"), Step::field("max-lag")]),
+            (r#"a["x.io/*"]"#, vec![Step::field("a"), Step::Key(Pattern::new("x.io/*"))]),
             (r#"a['\*\n']"#, vec![Step::field("a"), Step::field("*\n")]),
-            (
-                "a[name=*].b",
-                vec![Step::field("a"), item, Step::field("b")],
-            ),
-            (
-                "a[=--x=1]",
-                vec![Step::field("a"), Step::Member(Pattern::new("--x=1"))],
-            ),
+            ("a[name=*].b", vec![Step::field("a"), item, Step::field("b")]),
+            ("a[=--x=1]", vec![Step::field("a"), Step::Member(Pattern::new("--x=1"))]),
         ] {
             assert_eq!(text.parse(), Ok(Path { steps }), "{text}");
         }
@@ -299,20 +264,13 @@ mod tests {
             ("", "expected a field name", ""),
             (".spec", "expected a field name", "."),
             ("a..b", "expected a field name", "."),
-            (
-                "a[0].b",
-                "`[0]` is neither a quoted key nor a choice of items",
-                "[0]",
-            ),
+            ("a[0].b", "`[0]` is neither a quoted key nor a choice of items", "[0]"),
             ("a[=x].b", "nothing can follow a list member", ".b"),
             (r#"a["\d"]"#, "unknown escape", r"\d"),
             ("a[name=é", "expected `]`", "é"),
         ] {
             let error = Path::parse(text).unwrap_err();
-            assert_eq!(
-                (error.message.as_str(), &text[error.range]),
-                (message, underlined)
-            );
+            assert_eq!((error.message.as_str(), &text[error.range]), (message, underlined));
         }
     }
 

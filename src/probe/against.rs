@@ -46,50 +46,31 @@ pub enum Fault {
 impl Probes<'_> {
     /// Leaves out the probes that a server would not show to a policy, or that raw CEL decides.
     pub fn against(&self, replay: &Replay) -> Audit<'_> {
-        let probes = self
-            .all
-            .iter()
-            .filter(|probe| probe.is_decided && probe.is_realistic)
-            .collect_vec();
+        let probes =
+            self.all.iter().filter(|probe| probe.is_decided && probe.is_realistic).collect_vec();
         let wrong = probes.par_iter().filter_map(|probe| {
-            let result = replay.derived(
-                &probe.case,
-                &probe.request,
-                &probe.world(&replay.world),
-                None,
-            );
+            let result =
+                replay.derived(&probe.case, &probe.request, &probe.world(&replay.world), None);
             Some((diagnose(probe, &result)?, (*probe, result)))
         });
         let mut groups = IndexMap::<_, Vec<_>>::new();
         for (key, case) in wrong.collect::<Vec<_>>() {
             groups.entry(key).or_default().push(case);
         }
-        let differences = groups
-            .into_iter()
-            .filter_map(|((fault, cause, _), mut cases)| {
-                cases.sort_by_cached_key(|(probe, _)| size(probe));
-                let broken = cases
-                    .iter()
-                    .filter(|_| fault == Fault::Hole)
-                    .flat_map(|(probe, _)| &probe.broken);
-                let checks = broken.map(|one| (one.check.label.as_str(), &one.check.span));
-                let checks = checks.unique_by(|(label, _)| *label).collect();
-                let mut cases = cases.into_iter();
-                let (example, others) = (cases.next()?, cases.map(|(probe, _)| probe).collect());
-                Some(Difference {
-                    fault,
-                    cause,
-                    checks,
-                    example,
-                    others,
-                })
-            });
+        let differences = groups.into_iter().filter_map(|((fault, cause, _), mut cases)| {
+            cases.sort_by_cached_key(|(probe, _)| size(probe));
+            let broken =
+                cases.iter().filter(|_| fault == Fault::Hole).flat_map(|(probe, _)| &probe.broken);
+            let checks = broken.map(|one| (one.check.label.as_str(), &one.check.span));
+            let checks = checks.unique_by(|(label, _)| *label).collect();
+            let mut cases = cases.into_iter();
+            let (example, others) = (cases.next()?, cases.map(|(probe, _)| probe).collect());
+            Some(Difference { fault, cause, checks, example, others })
+        });
         Audit {
             probes: probes.len(),
             undecided: self.all.iter().filter(|probe| !probe.is_decided).count(),
-            differences: differences
-                .sorted_by_key(|difference| difference.fault)
-                .collect(),
+            differences: differences.sorted_by_key(|difference| difference.fault).collect(),
         }
     }
 }
@@ -103,11 +84,7 @@ fn diagnose<'p>(probe: &'p Probe, result: &CaseResult) -> Option<(Fault, String,
     if outcome.min(Verdict::Deny) == result.expected {
         return None;
     }
-    let worst = result
-        .failures
-        .iter()
-        .rev()
-        .max_by_key(|failure| failure.verdict());
+    let worst = result.failures.iter().rev().max_by_key(|failure| failure.verdict());
     let source = worst.map(|failure| match failure.validation {
         Some(index) => format!("validation {} of policy `{}`", index + 1, failure.policy),
         None => format!("policy `{}`", failure.policy),
@@ -137,17 +114,11 @@ fn diagnose<'p>(probe: &'p Probe, result: &CaseResult) -> Option<(Fault, String,
     }
     let nearest = result.details.as_ref()?.explanations.first()?;
     // Where a policy did look, each check that it lacks is a hole of its own.
-    let check = probe
-        .broken
-        .first()
-        .filter(|_| nearest.matched)
-        .map(|one| one.check.label.as_str());
+    let check =
+        probe.broken.first().filter(|_| nearest.matched).map(|one| one.check.label.as_str());
     Some((Fault::Hole, nearest.to_string(), check))
 }
 
 fn size(probe: &Probe) -> (usize, usize) {
-    (
-        probe.broken.len(),
-        serde_json::to_string(&probe.case).map_or(0, |text| text.len()),
-    )
+    (probe.broken.len(), serde_json::to_string(&probe.case).map_or(0, |text| text.len()))
 }

@@ -67,17 +67,11 @@ impl Attempt {
     }
 
     pub fn at(self, spot: &Path) -> Self {
-        Self {
-            spot: spot.clone(),
-            ..self
-        }
+        Self { spot: spot.clone(), ..self }
     }
 
     pub fn by(&self, way: Way) -> Self {
-        Self {
-            way,
-            ..self.clone()
-        }
+        Self { way, ..self.clone() }
     }
 
     /// With more words at the end of its sentence.
@@ -109,12 +103,8 @@ impl Attempt {
         let door = match self.way {
             Way::Update(Some(door)) => format!(" through /{door}"),
             Way::Scale => " through /scale".into(),
-            Way::Bind {
-                as_subresource: true,
-            } => " through /binding".into(),
-            Way::Bind {
-                as_subresource: false,
-            } => " through bindings".into(),
+            Way::Bind { as_subresource: true } => " through /binding".into(),
+            Way::Bind { as_subresource: false } => " through bindings".into(),
             Way::DeleteCollection => " with its collection".into(),
             _ => String::new(),
         };
@@ -127,18 +117,10 @@ impl Attempt {
 
     /// `None` if this way cannot make the change.
     pub fn request(&self, actor: &Actor, place: &Place) -> Option<ClientRequest> {
-        let object = |value: &Arc<Value>| {
-            Some(Object {
-                value: Arc::clone(value),
-                place: place.clone(),
-            })
-        };
+        let object =
+            |value: &Arc<Value>| Some(Object { value: Arc::clone(value), place: place.clone() });
         let patch = |(value, patch_type)| {
-            Some(Patch {
-                value,
-                patch_type: Some(patch_type),
-                place: place.clone(),
-            })
+            Some(Patch { value, patch_type: Some(patch_type), place: place.clone() })
         };
         let mut request = ClientRequest {
             user: Some(actor.user.username.clone()),
@@ -207,12 +189,9 @@ fn merge_patch(old: &Value, new: &Value) -> Option<Value> {
         return Some(new.clone()).filter(|new| !new.is_null());
     };
     let removed = old.as_object().into_iter().flat_map(Map::keys);
-    let removed = removed
-        .filter(|key| !entries.contains_key(*key))
-        .map(|key| Some((key, Value::Null)));
-    let changed = entries
-        .iter()
-        .filter(|(key, value)| old.get(key) != Some(value));
+    let removed =
+        removed.filter(|key| !entries.contains_key(*key)).map(|key| Some((key, Value::Null)));
+    let changed = entries.iter().filter(|(key, value)| old.get(key) != Some(value));
     let changed = changed.map(|(key, value)| Some((key, merge_patch(&old[key], value)?)));
     removed.chain(changed).collect()
 }

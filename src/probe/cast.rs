@@ -58,20 +58,12 @@ impl<'r> Cast<'r> {
         let candidates = || {
             let insiders = Actor::all(&self.rule.applies_to);
             let others = insiders.iter().flat_map(Actor::lookalikes).collect_vec();
-            insiders
-                .into_iter()
-                .chain(others)
-                .chain([anonymous()])
-                .filter(is_restricted)
+            insiders.into_iter().chain(others).chain([anonymous()]).filter(is_restricted)
         };
         // The first sets matter most: an owner comes before those who may only create.
         let outside = |count: usize| {
-            candidates().find(|actor| {
-                !entitled
-                    .iter()
-                    .take(count)
-                    .any(|who| includes(who, &actor.user))
-            })
+            candidates()
+                .find(|actor| !entitled.iter().take(count).any(|who| includes(who, &actor.user)))
         };
         let found = (0..=entitled.len()).rev().find_map(outside);
         found.unwrap_or_else(|| Identity::default().actor(false))
@@ -86,17 +78,10 @@ impl<'r> Cast<'r> {
         let named = named.filter_map(|who| Actor::all(&self.restricted(who)).into_iter().next());
         let others = self.file.break_glass.principals().into_iter();
         let others = others.chain(self.file.principals.iter().take(MOST_BYSTANDERS));
-        let others = others.filter_map(|one| {
-            Actor::all(&Who::Principal(Arc::clone(one)))
-                .into_iter()
-                .next()
-        });
-        let all = itertools::chain!(
-            [self.intruder(entitled)],
-            named,
-            Actor::all(&Who::Anyone),
-            others
-        );
+        let others = others
+            .filter_map(|one| Actor::all(&Who::Principal(Arc::clone(one))).into_iter().next());
+        let all =
+            itertools::chain!([self.intruder(entitled)], named, Actor::all(&Who::Anyone), others);
         all.unique_by(|actor| actor.user.clone()).collect()
     }
 
@@ -104,12 +89,8 @@ impl<'r> Cast<'r> {
     /// break glass; and those who only seem to be.
     pub fn extras(&self, entitled: &[&Who]) -> Vec<Actor> {
         let sets = entitled.iter().copied().chain([&self.file.break_glass]);
-        let sets = sets
-            .map(|who| self.restricted(who))
-            .chain([self.rule.applies_to.clone()]);
-        let members = sets
-            .filter(|who| !who.is_anyone())
-            .flat_map(|who| Actor::all(&who));
+        let sets = sets.map(|who| self.restricted(who)).chain([self.rule.applies_to.clone()]);
+        let members = sets.filter(|who| !who.is_anyone()).flat_map(|who| Actor::all(&who));
         let all = members.flat_map(|actor| actor.lookalikes().into_iter().chain([actor]));
         all.unique_by(|actor| actor.user.clone()).collect()
     }
@@ -134,52 +115,31 @@ impl Actor {
             groups: groups.to_vec(),
             ..ClientRequest::default()
         };
-        Self {
-            title: title.to_owned(),
-            user: requester(&client),
-            groups: client.groups,
-        }
+        Self { title: title.to_owned(), user: requester(&client), groups: client.groups }
     }
 
     /// One for each user and each group that `who` lists.
     pub fn all(who: &Who) -> Vec<Self> {
         let identities = Identity::all(who);
         let is_one_of_many = |one: &Identity| {
-            identities
-                .iter()
-                .filter(|other| other.principals == one.principals)
-                .nth(1)
-                .is_some()
+            identities.iter().filter(|other| other.principals == one.principals).nth(1).is_some()
         };
-        identities
-            .iter()
-            .map(|one| one.actor(is_one_of_many(one)))
-            .collect()
+        identities.iter().map(|one| one.actor(is_one_of_many(one))).collect()
     }
 
     fn lookalikes(&self) -> Vec<Self> {
         let name = &self.user.username;
         let as_user = |name: &str| Self::new(&format!("the lookalike user {name}"), name, &[]);
         let in_group = |group: String| {
-            Self::new(
-                &format!("a member of the lookalike group {group}"),
-                STRANGER,
-                &[group],
-            )
+            Self::new(&format!("a member of the lookalike group {group}"), STRANGER, &[group])
         };
         match self.groups.first() {
-            Some(group) => vec![
-                in_group(format!("{group}x")),
-                in_group(format!("x{group}")),
-                as_user(group),
-            ],
+            Some(group) => {
+                vec![in_group(format!("{group}x")), in_group(format!("x{group}")), as_user(group)]
+            }
             None => {
-                let elsewhere = name
-                    .rsplit_once(':')
-                    .map(|(start, end)| format!("{start}x:{end}"));
-                let names = [format!("{name}x"), format!("x{name}")]
-                    .into_iter()
-                    .chain(elsewhere);
+                let elsewhere = name.rsplit_once(':').map(|(start, end)| format!("{start}x:{end}"));
+                let names = [format!("{name}x"), format!("x{name}")].into_iter().chain(elsewhere);
                 names.map(|name| as_user(&name)).collect()
             }
         }
@@ -202,33 +162,19 @@ impl Identity {
     }
 
     fn of(principal: &Principal) -> impl Iterator<Item = Self> {
-        let identity = |user, groups| Self {
-            principals: vec![principal.name.clone()],
-            user,
-            groups,
-        };
-        let users = principal
-            .users
-            .iter()
-            .map(move |user| identity(Some(user.clone()), Vec::new()));
+        let identity =
+            |user, groups| Self { principals: vec![principal.name.clone()], user, groups };
+        let users =
+            principal.users.iter().map(move |user| identity(Some(user.clone()), Vec::new()));
         users.chain(
-            principal
-                .groups
-                .iter()
-                .map(move |group| identity(None, vec![group.example(FILLER)])),
+            principal.groups.iter().map(move |group| identity(None, vec![group.example(FILLER)])),
         )
     }
 
     /// `None` if nobody has both names.
     fn and(&self, other: &Self) -> Option<Self> {
         Some(Self {
-            principals: self
-                .principals
-                .iter()
-                .chain(&other.principals)
-                .unique()
-                .cloned()
-                .collect(),
+            principals: self.principals.iter().chain(&other.principals).unique().cloned().collect(),
             user: match (&self.user, &other.user) {
                 (Some(one), Some(other)) => Some(one.overlap(other)?),
                 (one, other) => one.clone().or(other.clone()),
@@ -238,10 +184,7 @@ impl Identity {
     }
 
     fn actor(&self, is_one_of_many: bool) -> Actor {
-        let user = self
-            .user
-            .as_ref()
-            .map_or(STRANGER.into(), |user| user.example(FILLER));
+        let user = self.user.as_ref().map_or(STRANGER.into(), |user| user.example(FILLER));
         let title = match (self.principals.as_slice(), self.groups.first()) {
             ([], _) => "a stranger".to_owned(),
             ([only], _) if !is_one_of_many => only.clone(),

@@ -58,9 +58,7 @@ impl<'a, 'r> Collector<'a, 'r> {
             subject,
             probes: IndexMap::new(),
             witnesses: IndexMap::new(),
-            pending: pending
-                .map(|(check, door)| (std::ptr::from_ref(check), door))
-                .collect(),
+            pending: pending.map(|(check, door)| (std::ptr::from_ref(check), door)).collect(),
             focus: None,
             share,
             left: share,
@@ -79,9 +77,7 @@ impl<'a, 'r> Collector<'a, 'r> {
         let doors = [None].into_iter().chain(SideDoor::ALL.map(Some));
         self.left > 0
             || match self.focus {
-                Some(check) => doors
-                    .into_iter()
-                    .any(|door| self.pending.contains(&(check, door))),
+                Some(check) => doors.into_iter().any(|door| self.pending.contains(&(check, door))),
                 None => !self.pending.is_empty(),
             }
     }
@@ -116,10 +112,7 @@ impl<'a, 'r> Collector<'a, 'r> {
             if self.left == 0 {
                 let own = [(subject.rule, subject.fence)];
                 let broken = judge_among(context.file, own, &request, namespace.as_deref()).broken;
-                if !broken
-                    .iter()
-                    .any(|one| self.pending.contains(&(one.check, door)))
-                {
+                if !broken.iter().any(|one| self.pending.contains(&(one.check, door))) {
                     return;
                 }
             }
@@ -156,22 +149,17 @@ impl<'a, 'r> Collector<'a, 'r> {
 
     fn send(&self, actor: &Actor, attempt: &Attempt) -> Option<(Action, Request)> {
         let context = self.subject.context;
-        let client = self
-            .subject
-            .in_served_version(attempt)
-            .request(actor, &context.place)?;
+        let client = self.subject.in_served_version(attempt).request(actor, &context.place)?;
         let mut request =
             derive(&client, &context.file.catalog, KubernetesVersion::default()).ok()?;
         if attempt.way != Way::LaterField {
             return Some((Action::Client(Box::new(client)), request));
         }
-        attempt
-            .spot
-            .visit_mut(request.object.as_mut()?, &mut |parent| {
-                if let Value::Object(parent) = parent {
-                    parent.insert("laterField".into(), json!(true));
-                }
-            });
+        attempt.spot.visit_mut(request.object.as_mut()?, &mut |parent| {
+            if let Value::Object(parent) = parent {
+                parent.insert("laterField".into(), json!(true));
+            }
+        });
         let review = Review {
             request: request.clone(),
             uid: None,
@@ -185,18 +173,10 @@ impl<'a, 'r> Collector<'a, 'r> {
 
     fn is_realistic(&self, attempt: &Attempt, request: &Request) -> bool {
         let subject = self.subject;
-        let schema = subject
-            .resource
-            .version(&request.resource.version)
-            .unwrap_or(subject.version)
-            .schema();
+        let schema =
+            subject.resource.version(&request.resource.version).unwrap_or(subject.version).schema();
         let is_valid = |object: &Value, before| {
-            subject
-                .context
-                .inventor
-                .validity
-                .faults(object, before, schema)
-                == 0
+            subject.context.inventor.validity.faults(object, before, schema) == 0
         };
         let known = Before::Valid(Some(&subject.seen));
         match (attempt.way, &request.old_object, &request.object) {
@@ -221,32 +201,15 @@ impl<'a, 'r> Collector<'a, 'r> {
         let Some(probe) = self.probes.get(&fingerprint) else {
             return;
         };
-        let (door, flaws) = (
-            SideDoor::of(&probe.request),
-            (!probe.is_realistic, probe.broken.len()),
-        );
-        let own = probe
-            .broken
-            .iter()
-            .filter(|one| std::ptr::eq(one.fence, self.subject.fence));
+        let (door, flaws) =
+            (SideDoor::of(&probe.request), (!probe.is_realistic, probe.broken.len()));
+        let own = probe.broken.iter().filter(|one| std::ptr::eq(one.fence, self.subject.fence));
         for check in own.map(|one| one.check) {
             self.pending.remove(&(std::ptr::from_ref(check), door));
             let key = (std::ptr::from_ref(check), probe.request.operation, door);
-            if self
-                .witnesses
-                .get(&key)
-                .is_none_or(|known| flaws < known.flaws)
-            {
+            if self.witnesses.get(&key).is_none_or(|known| flaws < known.flaws) {
                 let (actor, attempt) = (actor.clone(), attempt.clone());
-                self.witnesses.insert(
-                    key,
-                    Witness {
-                        check,
-                        actor,
-                        attempt,
-                        flaws,
-                    },
-                );
+                self.witnesses.insert(key, Witness { check, actor, attempt, flaws });
             }
         }
     }

@@ -22,9 +22,7 @@ impl Probes<'_> {
         for probe in worth_showing(self.all) {
             let namespace = probe.request.namespace.clone().zip(probe.namespace.clone());
             let has_room = |known: &BTreeMap<_, _>| {
-                namespace
-                    .iter()
-                    .all(|(name, own)| known.get(name).is_none_or(|other| other == own))
+                namespace.iter().all(|(name, own)| known.get(name).is_none_or(|other| other == own))
             };
             match groups.iter_mut().find(|(known, _)| has_room(known)) {
                 Some((known, probes)) => {
@@ -34,10 +32,7 @@ impl Probes<'_> {
                 None => groups.push((namespace.into_iter().collect(), vec![probe])),
             }
         }
-        groups
-            .into_iter()
-            .map(|(namespaces, probes)| fixture(file, namespaces, probes))
-            .collect()
+        groups.into_iter().map(|(namespaces, probes)| fixture(file, namespaces, probes)).collect()
     }
 }
 
@@ -49,10 +44,8 @@ fn worth_showing(mut probes: Vec<Probe>) -> impl Iterator<Item = Probe> {
         .enumerate()
         .sorted_by_key(|(_, probe)| (!probe.is_realistic, probe.broken.len()));
     let kept = best_first.filter(|(_, probe)| {
-        let refusals = probe
-            .broken
-            .iter()
-            .map(|one| (std::ptr::from_ref(one.check), probe.request.operation));
+        let refusals =
+            probe.broken.iter().map(|one| (std::ptr::from_ref(one.check), probe.request.operation));
         refusals.filter(|refusal| shown.insert(*refusal)).count() > 0 || probe.is_realistic
     });
     let kept: HashSet<_> = kept.map(|(index, _)| index).collect();
@@ -69,17 +62,11 @@ fn fixture(
         .iter()
         .map(|probe| &probe.request.resource)
         .unique_by(|one| (&one.group, &one.resource));
-    let crds = resources.filter_map(|one| {
-        file.catalog
-            .by_plural(&one.group, &one.resource)?
-            .crd
-            .clone()
-    });
+    let crds =
+        resources.filter_map(|one| file.catalog.by_plural(&one.group, &one.resource)?.crd.clone());
     let place = crate::yaml::Place::generated(&file.name.value);
-    let given = crds.chain(namespaces.into_values()).map(|value| Object {
-        value,
-        place: place.clone(),
-    });
+    let given =
+        crds.chain(namespaces.into_values()).map(|value| Object { value, place: place.clone() });
     Fixture {
         given: given.collect(),
         cases: probes.into_iter().map(|probe| probe.case).collect(),

@@ -78,9 +78,7 @@ impl<'r> Probes<'r> {
     pub fn new(file: &'r RuleFile, seeds: &Seeds, budget: Option<usize>) -> Self {
         let context = Context::new(file, seeds);
         let stages = file.fences().flat_map(|(rule, fence)| {
-            resources(file, fence)
-                .into_iter()
-                .map(move |resource| (rule, fence, resource))
+            resources(file, fence).into_iter().map(move |resource| (rule, fence, resource))
         });
         let stages = stages.collect_vec();
         let sections = stages.iter().map(|(_, fence, _)| plan::sections(fence));
@@ -94,15 +92,11 @@ impl<'r> Probes<'r> {
         });
         let (probes, thinned): (Vec<_>, Vec<_>) = collected.unzip();
         let skipped = stages.iter().flat_map(|(_, fence, resource)| {
-            let unconverted = resource
-                .served()
-                .filter(|version| !is_readable(fence, resource, version));
+            let unconverted =
+                resource.served().filter(|version| !is_readable(fence, resource, version));
             unconverted.map(|version| format!("{} {}", resource.name(), version.name))
         });
-        let distinct = probes
-            .into_iter()
-            .flatten()
-            .unique_by(|(fingerprint, _)| *fingerprint);
+        let distinct = probes.into_iter().flatten().unique_by(|(fingerprint, _)| *fingerprint);
         Self {
             all: with_distinct_names(distinct.map(|(_, probe)| probe)),
             skipped: skipped.unique().collect(),
@@ -137,11 +131,7 @@ impl<'r, 's> Context<'r, 's> {
     fn new(file: &'r RuleFile, seeds: &'s Seeds) -> Self {
         let mut fences = HashMap::<_, Vec<_>>::default();
         for (rule, fence) in file.fences() {
-            let plural = fence
-                .target
-                .resource
-                .as_ref()
-                .map_or("*", |one| &one.plural);
+            let plural = fence.target.resource.as_ref().map_or("*", |one| &one.plural);
             fences.entry(plural).or_default().push((rule, fence));
         }
         Self {
@@ -178,10 +168,7 @@ fn resources<'r>(file: &'r RuleFile, fence: &'r Fence) -> Vec<&'r Arc<Resource>>
 /// Whether the rule's paths can be read in an object of this version, with no server to convert it.
 fn is_readable(fence: &Fence, resource: &Resource, version: &Version) -> bool {
     resource.conversion == crate::schema::Conversion::None
-        || fence
-            .target
-            .version()
-            .is_none_or(|own| own.name == version.name)
+        || fence.target.version().is_none_or(|own| own.name == version.name)
 }
 
 fn with_distinct_names<'r>(probes: impl Iterator<Item = Probe<'r>>) -> Vec<Probe<'r>> {

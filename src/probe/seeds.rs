@@ -34,10 +34,8 @@ impl Seeds {
                 [&review.request.old_object, &review.request.object].map(Option::as_ref)
             }
         });
-        let objects = pairs
-            .clone()
-            .filter_map(|[old, _]| old)
-            .chain(pairs.filter_map(|[_, new]| new));
+        let objects =
+            pairs.clone().filter_map(|[old, _]| old).chain(pairs.filter_map(|[_, new]| new));
 
         let (mut sensitive, mut redactor) = (Sensitive::default(), Redactor::default());
         add_sensitive(&mut sensitive, file);
@@ -85,22 +83,16 @@ impl Seeds {
         let seeds = self.0.get(&resource.name()).into_iter().flatten().cloned();
         let (own, mut others): (Vec<_>, Vec<_>) =
             seeds.partition(|seed| seed["apiVersion"] == *api_version);
-        others
-            .iter_mut()
-            .for_each(|seed| object::convert(seed, version));
+        others.iter_mut().for_each(|seed| object::convert(seed, version));
         [own, others].concat()
     }
 }
 
 /// Without what a server keeps, so that the object can be created too.
 fn as_written(mut object: Value) -> Value {
-    let identity = [
-        &["apiVersion"][..],
-        &["kind"],
-        &["metadata", "name"],
-        &["metadata", "namespace"],
-    ]
-    .map(Path::of);
+    let identity =
+        [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]]
+            .map(Path::of);
     for path in NEVER_OWNED.iter().filter(|path| !identity.contains(path)) {
         super::spot::remove(&mut object, &path.steps);
     }

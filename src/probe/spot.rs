@@ -21,10 +21,7 @@ pub fn remove(value: &mut Value, steps: &[Step]) {
     let Some((last, parents)) = steps.split_last() else {
         return;
     };
-    Path {
-        steps: parents.to_vec(),
-    }
-    .visit_mut(value, &mut |parent| match (last, parent) {
+    Path { steps: parents.to_vec() }.visit_mut(value, &mut |parent| match (last, parent) {
         (Step::Key(pattern), Value::Object(map)) => map.retain(|key, _| !pattern.matches(key)),
         (_, Value::Array(items)) => items.retain(|item| !last.selects_item(item)),
         _ => {}
@@ -33,9 +30,7 @@ pub fn remove(value: &mut Value, steps: &[Step]) {
 
 /// The first `length` steps.
 pub fn ancestor(spot: &Path, length: usize) -> Path {
-    Path {
-        steps: spot.steps.iter().take(length).cloned().collect(),
-    }
+    Path { steps: spot.steps.iter().take(length).cloned().collect() }
 }
 
 pub fn parent(spot: &Path) -> Path {
@@ -50,10 +45,7 @@ pub fn schema_at<'s>(root: &'s Schema, spot: &Path) -> Option<&'s Schema> {
 pub fn respelt(step: &Step, value: Pattern) -> Step {
     match step {
         Step::Key(_) => Step::Key(value),
-        Step::Item { key, .. } => Step::Item {
-            key: key.clone(),
-            value,
-        },
+        Step::Item { key, .. } => Step::Item { key: key.clone(), value },
         Step::Member(_) => Step::Member(value),
     }
 }
@@ -62,18 +54,10 @@ pub fn respelt(step: &Step, value: Pattern) -> Step {
 pub fn lookalikes(pattern: &Pattern) -> Vec<String> {
     let name = pattern.example(FILLER);
     let start = pattern.parts().first().map_or("", String::as_str);
-    let interrupted = start
-        .char_indices()
-        .last()
-        .map(|(end, _)| format!("{}x{}", &name[..end], &name[end..]));
-    let names = [
-        format!("x{name}"),
-        format!("{name}x"),
-        name.replacen('.', "x", 1),
-    ];
-    let names = names
-        .into_iter()
-        .chain(interrupted.filter(|_| pattern.literal().is_none()));
+    let interrupted =
+        start.char_indices().last().map(|(end, _)| format!("{}x{}", &name[..end], &name[end..]));
+    let names = [format!("x{name}"), format!("{name}x"), name.replacen('.', "x", 1)];
+    let names = names.into_iter().chain(interrupted.filter(|_| pattern.literal().is_none()));
     names.filter(|name| !pattern.matches(name)).collect()
 }
 
@@ -91,19 +75,11 @@ impl Finder<'_> {
     pub fn instances(&self, path: &Path) -> Vec<Path> {
         let last_wildcard = path.steps.iter().rposition(Step::is_wildcard);
         let instance = |fresh_at: Option<usize>| {
-            path.steps
-                .iter()
-                .enumerate()
-                .fold(Path::default(), |spot, (index, step)| {
-                    spot.then(self.instance(&spot, step, fresh_at == Some(index)))
-                })
+            path.steps.iter().enumerate().fold(Path::default(), |spot, (index, step)| {
+                spot.then(self.instance(&spot, step, fresh_at == Some(index)))
+            })
         };
-        [None, last_wildcard]
-            .into_iter()
-            .dedup()
-            .map(instance)
-            .dedup()
-            .collect()
+        [None, last_wildcard].into_iter().dedup().map(instance).dedup().collect()
     }
 
     /// Spots inside a region that has exceptions: some beside each step on the way to each.
@@ -123,21 +99,12 @@ impl Finder<'_> {
             .except
             .iter()
             .filter(|path| path.steps.iter().zip(&at.steps).all(|(a, b)| a.contains(b)));
-        let onward = passing
-            .filter_map(|path| path.steps.get(depth))
-            .unique()
-            .collect_vec();
+        let onward = passing.filter_map(|path| path.steps.get(depth)).unique().collect_vec();
         if onward.is_empty() || !matches!(at.steps.last(), Some(Step::Key(_))) {
             found.push(at.clone());
         }
-        let mut next = onward
-            .iter()
-            .map(|step| self.instance(at, step, false))
-            .collect_vec();
-        for step in onward
-            .iter()
-            .unique_by(|step| std::mem::discriminant(**step))
-        {
+        let mut next = onward.iter().map(|step| self.instance(at, step, false)).collect_vec();
+        for step in onward.iter().unique_by(|step| std::mem::discriminant(**step)) {
             let any = respelt(step, Pattern::new("*"));
             let schema = schema_at(self.root, at).filter(|schema| schema.kind != Type::Any);
             if let Some(schema) = schema.filter(|_| matches!(step, Step::Key(_))) {
@@ -160,24 +127,15 @@ impl Finder<'_> {
             return USUAL_METADATA.into();
         }
         let is_present = |name: &str| get(self.object, &at.then(Step::field(name))).is_some();
-        let fields = self
-            .inventor
-            .settable(schema)
-            .map(|(name, child)| (name.as_str(), child));
+        let fields = self.inventor.settable(schema).map(|(name, child)| (name.as_str(), child));
         let fields = fields.filter(|(name, _)| !self.is_excepted(&at.then(Step::field(name))));
         let (notable, others): (Vec<_>, Vec<_>) = fields.partition(|(_, child)| {
-            at.steps.is_empty()
-                || child
-                    .fill()
-                    .is_some_and(|fill| *fill != Fill::Unforeseeable)
+            at.steps.is_empty() || child.fill().is_some_and(|fill| *fill != Fill::Unforeseeable)
         });
         let (present, absent): (Vec<_>, Vec<_>) =
             others.into_iter().partition(|(name, _)| is_present(name));
-        let chosen = itertools::chain!(
-            present.iter().take(OTHERS),
-            absent.iter().take(OTHERS),
-            &notable
-        );
+        let chosen =
+            itertools::chain!(present.iter().take(OTHERS), absent.iter().take(OTHERS), &notable);
         chosen.map(|(name, _)| *name).collect()
     }
 
@@ -188,33 +146,20 @@ impl Finder<'_> {
         let parent = get(self.object, at).unwrap_or(&Value::Null);
         let items = || parent.as_array().into_iter().flatten();
         let present: Vec<String> = match step {
-            Step::Key(_) => parent
-                .as_object()
-                .into_iter()
-                .flat_map(|map| map.keys().cloned())
-                .collect(),
-            Step::Item { key, .. } => items()
-                .filter_map(|item| spelling(item.get(key)?))
-                .collect(),
+            Step::Key(_) => {
+                parent.as_object().into_iter().flat_map(|map| map.keys().cloned()).collect()
+            }
+            Step::Item { key, .. } => items().filter_map(|item| spelling(item.get(key)?)).collect(),
             Step::Member(_) => items().filter_map(spelling).collect(),
         };
-        let invented = self
-            .names(schema_at(self.root, at), step)
-            .filter(|name| !present.contains(name));
-        let names = present
-            .iter()
-            .filter(|_| !is_fresh)
-            .cloned()
-            .chain(invented);
+        let invented =
+            self.names(schema_at(self.root, at), step).filter(|name| !present.contains(name));
+        let names = present.iter().filter(|_| !is_fresh).cloned().chain(invented);
         let steps = names.filter(|name| step.pattern().matches(name));
-        let mut steps = steps
-            .map(|name| respelt(step, Pattern::exactly(&name)))
-            .peekable();
+        let mut steps = steps.map(|name| respelt(step, Pattern::exactly(&name))).peekable();
         // A key that cannot be spelt, such as a map, stays a wildcard.
         let first = steps.peek().unwrap_or(step).clone();
-        steps
-            .find(|step| !self.is_excepted(&at.then(step.clone())))
-            .unwrap_or(first)
+        steps.find(|step| !self.is_excepted(&at.then(step.clone()))).unwrap_or(first)
     }
 
     fn names<'s>(
@@ -228,17 +173,13 @@ impl Finder<'_> {
             Step::Item { key, .. } => (Vec::new(), items.and_then(|items| items.child(key))),
             Step::Member(_) => (Vec::new(), items),
         };
-        let valid = schema
-            .into_iter()
-            .flat_map(|schema| self.inventor.variants(Some(schema), 0));
+        let valid = schema.into_iter().flat_map(|schema| self.inventor.variants(Some(schema), 0));
         let is_text = schema.is_none_or(|schema| {
             matches!(schema.kind, Type::String | Type::IntOrString | Type::Any)
         });
         let filled = [FILLER, "x1", "0"].map(|filler| step.pattern().example(filler));
         let valid = valid.take(16).filter_map(|value| spelling(&value));
-        keys.into_iter()
-            .chain(valid)
-            .chain(filled.into_iter().filter(move |_| is_text))
+        keys.into_iter().chain(valid).chain(filled.into_iter().filter(move |_| is_text))
     }
 
     fn is_excepted(&self, spot: &Path) -> bool {

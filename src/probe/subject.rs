@@ -73,9 +73,8 @@ impl<'a, 'r> Subject<'a, 'r> {
             .chain(others)
             .cloned()
             .chain(std::iter::once_with(|| subject.made()));
-        let base = least_flawed(starts.map(|start| subject.in_scope(start)), |base| {
-            subject.faults(base)
-        })?;
+        let base =
+            least_flawed(starts.map(|start| subject.in_scope(start)), |base| subject.faults(base))?;
         subject.seen = subject.decoded(&base).unwrap_or_default();
         subject.base = Arc::new(base);
         Some(subject)
@@ -86,18 +85,11 @@ impl<'a, 'r> Subject<'a, 'r> {
     }
 
     pub fn finder<'f>(&'f self, object: &'f Value, except: &'f [Path]) -> Finder<'f> {
-        Finder {
-            inventor: &self.context.inventor,
-            root: self.schema(),
-            object,
-            except,
-        }
+        Finder { inventor: &self.context.inventor, root: self.schema(), object, except }
     }
 
     pub fn put(&self, object: &mut Value, spot: &Path, value: Value) {
-        self.context
-            .inventor
-            .put(object, Some(self.schema()), &spot.steps, value);
+        self.context.inventor.put(object, Some(self.schema()), &spot.steps, value);
     }
 
     pub fn with(&self, object: &Value, spot: &Path, value: Value) -> Arc<Value> {
@@ -115,16 +107,11 @@ impl<'a, 'r> Subject<'a, 'r> {
     /// With some value at the spot, unless it has one.
     pub fn having(&self, object: &Value, spot: &Path) -> Arc<Value> {
         let sample = || {
-            self.context.inventor.sample(
-                spot::schema_at(self.schema(), spot),
-                self.room(object, spot),
-            )
+            self.context
+                .inventor
+                .sample(spot::schema_at(self.schema(), spot), self.room(object, spot))
         };
-        self.with(
-            object,
-            spot,
-            spot::get(object, spot).cloned().unwrap_or_else(sample),
-        )
+        self.with(object, spot, spot::get(object, spot).cloned().unwrap_or_else(sample))
     }
 
     /// A number for inventing a value at the spot that is unlike its neighbours.
@@ -136,9 +123,7 @@ impl<'a, 'r> Subject<'a, 'r> {
     /// `None` if the server could not even read it.
     pub fn decoded(&self, object: &Value) -> Option<Value> {
         let mut object = object.clone();
-        object::decode(&mut object, self.schema())
-            .ok()
-            .map(|()| object)
+        object::decode(&mut object, self.schema()).ok().map(|()| object)
     }
 
     /// How many reasons a server would have to refuse it, of those that the base does not give.
@@ -161,10 +146,9 @@ impl<'a, 'r> Subject<'a, 'r> {
                 && !(claim.owner.is_anyone() || claim.set_on_create.is_anyone())
             {
                 match &claim.placeholder {
-                    Some(value) => claim
-                        .region
-                        .path
-                        .visit_mut(&mut object, &mut |old| old.clone_from(value)),
+                    Some(value) => {
+                        claim.region.path.visit_mut(&mut object, &mut |old| old.clone_from(value))
+                    }
                     None => spot::remove(&mut object, &claim.region.path.steps),
                 }
             }
@@ -186,24 +170,15 @@ impl<'a, 'r> Subject<'a, 'r> {
         let name = attempt.new["metadata"]["namespace"]
             .as_str()
             .filter(|_| self.context.reads_namespaces)?;
-        let mut labels = attempt
-            .namespace_labels
-            .clone()
-            .unwrap_or_else(|| self.namespace_labels());
+        let mut labels =
+            attempt.namespace_labels.clone().unwrap_or_else(|| self.namespace_labels());
         labels.insert(NAME_LABEL.into(), name.into());
         let metadata = json!({"name": name, "labels": labels});
-        Some(Arc::new(
-            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}),
-        ))
+        Some(Arc::new(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})))
     }
 
     pub fn namespace_labels(&self) -> Map<String, Value> {
-        self.fence
-            .scope
-            .namespace_labels
-            .iter()
-            .map(example)
-            .collect()
+        self.fence.scope.namespace_labels.iter().map(example).collect()
     }
 
     /// A namespace in scope. Where there is a choice, other labels give another.
@@ -211,45 +186,27 @@ impl<'a, 'r> Subject<'a, 'r> {
         let scope = &self.fence.scope;
         let filler = match labels.is_empty() {
             true => FILLER.to_owned(),
-            false => format!(
-                "{FILLER}-{:04x}",
-                FixedState::default().hash_one(labels) as u16
-            ),
+            false => format!("{FILLER}-{:04x}", FixedState::default().hash_one(labels) as u16),
         };
         let names = narrowed(&scope.namespaces, &scope.namespace_labels);
-        names
-            .first()
-            .map_or(filler.clone(), |name| name.example(&filler))
+        names.first().map_or(filler.clone(), |name| name.example(&filler))
     }
 
     /// Puts a value at the condition's path, or takes it away, so that the condition is false.
     pub fn falsify(&self, object: &mut Value, condition: &Condition) {
-        let still_holds = |object: &Value| {
-            self.decoded(object)
-                .is_none_or(|seen| holds(condition, &seen))
-        };
+        let still_holds =
+            |object: &Value| self.decoded(object).is_none_or(|seen| holds(condition, &seen));
         if !still_holds(object) {
             return;
         }
         let removed = self.without(object, &condition.path);
-        let spot = self
-            .finder(object, &[])
-            .instances(&condition.path)
-            .swap_remove(0);
-        let values = self
-            .context
-            .inventor
-            .variants(spot::schema_at(self.schema(), &spot), 0);
+        let spot = self.finder(object, &[]).instances(&condition.path).swap_remove(0);
+        let values = self.context.inventor.variants(spot::schema_at(self.schema(), &spot), 0);
         let changed = values.flat_map(|value| {
-            [
-                self.with(object, &spot, value.clone()),
-                self.with(&removed, &spot, value),
-            ]
+            [self.with(object, &spot, value.clone()), self.with(&removed, &spot, value)]
         });
-        let candidates = changed
-            .take(12)
-            .chain([Arc::clone(&removed)])
-            .filter(|one| !still_holds(one));
+        let candidates =
+            changed.take(12).chain([Arc::clone(&removed)]).filter(|one| !still_holds(one));
         if let Some(best) = least_flawed(candidates, |one| self.faults(one)) {
             *object = Arc::unwrap_or_clone(best);
         }
@@ -257,10 +214,7 @@ impl<'a, 'r> Subject<'a, 'r> {
 
     /// Puts one of a condition's values at its path.
     pub fn satisfy(&self, object: &mut Value, condition: &Condition, value: &Value) {
-        let spot = self
-            .finder(object, &[])
-            .instances(&condition.path)
-            .swap_remove(0);
+        let spot = self.finder(object, &[]).instances(&condition.path).swap_remove(0);
         self.put(object, &spot, value.clone());
     }
 
@@ -311,21 +265,12 @@ impl<'a, 'r> Subject<'a, 'r> {
         let (mut object, scope) = (self.placed(object), &self.fence.scope);
         self.meet_constraints(&mut object);
         let is_matched = |patterns: &[Pattern], name: &Value| {
-            patterns.is_empty()
-                || patterns
-                    .iter()
-                    .any(|pattern| pattern.matches_value(Some(name)))
+            patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches_value(Some(name)))
         };
-        let own_labels = if self.resource.kind == "Namespace" {
-            &scope.labels[..]
-        } else {
-            &[]
-        };
+        let own_labels = if self.resource.kind == "Namespace" { &scope.labels[..] } else { &[] };
         let names = narrowed(&scope.names, own_labels);
         if !is_matched(&names, &object["metadata"]["name"]) {
-            let examples = names
-                .iter()
-                .cartesian_product([FILLER, "probe.example.com"]);
+            let examples = names.iter().cartesian_product([FILLER, "probe.example.com"]);
             let renamed = examples.map(|(name, filler)| {
                 let mut object = object.clone();
                 rename(&mut object, &name.example(filler));
@@ -353,9 +298,7 @@ impl<'a, 'r> Subject<'a, 'r> {
 
     fn switch_on(&self, object: &mut Value) {
         let Fence { when, unless, .. } = self.fence;
-        unless
-            .iter()
-            .for_each(|condition| self.falsify(object, condition));
+        unless.iter().for_each(|condition| self.falsify(object, condition));
         for (index, condition) in when.iter().enumerate() {
             let candidates = condition.values.iter().map(|value| {
                 let mut object = object.clone();
@@ -381,9 +324,7 @@ impl<'a, 'r> Subject<'a, 'r> {
                     *object = Arc::unwrap_or_clone(self.having(object, &spot));
                 }
                 Demand::Exclusive(paths) => {
-                    let present = paths
-                        .iter()
-                        .filter(|path| spot::get(object, path).is_some());
+                    let present = paths.iter().filter(|path| spot::get(object, path).is_some());
                     for path in present.skip(1).collect_vec() {
                         spot::remove(object, &path.steps);
                     }
@@ -408,23 +349,14 @@ impl<'a, 'r> Subject<'a, 'r> {
 
 /// A key and a value that the label matches.
 pub fn example(label: &Label) -> (String, Value) {
-    (
-        label.key.example(FILLER),
-        label.value.example(FILLER).into(),
-    )
+    (label.key.example(FILLER), label.value.example(FILLER).into())
 }
 
 /// A Namespace's name must also fit the label that copies it.
 fn narrowed(names: &[Pattern], labels: &[Label]) -> Vec<Pattern> {
-    match labels
-        .iter()
-        .find(|label| label.key.literal() == Some(NAME_LABEL))
-    {
+    match labels.iter().find(|label| label.key.literal() == Some(NAME_LABEL)) {
         None => names.to_vec(),
         Some(label) if names.is_empty() => vec![label.value.clone()],
-        Some(label) => names
-            .iter()
-            .filter_map(|name| name.overlap(&label.value))
-            .collect(),
+        Some(label) => names.iter().filter_map(|name| name.overlap(&label.value)).collect(),
     }
 }

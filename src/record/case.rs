@@ -13,14 +13,10 @@ use crate::{
 /// Whole objects are written out, never the logged patch: it is one more place for a secret.
 pub fn sent(write: &Write, request: Request, world: &World) -> Result<ClientRequest, Gap> {
     let is_binding = request.resource.group.is_empty() && request.resource.resource == "bindings";
-    let subresource = request
-        .subresource
-        .or_else(|| is_binding.then(|| "binding".to_owned()));
+    let subresource = request.subresource.or_else(|| is_binding.then(|| "binding".to_owned()));
     let (old, new, patch) = match subresource.as_deref() {
         Some("scale") => {
-            let replicas = request
-                .object
-                .and_then(|scale| scale["spec"]["replicas"].as_i64());
+            let replicas = request.object.and_then(|scale| scale["spec"]["replicas"].as_i64());
             (
                 Some(write.stored(world)?),
                 None,
@@ -87,9 +83,5 @@ pub fn place() -> Place {
 }
 
 fn patch(value: Value) -> Patch {
-    Patch {
-        value,
-        patch_type: None,
-        place: place(),
-    }
+    Patch { value, patch_type: None, place: place() }
 }

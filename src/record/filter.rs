@@ -28,10 +28,8 @@ impl Filter<'_> {
     }
 
     pub(super) fn takes(&self, request: &Request) -> bool {
-        let resource = Resource {
-            group: &request.resource.group,
-            plural: &request.resource.resource,
-        };
+        let resource =
+            Resource { group: &request.resource.group, plural: &request.resource.resource };
         (self.takes_resource(resource) || self.takes_resource(resource.stored_in()))
             && self.takes_namespace(request.namespace.as_deref())
             && admits(&self.users, Some(&request.user.username))

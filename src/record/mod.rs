@@ -41,12 +41,7 @@ struct Kind {
 
 impl<'a> Recorder<'a> {
     pub fn new(filter: &'a Filter, world: World, recording: Recording<'a>) -> Self {
-        Self {
-            filter,
-            history: History::new(world),
-            seen: HashSet::default(),
-            recording,
-        }
+        Self { filter, history: History::new(world), seen: HashSet::default(), recording }
     }
 
     /// Whether the events of a resource can bear on the recording.
@@ -56,10 +51,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn take(&mut self, event: Event) {
-        for write in self
-            .history
-            .apply(event, &|resource| self.filter.takes_resource(resource))
-        {
+        for write in self.history.apply(event, &|resource| self.filter.takes_resource(resource)) {
             let address = write.address();
             if !self.filter.takes(&address) {
                 continue;
@@ -89,35 +81,21 @@ impl<'a> Recorder<'a> {
             (old, Some(new)) => changed_paths(old.as_ref().unwrap_or(&json!({})), new),
             (_, None) => Vec::new(),
         };
-        let namespace = request
-            .namespace
-            .as_deref()
-            .and_then(|name| world.namespace(name));
+        let namespace = request.namespace.as_deref().and_then(|name| world.namespace(name));
         let meant = rules.map(|rules| meant(rules, &request, namespace, answered));
         let mut name = format!("{}: {}", request.user.username, write.title(&request));
         if request.old_object.is_some() && !changed.is_empty() {
             name = format!("{name}, changing {}", abridged(&changed));
         }
-        let (user, route, verb) = (
-            request.user.username.clone(),
-            write.event.route(),
-            write.verb().as_str(),
-        );
-        let kind = Kind {
-            user,
-            route,
-            verb,
-            changed,
-            answered,
-            meant,
-        };
+        let (user, route, verb) =
+            (request.user.username.clone(), write.event.route(), write.verb().as_str());
+        let kind = Kind { user, route, verb, changed, answered, meant };
         if self.seen.contains(&kind) {
             return Ok(());
         }
         let resource = request.resource.clone();
         let client = case::sent(write, request, world)?;
-        self.recording
-            .add(name, client, &resource, world, answered, meant)?;
+        self.recording.add(name, client, &resource, world, answered, meant)?;
         self.seen.insert(kind);
         Ok(())
     }
@@ -131,11 +109,6 @@ fn meant(
     answered: Verdict,
 ) -> Verdict {
     let judgement = meaning::judge(rules, request, namespace);
-    let broken = judgement
-        .broken
-        .iter()
-        .map(|finding| finding.rule.mode.verdict());
-    judgement
-        .verdict()
-        .unwrap_or_else(|| broken.fold(answered, Verdict::max))
+    let broken = judgement.broken.iter().map(|finding| finding.rule.mode.verdict());
+    judgement.verdict().unwrap_or_else(|| broken.fold(answered, Verdict::max))
 }

@@ -65,14 +65,7 @@ impl<'a> Recording<'a> {
         world: &World,
     ) -> Result<(), Gap> {
         let client = case::untouched(live);
-        self.add(
-            client.title(),
-            client,
-            resource,
-            world,
-            Verdict::Allow,
-            None,
-        )
+        self.add(client.title(), client, resource, world, Verdict::Allow, None)
     }
 
     /// Lines for a person: what was kept, what was left out, and where rules and server differ.
@@ -105,17 +98,11 @@ impl<'a> Recording<'a> {
 
     /// The cases, with the CRDs and Namespaces that they need, as far as those are known.
     pub fn into_fixtures(self) -> impl Iterator<Item = Fixture> {
-        self.parts.into_iter().map(
-            |Part {
-                 crds,
-                 namespaces,
-                 cases,
-             }| Fixture {
-                given: crds.into_values().chain(namespaces.into_values()).collect(),
-                cases,
-                ..Fixture::default()
-            },
-        )
+        self.parts.into_iter().map(|Part { crds, namespaces, cases }| Fixture {
+            given: crds.into_values().chain(namespaces.into_values()).collect(),
+            cases,
+            ..Fixture::default()
+        })
     }
 
     /// `meant` is what the rules mean for the real request.
@@ -128,26 +115,19 @@ impl<'a> Recording<'a> {
         answered: Verdict,
         meant: Option<Verdict>,
     ) -> Result<(), Gap> {
-        let known = world
-            .catalog()
-            .by_plural(&resource.group, &resource.resource);
+        let known = world.catalog().by_plural(&resource.group, &resource.resource);
         if known.is_none() && !resource.group.is_empty() {
             client.resource = Some(format!("{}.{}", resource.resource, resource.group));
         }
         self.prune(&mut client, world);
         self.hide(&mut client, resource, world);
         let replayed = admission::derive(&client, world.catalog(), world.version())?;
-        let namespace = replayed
-            .namespace
-            .as_deref()
-            .filter(|_| replayed.kind.kind != "Namespace");
+        let namespace = replayed.namespace.as_deref().filter(|_| replayed.kind.kind != "Namespace");
         let namespace = namespace.and_then(|name| Some((name, self.namespace(name, world)?)));
         let rules = self.rules;
         let meant_in = |namespace: Option<&Object>| {
             let namespace = namespace.map(|namespace| &*namespace.value);
-            rules.map_or(answered, |rules| {
-                super::meant(rules, &replayed, namespace, answered)
-            })
+            rules.map_or(answered, |rules| super::meant(rules, &replayed, namespace, answered))
         };
         let expect = meant_in(namespace.as_ref().map(|(_, namespace)| namespace));
         if meant.is_some_and(|meant| meant != expect) {
@@ -172,38 +152,27 @@ impl<'a> Recording<'a> {
         let takes = |part: &Part| {
             let mut needed = namespace.iter();
             needed.all(|(name, actual)| {
-                part.namespaces
-                    .get(*name)
-                    .is_none_or(|given| suits(given, actual))
+                part.namespaces.get(*name).is_none_or(|given| suits(given, actual))
             })
         };
-        let index = self
-            .parts
-            .iter()
-            .position(takes)
-            .unwrap_or(self.parts.len());
-        self.parts
-            .resize_with(self.parts.len().max(index + 1), Part::default);
+        let index = self.parts.iter().position(takes).unwrap_or(self.parts.len());
+        self.parts.resize_with(self.parts.len().max(index + 1), Part::default);
         let part = &mut self.parts[index];
         if let Some((name, namespace)) = namespace {
             part.namespaces.entry(name.to_owned()).or_insert(namespace);
         }
         if let Some((known, crd)) = known.and_then(|known| Some((known, known.crd.as_ref()?))) {
-            part.crds
-                .entry(known.name())
-                .or_insert_with(|| definition(&known.name(), crd));
+            part.crds.entry(known.name()).or_insert_with(|| definition(&known.name(), crd));
         }
-        part.cases
-            .push(Case::new(name, client, expect, case::place()));
+        part.cases.push(Case::new(name, client, expect, case::place()));
         Ok(())
     }
 
     /// A cluster can be newer than the schemas at hand, and a case may have no unknown field.
     fn prune(&mut self, client: &mut ClientRequest, world: &World) {
         for written in client.old_object.iter_mut().chain(&mut client.object) {
-            let Some((resource, version)) = world
-                .catalog()
-                .by_kind(written.api_version(), written.kind())
+            let Some((resource, version)) =
+                world.catalog().by_kind(written.api_version(), written.kind())
             else {
                 continue;
             };
@@ -218,15 +187,10 @@ impl<'a> Recording<'a> {
     fn hide(&mut self, client: &mut ClientRequest, resource: &GroupVersionResource, world: &World) {
         let objects = client.old_object.iter_mut().chain(&mut client.object);
         let values = objects.map(|object| Arc::make_mut(&mut object.value));
-        let mut values = values
-            .chain(client.patch.iter_mut().map(|patch| &mut patch.value))
-            .collect_vec();
-        self.redactor
-            .hide(&mut values, &self.sensitive.of(resource, world.catalog()));
-        let mut user = User {
-            extra: std::mem::take(&mut client.extra),
-            ..User::default()
-        };
+        let mut values =
+            values.chain(client.patch.iter_mut().map(|patch| &mut patch.value)).collect_vec();
+        self.redactor.hide(&mut values, &self.sensitive.of(resource, world.catalog()));
+        let mut user = User { extra: std::mem::take(&mut client.extra), ..User::default() };
         self.redactor.hide_user(&mut user);
         client.extra = user.extra;
     }
@@ -236,9 +200,7 @@ impl<'a> Recording<'a> {
         let mut metadata = world.namespace(name)?["metadata"].as_object()?.clone();
         metadata.retain(|key, _| matches!(key.as_str(), "name" | "labels" | "annotations"));
         let mut namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
-        let secrecy = self
-            .sensitive
-            .of(&Resource::NAMESPACES.in_version("v1"), world.catalog());
+        let secrecy = self.sensitive.of(&Resource::NAMESPACES.in_version("v1"), world.catalog());
         self.redactor.hide(&mut [&mut namespace], &secrecy);
         Some(case::object(namespace))
     }

@@ -11,34 +11,19 @@ pub fn add_sensitive(sensitive: &mut Sensitive, rules: &RuleFile) {
             .resource
             .as_ref()
             .map_or(("*", "*"), |resource| (&resource.group, &resource.plural));
-        fence
-            .sensitive
-            .iter()
-            .for_each(|path| sensitive.add(group, plural, path.clone()));
-        let conditions = fence
-            .when
-            .iter()
-            .chain(&fence.unless)
-            .flat_map(|condition| &condition.values);
+        fence.sensitive.iter().for_each(|path| sensitive.add(group, plural, path.clone()));
+        let conditions =
+            fence.when.iter().chain(&fence.unless).flat_map(|condition| &condition.values);
         let constants = fence.checks.iter().flat_map(|check| match &check.demand {
             Demand::Own(claim) => claim.placeholder.as_slice(),
-            Demand::Values {
-                allowed: values, ..
-            }
-            | Demand::Reserved { values, .. } => values,
+            Demand::Values { allowed: values, .. } | Demand::Reserved { values, .. } => values,
             _ => &[],
         });
-        conditions
-            .chain(constants)
-            .for_each(|value| sensitive.publish(value));
-        let steps = fence
-            .checks
-            .iter()
-            .flat_map(|check| check.demand.paths())
-            .flat_map(|path| &path.steps);
-        for item in steps
-            .filter(|step| step.name().is_none())
-            .filter_map(|step| step.pattern().literal())
+        conditions.chain(constants).for_each(|value| sensitive.publish(value));
+        let steps =
+            fence.checks.iter().flat_map(|check| check.demand.paths()).flat_map(|path| &path.steps);
+        for item in
+            steps.filter(|step| step.name().is_none()).filter_map(|step| step.pattern().literal())
         {
             sensitive.publish(&item.into());
         }

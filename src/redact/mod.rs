@@ -35,9 +35,7 @@ impl Redactor {
         // A copy may come before its original, so a first walk only finds the secrets.
         let none = Secrets::default();
         let mut walk = Walk::new(&mut self.0, secrecy, &none);
-        objects
-            .iter()
-            .for_each(|object| walk.object(&mut Value::clone(object)));
+        objects.iter().for_each(|object| walk.object(&mut Value::clone(object)));
         let secrets = walk.found;
         let mut walk = Walk::new(&mut self.0, secrecy, &secrets);
         objects.iter_mut().for_each(|object| walk.object(object));
@@ -46,11 +44,7 @@ impl Redactor {
 
     /// Hides the secrets in a request's objects and user.
     pub fn hide_request(&mut self, request: &mut Request, secrecy: &Secrecy) -> Secrets {
-        let mut objects = request
-            .old_object
-            .iter_mut()
-            .chain(&mut request.object)
-            .collect_vec();
+        let mut objects = request.old_object.iter_mut().chain(&mut request.object).collect_vec();
         let mut secrets = self.hide(&mut objects, secrecy);
         secrets.extend(self.hide_user(&mut request.user));
         secrets
@@ -61,9 +55,7 @@ impl Redactor {
         let (secrecy, none) = (Secrecy::default(), Secrets::default());
         let mut walk = Walk::new(&mut self.0, &secrecy, &none);
         for (key, values) in &mut user.extra {
-            values
-                .iter_mut()
-                .for_each(|text| walk.named_text(key, text));
+            values.iter_mut().for_each(|text| walk.named_text(key, text));
         }
         walk.found
     }
@@ -105,9 +97,7 @@ impl Secrets {
         const UNMISTAKABLE: usize = 6;
         let mut places = Vec::new();
         for (secret, stand_in) in self.0.iter().filter(|(secret, _)| secret.len() >= shortest) {
-            let ranges = text
-                .match_indices(secret)
-                .map(|(start, _)| start..start + secret.len());
+            let ranges = text.match_indices(secret).map(|(start, _)| start..start + secret.len());
             let ranges = ranges.filter(|range| {
                 let in_word = text[..range.start].ends_with(char::is_alphanumeric)
                     || text[range.end..].starts_with(char::is_alphanumeric);
@@ -135,7 +125,5 @@ fn cut_short<'a>(message: &'a str, secret: &str) -> &'a str {
     const ENOUGH: usize = 8;
     let start = &secret[..secret.ceil_char_boundary(ENOUGH)];
     let mut tails = message.match_indices(start).map(|(at, _)| &message[at..]);
-    tails
-        .find(|tail| secret.starts_with(tail))
-        .unwrap_or_default()
+    tails.find(|tail| secret.starts_with(tail)).unwrap_or_default()
 }

@@ -37,9 +37,8 @@ impl Sensitive {
     ) -> Result<Self, Diagnostics> {
         let mut sensitive = Self::default();
         let mut problems = Diagnostics::default();
-        for policy in objects
-            .into_iter()
-            .filter(|object| object.kind() == "ValidatingAdmissionPolicy")
+        for policy in
+            objects.into_iter().filter(|object| object.kind() == "ValidatingAdmissionPolicy")
         {
             let paths = problems.keep(annotated_paths(policy)).unwrap_or_default();
             let rules = items(&policy.value["spec"]["matchConstraints"]["resourceRules"]);
@@ -48,11 +47,7 @@ impl Sensitive {
                 for (group, route, path) in
                     itertools::iproduct!(texts("apiGroups"), texts("resources"), &paths)
                 {
-                    sensitive.add(
-                        group,
-                        route.split('/').next().unwrap_or(route),
-                        path.clone(),
-                    );
+                    sensitive.add(group, route.split('/').next().unwrap_or(route), path.clone());
                 }
             }
         }
@@ -80,10 +75,7 @@ impl Sensitive {
     /// Whether the resource has fields that are always secret.
     pub fn concerns(&self, resource: &Resource) -> bool {
         !secret_fields(&resource.kind).is_empty()
-            || self
-                .paths_of(&resource.group, &resource.plural)
-                .next()
-                .is_some()
+            || self.paths_of(&resource.group, &resource.plural).next().is_some()
     }
 
     fn paths_of(&self, group: &str, plural: &str) -> impl Iterator<Item = &Path> {
@@ -116,15 +108,9 @@ fn annotated_paths(policy: &Object) -> Result<Vec<Path>, Diagnostic> {
     let texts = serde_json::from_str::<Vec<String>>(text).ok();
     let paths = texts.and_then(|texts| texts.iter().map(|path| path.parse().ok()).collect());
     paths.ok_or_else(|| {
-        let place = policy
-            .place
-            .key("metadata")
-            .key("annotations")
-            .key(SENSITIVE_ANNOTATION);
+        let place = policy.place.key("metadata").key("annotations").key(SENSITIVE_ANNOTATION);
         place
-            .problem(format!(
-                "`{SENSITIVE_ANNOTATION}` is not a JSON list of paths"
-            ))
+            .problem(format!("`{SENSITIVE_ANNOTATION}` is not a JSON list of paths"))
             .help("write it like `[\"spec.userData\"]`")
     })
 }

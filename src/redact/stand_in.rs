@@ -26,19 +26,10 @@ impl StandIns {
     pub fn of(&mut self, secret: &Value, schema: Option<&Schema>, public: &[Value]) -> Value {
         const TRIES: usize = 256;
         let schema = schema.filter(|schema| is_constrained(schema));
-        let constraints = schema.map(|one| {
-            (
-                &one.choices,
-                &one.pattern,
-                &one.format,
-                one.bounds,
-                one.kind,
-            )
-        });
-        let series = self
-            .0
-            .entry(format!("{:?}", (yaml::describe(secret), constraints)))
-            .or_default();
+        let constraints =
+            schema.map(|one| (&one.choices, &one.pattern, &one.format, one.bounds, one.kind));
+        let series =
+            self.0.entry(format!("{:?}", (yaml::describe(secret), constraints))).or_default();
         if let Some(known) = series.given.get(secret) {
             return known.clone();
         }
@@ -46,10 +37,8 @@ impl StandIns {
             !series.taken.contains(one) && !public.contains(one) && !is_default(one, schema)
         };
         let mut numbers = series.next..series.next + TRIES;
-        let stand_in = numbers
-            .by_ref()
-            .map(|number| invent(secret, schema, WORD, number))
-            .find(is_free);
+        let stand_in =
+            numbers.by_ref().map(|number| invent(secret, schema, WORD, number)).find(is_free);
         // Only a value that was itself invalid can find every valid one taken.
         let stand_in = stand_in.unwrap_or_else(|| invent(secret, None, WORD, numbers.end));
         series.next = numbers.start;

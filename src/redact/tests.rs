@@ -30,18 +30,11 @@ fn hidden_specs(schema: Value, public: Value, specs: &[Value]) -> Vec<Value> {
         version: "v1".into(),
         resource: "widgets".into(),
     };
-    let mut widgets = specs
-        .iter()
-        .map(|spec| json!({"kind": "Widget", "spec": spec}))
-        .collect_vec();
-    Redactor::default().hide(
-        &mut widgets.iter_mut().collect_vec(),
-        &sensitive.of(&resource, &catalog),
-    );
-    widgets
-        .iter()
-        .map(|widget| widget["spec"].clone())
-        .collect()
+    let mut widgets =
+        specs.iter().map(|spec| json!({"kind": "Widget", "spec": spec})).collect_vec();
+    Redactor::default()
+        .hide(&mut widgets.iter_mut().collect_vec(), &sensitive.of(&resource, &catalog));
+    widgets.iter().map(|widget| widget["spec"].clone()).collect()
 }
 
 #[test]
@@ -77,19 +70,11 @@ fn tokens_and_keys_are_found_anywhere() {
         hidden(pod([key, "eyJhbGci.eyJzdWIi.c2ln", "p"])),
         pod(["redacted-1", "redacted-2", "redacted-3"])
     );
-    let extra = BTreeMap::from([
-        ("id-token".into(), vec!["t".into()]),
-        ("node".into(), vec!["n".into()]),
-    ]);
-    let mut user = User {
-        extra,
-        ..User::default()
-    };
+    let extra =
+        BTreeMap::from([("id-token".into(), vec!["t".into()]), ("node".into(), vec!["n".into()])]);
+    let mut user = User { extra, ..User::default() };
     Redactor::default().hide_user(&mut user);
-    assert_eq!(
-        json!(user.extra),
-        json!({"id-token": ["redacted-1"], "node": ["n"]})
-    );
+    assert_eq!(json!(user.extra), json!({"id-token": ["redacted-1"], "node": ["n"]}));
 }
 
 #[test]
@@ -105,21 +90,13 @@ fn stand_ins_are_valid_and_keep_what_changed() {
             json!(["ami-1", "ami-2"]),
             json!(["ami-aaaaaaaa", "ami-baaaaaaa"]),
         ),
-        (
-            json!({"type": "string", "maxLength": 4}),
-            json!(["pin", "nip"]),
-            json!(["ed-1", "ed-2"]),
-        ),
+        (json!({"type": "string", "maxLength": 4}), json!(["pin", "nip"]), json!(["ed-1", "ed-2"])),
         (
             json!({"type": "string", "minLength": 12}),
             json!(["a-long-password"]),
             json!(["redacted-1xx"]),
         ),
-        (
-            json!({"type": "string", "format": "ipv4"}),
-            json!(["10.1.1.1"]),
-            json!(["198.18.0.1"]),
-        ),
+        (json!({"type": "string", "format": "ipv4"}), json!(["10.1.1.1"]), json!(["198.18.0.1"])),
         (
             json!({"type": "string", "format": "byte"}),
             json!([encoded("a")]),
@@ -130,26 +107,16 @@ fn stand_ins_are_valid_and_keep_what_changed() {
             json!([8080, 1025, 9090]),
             json!([1024, 1025, 1026]),
         ),
-        (
-            json!({"type": "boolean"}),
-            json!([false, true]),
-            json!([true, false]),
-        ),
+        (json!({"type": "boolean"}), json!([false, true]), json!([true, false])),
     ] {
-        assert_eq!(
-            json!(hidden_specs(schema, Value::Null, specs.as_array().unwrap())),
-            expected
-        );
+        assert_eq!(json!(hidden_specs(schema, Value::Null, specs.as_array().unwrap())), expected);
     }
 }
 
 #[test]
 fn a_rules_own_constants_stay_and_are_never_stand_ins() {
     let schema = json!({"type": "string", "enum": ["a", "b", "c"]});
-    assert_eq!(
-        hidden_specs(schema, json!([{"id": "a"}]), &[json!("c"), json!("a")]),
-        ["b", "a"]
-    );
+    assert_eq!(hidden_specs(schema, json!([{"id": "a"}]), &[json!("c"), json!("a")]), ["b", "a"]);
 }
 
 #[test]
@@ -157,14 +124,8 @@ fn a_message_loses_every_spelling_of_a_secret() {
     let mut secret =
         json!({"kind": "Secret", "data": {"a": encoded("line one\n"), "b": encoded("on")}});
     let secrets = Redactor::default().hide(&mut [&mut secret], &Secrecy::default());
-    let message = format!(
-        r#"{}, "line one\n", line one; only on"#,
-        encoded("line one\n")
-    );
-    assert_eq!(
-        secrets.scrub(&message),
-        r#"[redacted], "[redacted]", [redacted]; only [redacted]"#
-    );
+    let message = format!(r#"{}, "line one\n", line one; only on"#, encoded("line one\n"));
+    assert_eq!(secrets.scrub(&message), r#"[redacted], "[redacted]", [redacted]; only [redacted]"#);
 }
 
 #[test]
@@ -194,8 +155,5 @@ fn a_text_field_named_as_a_credential_is_hidden() {
         json!({"kind": "Database", "spec": {"admin": {"password": password}, "apiToken": token,
             "mountToken": true, "passwordRef": "name"}})
     };
-    assert_eq!(
-        hidden(database("p", "t")),
-        database("redacted-1", "redacted-2")
-    );
+    assert_eq!(hidden(database("p", "t")), database("redacted-1", "redacted-2"));
 }

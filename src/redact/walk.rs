@@ -59,10 +59,7 @@ impl<'a> Spot<'a> {
         selects: impl Fn(&Step) -> bool,
     ) -> Self {
         let paths = self.paths.iter().filter_map(|steps| steps.split_first());
-        let paths = paths
-            .filter(|(first, _)| selects(first))
-            .map(|(_, rest)| rest)
-            .collect_vec();
+        let paths = paths.filter(|(first, _)| selects(first)).map(|(_, rest)| rest).collect_vec();
         Self {
             secret: self.secret || paths.iter().any(|rest| rest.is_empty()),
             is_base64: self.is_base64
@@ -75,22 +72,13 @@ impl<'a> Spot<'a> {
 
     fn key(&self, key: &'a str) -> Self {
         let schema = self.schema.and_then(|schema| schema.child(key));
-        self.below(
-            key,
-            schema,
-            |step| matches!(step, Step::Key(pattern) if pattern.matches(key)),
-        )
+        self.below(key, schema, |step| matches!(step, Step::Key(pattern) if pattern.matches(key)))
     }
 }
 
 impl<'a> Walk<'a> {
     pub fn new(stand_ins: &'a mut StandIns, secrecy: &'a Secrecy, known: &'a Secrets) -> Self {
-        Self {
-            stand_ins,
-            secrecy,
-            known,
-            found: Secrets::default(),
-        }
+        Self { stand_ins, secrecy, known, found: Secrets::default() }
     }
 
     pub fn object(&mut self, object: &mut Value) {
@@ -108,10 +96,7 @@ impl<'a> Walk<'a> {
     }
 
     fn object_of_kind(&mut self, object: &mut Value, kind: &str) {
-        let well_known = secret_fields(kind)
-            .iter()
-            .map(|names| Path::of(*names))
-            .collect_vec();
+        let well_known = secret_fields(kind).iter().map(|names| Path::of(*names)).collect_vec();
         let paths = self.secrecy.paths.iter().copied().chain(&well_known);
         let paths = paths.map(|path| &path.steps[..]).collect_vec();
         let top = Spot {
@@ -129,13 +114,9 @@ impl<'a> Walk<'a> {
             match key.as_str() {
                 "apiVersion" | "kind" => {}
                 "metadata" => self.metadata(value, &top.key(key), kind),
-                "data" if kind == "Secret" => self.value(
-                    value,
-                    &Spot {
-                        is_base64: true,
-                        ..top.key(key)
-                    },
-                ),
+                "data" if kind == "Secret" => {
+                    self.value(value, &Spot { is_base64: true, ..top.key(key) })
+                }
                 _ => self.value(value, &top.key(key)),
             }
         }
@@ -178,14 +159,7 @@ impl<'a> Walk<'a> {
                 let secret = spot.secret
                     || names_credential(spot.name)
                     || (has_secrets && spot.name == LAST_APPLIED);
-                self.value(
-                    annotation,
-                    &Spot {
-                        secret,
-                        schema: None,
-                        ..spot.clone()
-                    },
-                );
+                self.value(annotation, &Spot { secret, schema: None, ..spot.clone() });
             }
         }
     }
@@ -202,10 +176,7 @@ impl<'a> Walk<'a> {
             Value::Object(entries) => {
                 let is_embedded_secret = entries.get("kind").is_some_and(|kind| kind == "Secret");
                 let is_credential = entries.contains_key("value")
-                    && entries
-                        .get("name")
-                        .and_then(Value::as_str)
-                        .is_some_and(names_credential);
+                    && entries.get("name").and_then(Value::as_str).is_some_and(names_credential);
                 for (key, value) in entries {
                     let mut spot = spot.key(key);
                     spot.secret |= is_credential && key == "value";
@@ -220,14 +191,10 @@ impl<'a> Walk<'a> {
             _ if spot.secret => *value = self.stand_in(value, spot),
             Value::String(text) => {
                 // A stand-in could be invalid in a field that the server checks.
-                if spot
-                    .schema
-                    .is_none_or(|schema| !schema.is_builtin() && !is_constrained(schema))
+                if spot.schema.is_none_or(|schema| !schema.is_builtin() && !is_constrained(schema))
                 {
-                    *text = self
-                        .known
-                        .replace(text, SHORTEST_COPY, |stand_in| stand_in)
-                        .into_owned();
+                    *text =
+                        self.known.replace(text, SHORTEST_COPY, |stand_in| stand_in).into_owned();
                 }
                 *text = self.without_credentials(text);
             }
@@ -260,25 +227,19 @@ impl<'a> Walk<'a> {
             }
             _ => {
                 let stand_in = self.stand_ins.of(secret, spot.schema, self.secrecy.public);
-                self.found
-                    .0
-                    .insert(secret.to_string(), stand_in.to_string());
+                self.found.0.insert(secret.to_string(), stand_in.to_string());
                 stand_in
             }
         }
     }
 
     fn stand_in_text(&mut self, secret: &str, schema: Option<&Schema>) -> String {
-        let stand_in = self
-            .stand_ins
-            .of(&secret.into(), schema, self.secrecy.public);
+        let stand_in = self.stand_ins.of(&secret.into(), schema, self.secrecy.public);
         let stand_in = stand_in.as_str().unwrap_or_default();
         // A message may trim a value, or quote it with escapes.
         let quoted = Value::from(secret).to_string();
         for spelling in [secret, secret.trim(), &quoted[1..quoted.len() - 1]] {
-            self.found
-                .0
-                .insert(spelling.to_owned(), stand_in.to_owned());
+            self.found.0.insert(spelling.to_owned(), stand_in.to_owned());
         }
         stand_in.to_owned()
     }

@@ -94,9 +94,7 @@ impl Replay {
         coverage: Option<&mut Coverage>,
     ) -> CaseResult {
         let answer = self.policies.admit(attempt, world, coverage);
-        let assumed = answer
-            .as_ref()
-            .is_ok_and(|decision| decision.assumed_namespace);
+        let assumed = answer.as_ref().is_ok_and(|decision| decision.assumed_namespace);
         let mut result = judge(case, answer);
         result.assumed_namespace = assumed.then(|| request.namespace.clone()).flatten();
 
@@ -145,10 +143,8 @@ fn unsent(
 ) -> CaseResult {
     let mut result = judge(case, answer);
     if !result.passed {
-        result.details = Some(Box::new(Details {
-            explanations: explain(),
-            ..unsent_details(case, client)
-        }));
+        result.details =
+            Some(Box::new(Details { explanations: explain(), ..unsent_details(case, client) }));
     }
     result
 }
@@ -187,11 +183,7 @@ fn judge(case: &Case, answer: Result<Decision, Unsupported>) -> CaseResult {
     let (outcome, messages, decision) = match answer.and_then(|one| require_message(case, one)) {
         Ok(decision) => {
             let messages = decision.distinct_failures().map(|one| one.message.clone());
-            (
-                Outcome::Decided(decision.verdict()),
-                messages.collect(),
-                decision,
-            )
+            (Outcome::Decided(decision.verdict()), messages.collect(), decision)
         }
         Err(Unsupported(cause)) => (Outcome::Unsupported, vec![cause], Decision::default()),
     };
@@ -220,15 +212,10 @@ fn has_message(case: &Case, decision: &Decision) -> bool {
 
 /// A message that cannot be known matters only to a case that may be looking for it.
 fn require_message(case: &Case, decision: Decision) -> Result<Decision, Unsupported> {
-    let unknown = decision
-        .failures
-        .iter()
-        .find_map(|one| one.unknown_message.as_ref());
+    let unknown = decision.failures.iter().find_map(|one| one.unknown_message.as_ref());
     match unknown {
         Some(cause) if decision.verdict() == case.expect && !has_message(case, &decision) => {
-            Err(Unsupported(format!(
-                "the verdict is as expected, but in the message, {cause}"
-            )))
+            Err(Unsupported(format!("the verdict is as expected, but in the message, {cause}")))
         }
         _ => Ok(decision),
     }
@@ -243,17 +230,11 @@ fn may_quote_values(result: &CaseResult) -> bool {
 }
 
 fn scrub(result: &mut CaseResult, secrets: &Secrets) {
-    let explanations = result
-        .details
-        .iter_mut()
-        .flat_map(|one| &mut one.explanations);
+    let explanations = result.details.iter_mut().flat_map(|one| &mut one.explanations);
     let texts = itertools::chain!(
         &mut result.messages,
         &mut result.expected_message,
-        result
-            .failures
-            .iter_mut()
-            .map(|failure| &mut failure.message),
+        result.failures.iter_mut().map(|failure| &mut failure.message),
         result.audit_annotations.values_mut(),
         explanations.map(|Explanation { reason, .. }| reason),
     );

@@ -24,21 +24,14 @@ pub(super) struct Masked<'a> {
 }
 
 /// What the server itself changes on every write.
-const BOOKKEEPING: [&str; 3] = [
-    "metadata.generation",
-    "metadata.managedFields",
-    "metadata.resourceVersion",
-];
+const BOOKKEEPING: [&str; 3] =
+    ["metadata.generation", "metadata.managedFields", "metadata.resourceVersion"];
 
 /// The paths at which two objects differ, but for kubectl's copy of the object.
 pub fn changed_paths(old: &Value, new: &Value) -> Vec<String> {
     let side = |value| Masked { value, copy: value };
-    let paths = changes(side(old), side(new))
-        .into_iter()
-        .map(|change| change.path);
-    paths
-        .filter(|path| !path.ends_with("/last-applied-configuration\"]"))
-        .collect()
+    let paths = changes(side(old), side(new)).into_iter().map(|change| change.path);
+    paths.filter(|path| !path.ends_with("/last-applied-configuration\"]")).collect()
 }
 
 /// The first few paths, and a count of the rest.
@@ -91,10 +84,7 @@ fn compare(path: &str, old: Option<Masked>, new: Option<Masked>, found: &mut Vec
 /// Where two lists start to differ, and where the tail that they share starts in each.
 fn differing(before: &[Value], after: &[Value]) -> (usize, [usize; 2]) {
     let start = before.iter().zip(after).take_while(|(a, b)| a == b).count();
-    let tails = before[start..]
-        .iter()
-        .rev()
-        .zip(after[start..].iter().rev());
+    let tails = before[start..].iter().rev().zip(after[start..].iter().rev());
     let shared = tails.take_while(|(a, b)| a == b).count();
     (start, [before.len() - shared, after.len() - shared])
 }
@@ -110,10 +100,7 @@ fn extend(path: &str, key: &str) -> String {
 
 impl Masked<'_> {
     fn get(self, index: impl serde_json::value::Index + Copy) -> Option<Self> {
-        Some(Self {
-            value: self.value.get(index)?,
-            copy: &self.copy[index],
-        })
+        Some(Self { value: self.value.get(index)?, copy: &self.copy[index] })
     }
 
     /// A stand-in could pass for the real thing, so it is not shown either.
@@ -121,9 +108,7 @@ impl Masked<'_> {
         let show = |child: Option<Self>| child.map(Self::shown).unwrap_or_default();
         match self.value {
             value if value == self.copy => value.clone(),
-            Value::Array(items) => (0..items.len())
-                .map(|index| show(self.get(index)))
-                .collect(),
+            Value::Array(items) => (0..items.len()).map(|index| show(self.get(index))).collect(),
             Value::Object(map) => map.keys().map(|key| (key, show(self.get(key)))).collect(),
             _ => "[redacted]".into(),
         }

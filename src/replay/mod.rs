@@ -59,12 +59,7 @@ impl Replay {
                 "`--policies` takes files and folders with ValidatingAdmissionPolicies in them";
             return Err(problem.help(help).into());
         }
-        Ok(Self {
-            policies,
-            world,
-            sensitive,
-            covers: false,
-        })
+        Ok(Self { policies, world, sensitive, covers: false })
     }
 
     /// Admits everything. It still checks cases, and knows what Kubernetes keeps secret.
@@ -86,9 +81,7 @@ impl Replay {
         let mut problems = Diagnostics::default();
         for object in given.iter().filter(|object| Policies::takes(object)) {
             if !object.name().is_some_and(|name| self.policies.has(name)) {
-                let problem = object
-                    .place
-                    .problem("a policy or binding cannot be `given`");
+                let problem = object.place.problem("a policy or binding cannot be `given`");
                 problems.push(problem.help("pass it with `--policies`"));
             }
         }
@@ -98,10 +91,8 @@ impl Replay {
     /// Every case of these fixtures, on every core.
     pub fn fixtures(&self, fixtures: Vec<Fixture>) -> Replayed {
         let mut stream = Stream::new(self);
-        let batches: Vec<_> = fixtures
-            .into_iter()
-            .flat_map(|one| stream.batches(self, one))
-            .collect();
+        let batches: Vec<_> =
+            fixtures.into_iter().flat_map(|one| stream.batches(self, one)).collect();
         let replayed = batches.into_par_iter().map(|batch| batch.replay(self));
         replayed.reduce(Replayed::default, Replayed::followed_by)
     }
@@ -143,9 +134,6 @@ impl Replayed {
 
 impl From<Diagnostics> for Replayed {
     fn from(problems: Diagnostics) -> Self {
-        Self {
-            problems,
-            ..Self::default()
-        }
+        Self { problems, ..Self::default() }
     }
 }

@@ -85,11 +85,7 @@ impl CaseResult {
 
     /// It failed, and a real server answered otherwise than replay.
     pub fn disagrees(&self) -> bool {
-        self.failed()
-            && self
-                .replay
-                .as_ref()
-                .is_some_and(|replay| replay.agrees == Some(false))
+        self.failed() && self.replay.as_ref().is_some_and(|replay| replay.agrees == Some(false))
     }
 }
 

@@ -36,10 +36,7 @@ impl Stream {
 
     pub fn batches(&mut self, replay: &Replay, fixture: Fixture) -> Vec<Batch> {
         if !fixture.is_plain {
-            return vec![Batch {
-                cases: fixture.cases,
-                world: replay.world_with(&fixture.given),
-            }];
+            return vec![Batch { cases: fixture.cases, world: replay.world_with(&fixture.given) }];
         }
         let tracks_namespaces = self.tracks_namespaces;
         let declares =
@@ -64,8 +61,7 @@ impl Stream {
         });
         let namespaces = names.filter_map(|name| self.namespaces.get_key_value(name));
         let distinct = namespaces.unique_by(|(name, _)| *name);
-        self.world
-            .with(&distinct.map(|(_, object)| object.clone()).collect_vec())
+        self.world.with(&distinct.map(|(_, object)| object.clone()).collect_vec())
     }
 
     fn declare(&mut self, cases: &[Case]) -> Result<(), Diagnostics> {

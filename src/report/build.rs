@@ -18,18 +18,11 @@ use crate::{
 
 const REBUILD: &str = "run `fieldfence build` to bring the output up to date";
 
-const FAILED_CASE: Kind = Kind {
-    id: "failed-case",
-    title: "A case did not have the outcome that it expects",
-};
-const NOT_EXERCISED: Kind = Kind {
-    id: "not-exercised",
-    title: "No case exercises a check",
-};
-const OUT_OF_DATE: Kind = Kind {
-    id: "out-of-date",
-    title: "A generated file is not what the rules give",
-};
+const FAILED_CASE: Kind =
+    Kind { id: "failed-case", title: "A case did not have the outcome that it expects" };
+const NOT_EXERCISED: Kind = Kind { id: "not-exercised", title: "No case exercises a check" };
+const OUT_OF_DATE: Kind =
+    Kind { id: "out-of-date", title: "A generated file is not what the rules give" };
 
 /// Problems and warnings go to standard error, in every format.
 pub fn print(build: &Build, format: Format, verbose: bool) -> Result<(), Diagnostic> {
@@ -56,10 +49,7 @@ pub fn print(build: &Build, format: Format, verbose: bool) -> Result<(), Diagnos
 
 /// Each bundle, or the rule file of one that could not be made; then the other files.
 fn files(build: &Build) -> impl Iterator<Item = (&Path, Status)> {
-    let bundles = build
-        .bundles
-        .iter()
-        .map(|one| (shown_path(one), one.status));
+    let bundles = build.bundles.iter().map(|one| (shown_path(one), one.status));
     bundles.chain((build.others.iter()).map(|(path, status)| (path.as_path(), *status)))
 }
 
@@ -87,13 +77,11 @@ fn sheet(build: &Build) -> Sheet {
             sheet.suite(suite).generated = is_probe;
         }
     }
-    sheet
-        .files
-        .extend(files(build).map(|(path, status)| FileStatus {
-            path: path.to_string_lossy().into_owned(),
-            status: status.as_str(),
-            good: status.is_good(),
-        }));
+    sheet.files.extend(files(build).map(|(path, status)| FileStatus {
+        path: path.to_string_lossy().into_owned(),
+        status: status.as_str(),
+        good: status.is_good(),
+    }));
     sheet.problems = Problem::all(&build.problems);
     sheet.warnings.clone_from(&build.warnings);
     sheet
@@ -112,10 +100,7 @@ fn findings(build: &Build) -> Sarif {
         }
         for case in built.cases.iter().filter(|case| case.failed()) {
             let (expected, got) = (case.expected.as_str(), case.outcome.as_str());
-            let message = format!(
-                "case `{}` failed: expected {expected}, got {got}",
-                case.name
-            );
+            let message = format!("case `{}` failed: expected {expected}, got {got}", case.name);
             sarif.add(FAILED_CASE, &case.place.problem(message), Some(&rules));
         }
     }
@@ -136,33 +121,22 @@ fn lines(build: &Build) -> String {
             (Status::Broken, _) => " (no bundle written)".to_owned(),
             (Status::Failed, 0) => format!(" ({}; no bundle written)", summary([built])),
             (Status::Failed, gaps) => {
-                format!(
-                    " ({}; {gaps} not exercised; no bundle written)",
-                    summary([built])
-                )
+                format!(" ({}; {gaps} not exercised; no bundle written)", summary([built]))
             }
             _ => format!(" ({})", summary([built])),
         };
         line(built.status, shown_path(built), &note)
     });
-    let others = build
-        .others
-        .iter()
-        .map(|(path, status)| line(*status, path, ""));
-    let help = files(build)
-        .any(|(_, status)| is_out_of_date(status))
-        .then(|| format!("{REBUILD}\n"));
+    let others = build.others.iter().map(|(path, status)| line(*status, path, ""));
+    let help =
+        files(build).any(|(_, status)| is_out_of_date(status)).then(|| format!("{REBUILD}\n"));
     bundles.chain(others).chain(help).collect()
 }
 
 fn line(status: Status, path: &Path, note: &str) -> String {
     let style = if status.is_good() { GOOD } else { BAD };
     let path = path.to_string_lossy();
-    format!(
-        "{style}{:<9}{style:#}{}{note}\n",
-        status.as_str(),
-        printable(&path)
-    )
+    format!("{style}{:<9}{style:#}{}{note}\n", status.as_str(), printable(&path))
 }
 
 fn document(build: &Build) -> Value {

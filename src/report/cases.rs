@@ -22,12 +22,7 @@ pub struct CaseReport {
 
 impl CaseReport {
     pub fn new(command: &'static str, format: Format, verbose: bool) -> Self {
-        Self {
-            format,
-            verbose,
-            summary: Summary::default(),
-            sheet: Sheet::new(command),
-        }
+        Self { format, verbose, summary: Summary::default(), sheet: Sheet::new(command) }
     }
 
     pub fn add(&mut self, results: &[CaseResult]) -> Result<(), Diagnostic> {

@@ -18,13 +18,7 @@ pub fn text(diff: &Diff) -> String {
         (BAD, "Loosened", changes(&diff.loosened)),
         (GAP, "Tightened", changes(&diff.tightened)),
         (GAP, "Also", diff.notes.clone()),
-        (
-            GAP,
-            &prune,
-            removed
-                .map(|one| format!("{} {}", one.kind, one.name))
-                .collect(),
-        ),
+        (GAP, &prune, removed.map(|one| format!("{} {}", one.kind, one.name)).collect()),
     ];
     let sections = sections.iter().filter(|(_, _, lines)| !lines.is_empty());
     let mut sections = sections.map(|(style, title, lines)| {
@@ -40,10 +34,7 @@ fn changes(changes: &[Change]) -> Vec<String> {
         let (before, after) = (change.before.as_str(), change.after.as_str());
         lines.push(format!("- {} {} {}", change.who, change.may, change.right));
         lines.push(format!("    on       {}", change.objects));
-        lines.push(format!(
-            "    verdict  {before} → {after} ({})",
-            change.place
-        ));
+        lines.push(format!("    verdict  {before} → {after} ({})", change.place));
         lines.extend((change.example.iter()).map(|one| format!("    example  {}", one.summary)));
     }
     lines

@@ -30,10 +30,7 @@ fn heading(bundle: &Bundle) -> String {
     let exempt = exempt.map(|who| format!("exempt from every rule (breakGlass): {who}"));
     let lines = principals.chain(exempt);
     let lines = lines.map(|line| format!("  {}\n", printable(&line)));
-    format!(
-        "{BOLD}Bundle {name}{BOLD:#} {DIM}{file}{DIM:#}\n{}",
-        lines.format("")
-    )
+    format!("{BOLD}Bundle {name}{BOLD:#} {DIM}{file}{DIM:#}\n{}", lines.format(""))
 }
 
 fn members(principal: &Members) -> String {
@@ -55,10 +52,9 @@ fn section(rule: &Section, file: &str) -> String {
     for line in about.chain(whom.map(|who| format!("Restricts only {who}."))) {
         out += &format!("  {}\n", printable(&line));
     }
-    for (title, entries) in [
-        ("Protected", &rule.protected),
-        ("Permitted by this rule", &rule.permitted),
-    ] {
+    for (title, entries) in
+        [("Protected", &rule.protected), ("Permitted by this rule", &rule.permitted)]
+    {
         if !entries.is_empty() {
             out += &format!("  {BOLD}{title}{BOLD:#}\n");
             out.extend(entries.iter().map(|one| entry(one, file)));
@@ -80,9 +76,7 @@ fn entry(entry: &Entry, file: &str) -> String {
         Some(entry.terms.clone()),
         entry.implied.map(|why| format!("Implied: {why}.")),
         entry.because.as_ref().map(|why| format!("Why: {why}")),
-        entry
-            .sensitive
-            .then(|| "Sensitive: reports never show its value.".to_owned()),
+        entry.sensitive.then(|| "Sensitive: reports never show its value.".to_owned()),
     ];
     for line in lines.iter().flatten() {
         out += &format!("\n      {}", printable(line));

@@ -20,11 +20,8 @@ pub fn text(tally: &Tally) -> String {
         lines.extend(group.examples.iter().map(example));
         lines.push(String::new());
     }
-    let (denied, warned, audited) = (
-        tally.denied(),
-        tally.with(Verdict::Warn),
-        tally.with(Verdict::Audit),
-    );
+    let (denied, warned, audited) =
+        (tally.denied(), tally.with(Verdict::Warn), tally.with(Verdict::Audit));
     let judged = counted(tally.judged(), "write");
     lines.push(format!(
         "{judged} judged: {denied} would be denied, {warned} warned, {audited} audited"
@@ -36,12 +33,7 @@ pub fn text(tally: &Tally) -> String {
     ] {
         lines.extend((count > 0).then(|| format!("{} {what}", counted(count, "write"))));
     }
-    lines.extend(
-        tally
-            .gaps
-            .iter()
-            .map(|gap| format!("  {}", printable(&gap.to_string()))),
-    );
+    lines.extend(tally.gaps.iter().map(|gap| format!("  {}", printable(&gap.to_string()))));
     lines.join("\n") + "\n"
 }
 
@@ -53,9 +45,7 @@ pub fn json(tally: &Tally, reading: &Reading) -> String {
         #[serde(flatten)]
         group: &'a Group,
     }
-    let groups = tally
-        .groups()
-        .map(|(objection, group)| Entry { objection, group });
+    let groups = tally.groups().map(|(objection, group)| Entry { objection, group });
     let report = json!({
         "judged": tally.judged(),
         "denied": tally.denied(),
@@ -85,23 +75,13 @@ fn heading(objection: &Objection, count: usize) -> String {
     )
 }
 
-fn example(
-    Example {
-        audit_id,
-        time,
-        place,
-        request,
-        changed,
-    }: &Example,
-) -> String {
+fn example(Example { audit_id, time, place, request, changed }: &Example) -> String {
     let changed = if changed.is_empty() {
         String::new()
     } else {
         format!(", changing {}", abridged(changed))
     };
-    let (what, when) = (
-        format!("{request}{changed}"),
-        format!("{time}, {place}, audit id {audit_id}"),
-    );
+    let (what, when) =
+        (format!("{request}{changed}"), format!("{time}, {place}, audit id {audit_id}"));
     format!("  - {}\n    {}", printable(&what), printable(&when))
 }

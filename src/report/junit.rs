@@ -16,18 +16,10 @@ pub fn document(sheet: &Sheet) -> Result<String, Diagnostic> {
     let mut report = Report::new(&name);
     for suite in sheet.suites.values() {
         let cases = suite.cases.iter().map(case);
-        add(
-            &mut report,
-            &suite.name,
-            cases.chain(suite.problems.iter().map(problem)),
-        );
+        add(&mut report, &suite.name, cases.chain(suite.problems.iter().map(problem)));
     }
     let files = sheet.files.iter().filter(|one| !one.good).map(file);
-    add(
-        &mut report,
-        &name,
-        files.chain(sheet.problems.iter().map(problem)),
-    );
+    add(&mut report, &name, files.chain(sheet.problems.iter().map(problem)));
     (report.to_string()).map_err(|error| Diagnostic::new(format!("cannot write JUnit: {error}")))
 }
 
@@ -70,9 +62,7 @@ fn failure(kind: NonSuccessKind, message: &str, lines: &[String]) -> TestCaseSta
 
 fn explained(mut status: TestCaseStatus, message: &str, lines: &[String]) -> TestCaseStatus {
     let lines: Vec<_> = lines.iter().map(|line| text(line)).collect();
-    status
-        .set_message(text(message))
-        .set_description(lines.join("\n"));
+    status.set_message(text(message)).set_description(lines.join("\n"));
     status
 }
 

@@ -17,15 +17,8 @@ pub fn command(probe: &Probe) -> Option<String> {
     };
     let (mut arguments, input) = arguments(client, &probe.request)?;
     arguments.push(format!("--as={}", probe.request.user.username));
-    arguments.extend(
-        client
-            .groups
-            .iter()
-            .map(|group| format!("--as-group={group}")),
-    );
-    let words = ["kubectl"]
-        .into_iter()
-        .chain(arguments.iter().map(String::as_str));
+    arguments.extend(client.groups.iter().map(|group| format!("--as-group={group}")));
+    let words = ["kubectl"].into_iter().chain(arguments.iter().map(String::as_str));
     let command = words.map(quoted).collect::<Option<Vec<_>>>()?.join(" ");
     Some(match input {
         Some(input) => format!("printf %s {} | {command}", quoted(&input.to_string())?),
@@ -39,51 +32,29 @@ fn arguments(client: &ClientRequest, request: &Request) -> Option<(Vec<String>, 
     let name = client.target()?.name()?;
     let words = |words: &[&str]| words.iter().map(ToString::to_string).collect_vec();
     let by_name = |verb| {
-        let kind = format!(
-            "{}.{}.{}",
-            resource.resource, resource.version, resource.group
-        );
-        let kind = if resource.group.is_empty() {
-            &resource.resource
-        } else {
-            &kind
-        };
+        let kind = format!("{}.{}.{}", resource.resource, resource.version, resource.group);
+        let kind = if resource.group.is_empty() { &resource.resource } else { &kind };
         let mut arguments = words(&[verb, kind, name, "--dry-run=server"]);
         arguments.extend(namespace.map(|namespace| format!("--namespace={namespace}")));
         arguments
     };
     // kubectl has no words for the rest.
     let by_url = |verb, door| {
-        let url = format!(
-            "{}/{door}?dryRun=All",
-            resource_path(resource, namespace, Some(name))
-        );
+        let url = format!("{}/{door}?dryRun=All", resource_path(resource, namespace, Some(name)));
         words(&[verb, "--raw", &url, "-f", "-"])
     };
-    let sent = client
-        .object
-        .as_ref()
-        .map(|object| Value::clone(&object.value));
+    let sent = client.object.as_ref().map(|object| Value::clone(&object.value));
     Some(match (client.operation, client.subresource.as_deref()) {
         (Verb::Create, None) => (words(&["create", "--dry-run=server", "-f", "-"]), sent),
-        (Verb::Create, Some(door)) => (
-            by_url("create", door),
-            sent.or_else(|| request.object.clone()),
-        ),
+        (Verb::Create, Some(door)) => {
+            (by_url("create", door), sent.or_else(|| request.object.clone()))
+        }
         (Verb::Update, door @ (None | Some("status" | "scale"))) => {
             let patch = client.patch.as_ref()?;
-            let kind = if patch.patch_type == Some(PatchType::Json) {
-                "json"
-            } else {
-                "merge"
-            };
+            let kind = if patch.patch_type == Some(PatchType::Json) { "json" } else { "merge" };
             let mut arguments = by_name("patch");
             arguments.extend(door.map(|door| format!("--subresource={door}")));
-            arguments.extend([
-                format!("--type={kind}"),
-                "-p".into(),
-                patch.value.to_string(),
-            ]);
+            arguments.extend([format!("--type={kind}"), "-p".into(), patch.value.to_string()]);
             (arguments, None)
         }
         (Verb::Update, Some(door)) => {
@@ -116,12 +87,6 @@ fn arguments(client: &ClientRequest, request: &Request) -> Option<(Vec<String>, 
 fn quoted(word: &str) -> Option<String> {
     // shlex would also quote each `=`, which matters only in a command's first word.
     let is_plain = word.starts_with("--")
-        && word
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-=:.".contains(c));
-    if is_plain {
-        Some(word.to_owned())
-    } else {
-        Some(shlex::try_quote(word).ok()?.into_owned())
-    }
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=:.".contains(c));
+    if is_plain { Some(word.to_owned()) } else { Some(shlex::try_quote(word).ok()?.into_owned()) }
 }

@@ -22,26 +22,15 @@ pub fn print(audit: &Audit, rules: &str, format: Format) -> Result<(), Diagnosti
     format.print(&match format {
         Format::Json => json::document(&document(audit)),
         Format::Sarif => findings(audit, rules).document(),
-        _ => audit
-            .differences
-            .iter()
-            .map(paragraph)
-            .chain([summary(audit)])
-            .collect(),
+        _ => audit.differences.iter().map(paragraph).chain([summary(audit)]).collect(),
     })
 }
 
 fn kind(fault: Fault) -> Kind {
     let (id, title) = match fault {
         Fault::Hole => ("hole", "The policies admit what the rules refuse"),
-        Fault::WrongfulDenial => (
-            "wrongful-denial",
-            "The policies refuse what the rules admit",
-        ),
-        Fault::Unsupported => (
-            "unsupported",
-            "The policies' answer cannot be known offline",
-        ),
+        Fault::WrongfulDenial => ("wrongful-denial", "The policies refuse what the rules admit"),
+        Fault::Unsupported => ("unsupported", "The policies' answer cannot be known offline"),
     };
     Kind { id, title }
 }
@@ -51,67 +40,42 @@ fn noun(fault: Fault) -> String {
 }
 
 fn paragraph(difference: &Difference) -> String {
-    let mut out = format!(
-        "{BAD}{}{BAD:#}: {}\n",
-        noun(difference.fault),
-        printable(&difference.cause)
-    );
-    let checks = difference
-        .checks
-        .iter()
-        .map(|(label, span)| format!("{label} ({span})"));
+    let mut out =
+        format!("{BAD}{}{BAD:#}: {}\n", noun(difference.fault), printable(&difference.cause));
+    let checks = difference.checks.iter().map(|(label, span)| format!("{label} ({span})"));
     field(&mut out, "opens", abridged(checks));
     let (probe, result) = &difference.example;
     field(&mut out, "expected", [probe.case.name.clone()]);
     field(&mut out, "got", [result.outcome.as_str().to_owned()]);
     field(&mut out, "", result.messages.iter().cloned());
     if let Action::Client(client) = &probe.case.action {
-        let given = probe
-            .namespace
-            .iter()
-            .chain(client.old_object.iter().map(|old| &old.value));
+        let given = probe.namespace.iter().chain(client.old_object.iter().map(|old| &old.value));
         field(&mut out, "given", given.map(ToString::to_string));
     }
     field(&mut out, "try", kubectl::command(probe));
     field(
         &mut out,
         "likewise",
-        abridged(
-            difference
-                .others
-                .iter()
-                .map(|other| other.case.name.clone()),
-        ),
+        abridged(difference.others.iter().map(|other| other.case.name.clone())),
     );
     out + "\n"
 }
 
 fn abridged(lines: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
     let more = lines.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
-    lines
-        .take(MOST_NAMED)
-        .chain(more.map(|more| format!("and {more} more")))
+    lines.take(MOST_NAMED).chain(more.map(|more| format!("and {more} more")))
 }
 
 fn summary(audit: &Audit) -> String {
-    let counts = audit
-        .differences
-        .iter()
-        .map(|one| one.fault)
-        .dedup_with_count();
+    let counts = audit.differences.iter().map(|one| one.fault).dedup_with_count();
     let mut counts = counts.map(|(count, fault)| {
-        let plural = if count == 1 || fault == Fault::Unsupported {
-            ""
-        } else {
-            "s"
-        };
+        let plural = if count == 1 || fault == Fault::Unsupported { "" } else { "s" };
         format!("{count} {}{plural}", noun(fault))
     });
     match counts.join(", ") {
-        none if none.is_empty() => format!(
-            "{GOOD}{} probes: the policies do what the rules say{GOOD:#}\n",
-            audit.probes
-        ),
+        none if none.is_empty() => {
+            format!("{GOOD}{} probes: the policies do what the rules say{GOOD:#}\n", audit.probes)
+        }
         counts => format!("{BAD}{} probes: {counts}{BAD:#}\n", audit.probes),
     }
 }
@@ -142,10 +106,8 @@ fn findings(audit: &Audit, rules: &str) -> Sarif {
         let (probe, result) = &difference.example;
         let (expected, got) = (&probe.case.name, result.outcome.as_str());
         let message = format!("{}: expected that {expected}, got {got}", difference.cause);
-        let mut spans = difference
-            .checks
-            .iter()
-            .map(|(label, span)| ((*span).clone(), label.to_string()));
+        let mut spans =
+            difference.checks.iter().map(|(label, span)| ((*span).clone(), label.to_string()));
         let problem = Diagnostic {
             span: spans.next().map(|(span, _)| span),
             related: spans.collect(),

@@ -7,11 +7,7 @@ use serde_json::{Value, json};
 use super::json::document as pretty;
 use crate::diagnostic::{Diagnostic, Span, printable};
 
-const IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'.')
-    .remove(b'-')
-    .remove(b'_');
+const IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// A kind of result: what SARIF calls a rule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,10 +16,8 @@ pub struct Kind {
     pub title: &'static str,
 }
 
-pub const BAD_INPUT: Kind = Kind {
-    id: "bad-input",
-    title: "A rule file, or what it needs, cannot be used",
-};
+pub const BAD_INPUT: Kind =
+    Kind { id: "bad-input", title: "A rule file, or what it needs, cannot be used" };
 
 #[derive(Default)]
 pub struct Sarif(Vec<(Kind, Value)>);

@@ -65,17 +65,11 @@ pub struct Problem {
 
 impl Sheet {
     pub fn new(command: &'static str) -> Self {
-        Self {
-            command,
-            ..Self::default()
-        }
+        Self { command, ..Self::default() }
     }
 
     pub fn suite(&mut self, name: &str) -> &mut Suite {
-        let new = || Suite {
-            name: name.to_owned(),
-            ..Suite::default()
-        };
+        let new = || Suite { name: name.to_owned(), ..Suite::default() };
         self.suites.entry(name.to_owned()).or_insert_with(new)
     }
 
@@ -113,11 +107,7 @@ impl Sheet {
         let good = self.summary.failed == 0
             && self.problems.is_empty()
             && self.files.iter().all(|file| file.good);
-        let page = Page {
-            sheet: self,
-            headline: self.summary.to_string(),
-            good,
-        };
+        let page = Page { sheet: self, headline: self.summary.to_string(), good };
         Markup::of(format).page("cases", &page)
     }
 }

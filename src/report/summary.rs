@@ -49,9 +49,7 @@ impl fmt::Display for Summary {
             (self.disagreements, "unlike the replay"),
         ];
         let causes = causes.iter().filter(|(count, _)| *count > 0);
-        let causes = causes
-            .map(|(count, cause)| format!("{count} {cause}"))
-            .join(", ");
+        let causes = causes.map(|(count, cause)| format!("{count} {cause}")).join(", ");
         if !causes.is_empty() {
             write!(f, " ({causes})")?;
         }

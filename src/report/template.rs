@@ -158,10 +158,7 @@ mod tests {
     fn markdown_is_escaped_wherever_it_would_take_effect() {
         for (text, escaped) in [
             ("spec.a (v1.2) - b", "spec.a (v1.2) - b"),
-            (
-                "<b>*a*</b> | [x](y)",
-                r"&lt;b&gt;\*a\*&lt;/b&gt; \| \[x\](y)",
-            ),
+            ("<b>*a*</b> | [x](y)", r"&lt;b&gt;\*a\*&lt;/b&gt; \| \[x\](y)"),
             ("- item", r"\- item"),
             ("12. item", r"12\. item"),
             ("1.30", "1.30"),
@@ -174,9 +171,6 @@ mod tests {
     #[test]
     fn code_that_would_break_out_of_a_span_is_escaped() {
         assert_eq!(Markup::Markdown.code("a[b=*]"), "`a[b=*]`");
-        assert_eq!(
-            Markup::Markdown.code("a || `b`"),
-            r"<code>a \|\| \`b\`</code>"
-        );
+        assert_eq!(Markup::Markdown.code("a || `b`"), r"<code>a \|\| \`b\`</code>");
     }
 }

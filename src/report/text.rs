@@ -53,11 +53,7 @@ fn failure(out: &mut String, result: &CaseResult) {
         None => expected.to_owned(),
     };
     field(out, "expected", [expected]);
-    let judge = if result.replay.is_some() {
-        "server"
-    } else {
-        "got"
-    };
+    let judge = if result.replay.is_some() { "server" } else { "got" };
     field(out, judge, [result.outcome.as_str().to_owned()]);
     field(out, "", messages(result));
     match result.replay.as_deref() {
@@ -76,11 +72,7 @@ fn failure(out: &mut String, result: &CaseResult) {
 }
 
 fn request(out: &mut String, details: &Details, name: &str) {
-    field(
-        out,
-        "request",
-        (details.request != name).then(|| details.request.clone()),
-    );
+    field(out, "request", (details.request != name).then(|| details.request.clone()));
     field(out, "by", [user(&details.user)]);
     match details.changes.as_deref() {
         None => {}
@@ -112,11 +104,7 @@ fn change(Change { path, old, new }: &Change) -> String {
 /// An audit's message alone does not say whose it is.
 fn messages(result: &CaseResult) -> impl Iterator<Item = String> {
     result.messages.iter().map(|message| {
-        match result
-            .failures
-            .iter()
-            .find(|failure| failure.message == *message)
-        {
+        match result.failures.iter().find(|failure| failure.message == *message) {
             Some(failure) if failure.unknown_message.is_some() => {
                 format!("{message} (the server's `messageExpression` may say more)")
             }

@@ -36,32 +36,16 @@ const NAMESPACE_CONTROLLER: &str = "namespace-controller";
 
 /// Finalizer, the controller that removes it, and the resource that has it.
 const FINALIZERS: [(&str, &str, &str); 8] = [
-    (
-        "kubernetes.io/pvc-protection",
-        "pvc-protection-controller",
-        "persistentvolumeclaims",
-    ),
-    (
-        "kubernetes.io/pv-protection",
-        "pv-protection-controller",
-        "persistentvolumes",
-    ),
-    (
-        "kubernetes.io/pv-controller",
-        "persistent-volume-binder",
-        "persistentvolumes",
-    ),
+    ("kubernetes.io/pvc-protection", "pvc-protection-controller", "persistentvolumeclaims"),
+    ("kubernetes.io/pv-protection", "pv-protection-controller", "persistentvolumes"),
+    ("kubernetes.io/pv-controller", "persistent-volume-binder", "persistentvolumes"),
     (
         "kubernetes.io/vac-protection",
         "volumeattributesclass-protection-controller",
         "volumeattributesclasses.storage.k8s.io",
     ),
     ("batch.kubernetes.io/job-tracking", "job-controller", "pods"),
-    (
-        "service.kubernetes.io/load-balancer-cleanup",
-        "service-controller",
-        "services",
-    ),
+    ("service.kubernetes.io/load-balancer-cleanup", "service-controller", "services"),
     (
         "networking.k8s.io/service-cidr-finalizer",
         "service-cidrs-controller",
@@ -80,30 +64,16 @@ pub(super) fn exemptions(resource: Option<&str>, also: &Who) -> Vec<Exemption> {
     let mut grant = |on: &[&str], users: Vec<String>, right| {
         if on.is_empty() || resource.is_none_or(|resource| on.contains(&resource)) {
             let users = users.iter().map(|user| Pattern::exactly(user)).collect();
-            let own = Principal {
-                name: "the control plane".into(),
-                users,
-                groups: Vec::new(),
-            };
+            let own = Principal { name: "the control plane".into(), users, groups: Vec::new() };
             let who = Who::any_of([Who::Principal(Arc::new(own)), also.clone()]);
             found.push(Exemption { who, right });
         }
     };
-    let release = |finalizer| Right::Release {
-        list: Path::of(["metadata", "finalizers"]),
-        finalizer,
-    };
+    let release =
+        |finalizer| Right::Release { list: Path::of(["metadata", "finalizers"]), finalizer };
 
-    grant(
-        &[],
-        controllers(&[GARBAGE_COLLECTOR, NAMESPACE_CONTROLLER]),
-        Right::Delete,
-    );
-    for right in [
-        release("foregroundDeletion"),
-        release("orphan"),
-        Right::Disown,
-    ] {
+    grant(&[], controllers(&[GARBAGE_COLLECTOR, NAMESPACE_CONTROLLER]), Right::Delete);
+    for right in [release("foregroundDeletion"), release("orphan"), Right::Disown] {
         grant(&[], controllers(&[GARBAGE_COLLECTOR]), right);
     }
     for (finalizer, controller, on) in FINALIZERS {
@@ -118,10 +88,7 @@ pub(super) fn exemptions(resource: Option<&str>, also: &Who) -> Vec<Exemption> {
     grant(
         &["namespaces"],
         controllers(&[NAMESPACE_CONTROLLER]),
-        Right::Release {
-            list,
-            finalizer: "kubernetes",
-        },
+        Right::Release { list, finalizer: "kubernetes" },
     );
     let annotations = Path::of(["metadata", "annotations"])
         .then(Step::Key(Pattern::new("deployment.kubernetes.io/*")));
@@ -135,21 +102,14 @@ pub(super) fn exemptions(resource: Option<&str>, also: &Who) -> Vec<Exemption> {
         ("serviceaccounts", "default", "service-account-controller"),
         ("configmaps", "kube-root-ca.crt", "root-ca-cert-publisher"),
     ] {
-        grant(
-            &[resource],
-            controllers(&[controller]),
-            Right::Provide { resource, name },
-        );
+        grant(&[resource], controllers(&[controller]), Right::Provide { resource, name });
     }
     found
 }
 
 /// Their own accounts, and the user that all share on a cluster without per-controller credentials.
 fn controllers(accounts: &[&str]) -> Vec<String> {
-    let accounts = accounts
-        .iter()
-        .map(|account| format!("system:serviceaccount:kube-system:{account}"));
-    accounts
-        .chain(["system:kube-controller-manager".into()])
-        .collect()
+    let accounts =
+        accounts.iter().map(|account| format!("system:serviceaccount:kube-system:{account}"));
+    accounts.chain(["system:kube-controller-manager".into()]).collect()
 }

@@ -56,29 +56,20 @@ impl Fence {
 
     /// Each check, and then each again with every guarded side door that reaches it.
     pub fn checks_by_door(&self) -> impl Iterator<Item = (&Check, Option<SideDoor>)> {
-        let doors = SideDoor::ALL
-            .into_iter()
-            .filter(|door| !self.leave_open.contains(door));
-        let at_doors = doors.flat_map(|door| {
-            self.reached_through(door)
-                .map(move |check| (check, Some(door)))
-        });
-        self.checks
-            .iter()
-            .map(|check| (check, None))
-            .chain(at_doors)
+        let doors = SideDoor::ALL.into_iter().filter(|door| !self.leave_open.contains(door));
+        let at_doors =
+            doors.flat_map(|door| self.reached_through(door).map(move |check| (check, Some(door))));
+        self.checks.iter().map(|check| (check, None)).chain(at_doors)
     }
 
     /// The checks that a request through `door` could break, whether or not it is left open.
     pub fn reached_through(&self, door: SideDoor) -> impl Iterator<Item = &Check> {
         let writes = self.target.written_through(door);
-        self.checks
-            .iter()
-            .filter(move |check| match (&check.demand, &writes) {
-                (_, None) | (Demand::Required(_), _) => false,
-                (Demand::Delete(who), _) => door == SideDoor::Eviction && !who.is_anyone(),
-                (demand, Some(paths)) => paths.iter().any(|path| demand.guards(path)),
-            })
+        self.checks.iter().filter(move |check| match (&check.demand, &writes) {
+            (_, None) | (Demand::Required(_), _) => false,
+            (Demand::Delete(who), _) => door == SideDoor::Eviction && !who.is_anyone(),
+            (demand, Some(paths)) => paths.iter().any(|path| demand.guards(path)),
+        })
     }
 }
 

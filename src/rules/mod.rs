@@ -107,9 +107,7 @@ impl RuleFile {
 
     /// Each fence, with its rule, in the order written.
     pub fn fences(&self) -> impl Iterator<Item = (&Rule, &Fence)> {
-        self.rules
-            .iter()
-            .flat_map(|rule| rule.fences.iter().map(move |fence| (rule, fence)))
+        self.rules.iter().flat_map(|rule| rule.fences.iter().map(move |fence| (rule, fence)))
     }
 }
 

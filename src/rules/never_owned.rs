@@ -18,21 +18,10 @@ pub static NEVER_OWNED: LazyLock<Vec<Path>> = LazyLock::new(|| {
     ];
     let keys = [
         ["metadata", "labels", "kubernetes.io/metadata.name"],
-        [
-            "metadata",
-            "annotations",
-            "kubectl.kubernetes.io/last-applied-configuration",
-        ],
-        [
-            "metadata",
-            "annotations",
-            "deprecated.daemonset.template.generation",
-        ],
+        ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"],
+        ["metadata", "annotations", "deprecated.daemonset.template.generation"],
     ];
     let top = ["apiVersion", "kind"].map(|name| Path::of([name]));
     let metadata = metadata.map(|name| Path::of(["metadata", name]));
-    top.into_iter()
-        .chain(metadata)
-        .chain(keys.map(Path::of))
-        .collect()
+    top.into_iter().chain(metadata).chain(keys.map(Path::of)).collect()
 });

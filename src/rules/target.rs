@@ -28,10 +28,8 @@ pub enum SideDoor {
 
 impl Target {
     pub(super) fn new(resource: &Arc<Resource>, version: &Version, control_plane: &Who) -> Self {
-        let doors = [version]
-            .into_iter()
-            .chain(resource.served())
-            .flat_map(|version| &version.doors);
+        let doors =
+            [version].into_iter().chain(resource.served()).flat_map(|version| &version.doors);
         let mut replicas = doors.filter_map(|door| match &door.carries {
             Carries::Scale { replicas, .. } => Some(Path::of(replicas)),
             _ => None,
@@ -55,9 +53,7 @@ impl Target {
 
     /// As the rule file spells it.
     pub fn name(&self) -> String {
-        self.resource
-            .as_ref()
-            .map_or("*".into(), |resource| resource.name())
+        self.resource.as_ref().map_or("*".into(), |resource| resource.name())
     }
 
     pub fn version(&self) -> Option<&Version> {
@@ -65,25 +61,16 @@ impl Target {
     }
 
     pub fn schema(&self) -> &Schema {
-        self.version()
-            .map_or_else(|| Schema::of_any_object(), Version::schema)
+        self.version().map_or_else(|| Schema::of_any_object(), Version::schema)
     }
 
     /// Whether the request is for this resource, by any version or door.
     pub fn is_addressed_by(&self, request: &Request) -> bool {
-        let GroupVersionResource {
-            group,
-            resource: plural,
-            ..
-        } = &request.resource;
+        let GroupVersionResource { group, resource: plural, .. } = &request.resource;
         let Some(own) = &self.resource else {
             return !is_beyond_policies(group, plural);
         };
-        let plural = if SideDoor::of(request) == Some(SideDoor::Binding) {
-            "pods"
-        } else {
-            plural
-        };
+        let plural = if SideDoor::of(request) == Some(SideDoor::Binding) { "pods" } else { plural };
         let is_event = |group: &str| plural == "events" && ["", "events.k8s.io"].contains(&group);
         own.plural == plural && (own.group == *group || (is_event(group) && is_event(&own.group)))
     }
@@ -99,9 +86,7 @@ impl Target {
     /// Whether a create ignores what the client sends for these paths, as it does `status`.
     pub fn discards_on_create(&self, paths: &[Path]) -> bool {
         let discards = |version: &Version| {
-            paths
-                .iter()
-                .all(|path| !version.create.reaches(&path.field_names()))
+            paths.iter().all(|path| !version.create.reaches(&path.field_names()))
         };
         // Another version may keep what this one discards.
         self.resource
@@ -112,16 +97,13 @@ impl Target {
     /// The fields that `door` writes, or `None` if the resource has no such door.
     pub fn written_through(&self, door: SideDoor) -> Option<Vec<Path>> {
         let exists = self.resource.is_none()
-            || self
-                .doors()
-                .any(|(_, known)| SideDoor::carrying(&known.carries) == Some(door));
+            || self.doors().any(|(_, known)| SideDoor::carrying(&known.carries) == Some(door));
         exists.then(|| match door {
             SideDoor::Scale => self.replicas.iter().cloned().collect(),
             SideDoor::Eviction => Vec::new(),
-            SideDoor::Binding => vec![
-                Path::of(["spec", "nodeName"]),
-                Path::of(["metadata", "annotations"]),
-            ],
+            SideDoor::Binding => {
+                vec![Path::of(["spec", "nodeName"]), Path::of(["metadata", "annotations"])]
+            }
         })
     }
 
@@ -129,11 +111,7 @@ impl Target {
     pub fn doors(&self) -> impl Iterator<Item = (&Version, &Door)> {
         static BUILTIN: std::sync::LazyLock<Catalog> = std::sync::LazyLock::new(Catalog::builtin);
         let all = BUILTIN.resources().filter(|_| self.resource.is_none());
-        let versions = self
-            .resource
-            .iter()
-            .chain(all)
-            .flat_map(|resource| resource.served());
+        let versions = self.resource.iter().chain(all).flat_map(|resource| resource.served());
         versions.flat_map(|version| version.doors.iter().map(move |door| (version, door)))
     }
 }
@@ -161,14 +139,8 @@ impl SideDoor {
 
     /// The side door that a request comes through.
     pub fn of(request: &Request) -> Option<Self> {
-        let GroupVersionResource {
-            group, resource, ..
-        } = &request.resource;
-        match (
-            group.as_str(),
-            resource.as_str(),
-            request.subresource.as_deref(),
-        ) {
+        let GroupVersionResource { group, resource, .. } = &request.resource;
+        match (group.as_str(), resource.as_str(), request.subresource.as_deref()) {
             (_, _, Some("scale")) => Some(Self::Scale),
             ("", "pods", Some("eviction")) => Some(Self::Eviction),
             ("", "pods", Some("binding")) | ("", "bindings", None) => Some(Self::Binding),

@@ -72,9 +72,7 @@ impl Who {
                 let own = self.principals();
                 let covered = |names: fn(&Principal) -> &[Pattern]| {
                     let known = || own.iter().flat_map(|principal| names(principal));
-                    names(other)
-                        .iter()
-                        .all(|name| known().any(|pattern| pattern.contains(name)))
+                    names(other).iter().all(|name| known().any(|pattern| pattern.contains(name)))
                 };
                 covered(|principal| &principal.users) && covered(|principal| &principal.groups)
             }

@@ -8,13 +8,8 @@ use serde_json::Value;
 use super::{Problem, Resource, Version, crd, snapshot};
 
 /// The kinds from which the default admission plugins fill in other objects.
-const SETTINGS: [&str; 5] = [
-    "IngressClass",
-    "LimitRange",
-    "PriorityClass",
-    "RuntimeClass",
-    "StorageClass",
-];
+const SETTINGS: [&str; 5] =
+    ["IngressClass", "LimitRange", "PriorityClass", "RuntimeClass", "StorageClass"];
 
 /// The resources that a server serves, and the objects that steer its defaults.
 /// Clones are cheap, and share their schemas.
@@ -29,10 +24,7 @@ impl Catalog {
     /// What a server has with no CRD installed.
     pub fn builtin() -> Self {
         static BUILTIN: LazyLock<Catalog> = LazyLock::new(|| {
-            let mut catalog = Catalog {
-                groups: Arc::default(),
-                settings: Arc::default(),
-            };
+            let mut catalog = Catalog { groups: Arc::default(), settings: Arc::default() };
             snapshot::resources().for_each(|resource| catalog.insert(resource));
             catalog
         });
@@ -55,12 +47,7 @@ impl Catalog {
     pub fn add_setting(&mut self, resource: &Resource, object: &Value) {
         let kind = SETTINGS.into_iter().find(|kind| *kind == resource.kind);
         if let Some(kind) = kind.filter(|_| !resource.is_custom()) {
-            let text = |key| {
-                object["metadata"][key]
-                    .as_str()
-                    .unwrap_or_default()
-                    .to_owned()
-            };
+            let text = |key| object["metadata"][key].as_str().unwrap_or_default().to_owned();
             let objects = Arc::make_mut(&mut self.settings).entry(kind).or_default();
             objects.insert(["namespace", "name"].map(text), object.clone());
         }
@@ -68,10 +55,7 @@ impl Catalog {
 
     /// What [`add_setting`](Self::add_setting) kept of one kind, by namespace and name.
     pub fn settings(&self, kind: &str) -> impl Iterator<Item = &Value> + use<'_> {
-        self.settings
-            .get(kind)
-            .into_iter()
-            .flat_map(BTreeMap::values)
+        self.settings.get(kind).into_iter().flat_map(BTreeMap::values)
     }
 
     /// By the name that kubectl gives it: `configmaps`, `deployments.apps`.
@@ -83,9 +67,8 @@ impl Catalog {
     /// By its plural, singular, kind or short name, in any case. A custom resource comes first.
     pub fn by_alias(&self, word: &str) -> Option<&Arc<Resource>> {
         let named = self.resources().filter(|one| {
-            let mut aliases = [&one.plural, &one.singular, &one.kind]
-                .into_iter()
-                .chain(&one.short_names);
+            let mut aliases =
+                [&one.plural, &one.singular, &one.kind].into_iter().chain(&one.short_names);
             aliases.any(|alias| alias.eq_ignore_ascii_case(word))
         });
         named.min_by_key(|one| !one.is_custom())
@@ -157,9 +140,8 @@ mod tests {
 
     fn at<'a>(catalog: &'a Catalog, resource: &str, path: &str) -> &'a Schema {
         let top = catalog.resource(resource).unwrap().preferred().schema();
-        path.split('.').fold(top, |schema, name| {
-            schema.items().unwrap_or(schema).child(name).unwrap()
-        })
+        path.split('.')
+            .fold(top, |schema, name| schema.items().unwrap_or(schema).child(name).unwrap())
     }
 
     #[test]
@@ -204,9 +186,7 @@ mod tests {
         let size = json!({"type": "integer", "default": 3});
         let spec = json!({"type": "object", "default": {}, "properties": {"size": size}});
         let mut catalog = Catalog::builtin();
-        catalog
-            .add_crd(&widgets(json!({"type": "string"})))
-            .unwrap();
+        catalog.add_crd(&widgets(json!({"type": "string"}))).unwrap();
         catalog.add_crd(&widgets(spec)).unwrap();
 
         let at = |path| at(&catalog, "widgets.example.com", path);
@@ -223,19 +203,11 @@ mod tests {
     #[test]
     fn a_broken_crd_is_refused_at_the_place() {
         for (pointer, value, location) in [
-            (
-                "/apiVersion",
-                json!("apiextensions.k8s.io/v1beta1"),
-                "apiVersion",
-            ),
+            ("/apiVersion", json!("apiextensions.k8s.io/v1beta1"), "apiVersion"),
             ("/spec/names", json!(1), "spec.names.plural"),
             ("/spec/scope", json!("cluster"), "spec.scope"),
             ("/spec/versions", json!([]), "spec.versions"),
-            (
-                "/spec/versions/0/schema",
-                json!({}),
-                "spec.versions[0].name",
-            ),
+            ("/spec/versions/0/schema", json!({}), "spec.versions[0].name"),
         ] {
             let mut crd = widgets(json!({}));
             *crd.pointer_mut(pointer).unwrap() = value;

@@ -10,16 +10,8 @@ use super::{
     resource::{self, Origin},
 };
 
-const VERBS: [&str; 8] = [
-    "create",
-    "delete",
-    "deletecollection",
-    "get",
-    "list",
-    "patch",
-    "update",
-    "watch",
-];
+const VERBS: [&str; 8] =
+    ["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"];
 
 pub fn read(crd: &Value) -> Result<Resource, Problem> {
     if crd["kind"] != "CustomResourceDefinition" {
@@ -37,9 +29,7 @@ pub fn read(crd: &Value) -> Result<Resource, Problem> {
         "Cluster" => false,
         other => {
             let problem = Problem::new(format!("unknown scope `{other}`"));
-            return Err(problem
-                .help("write `Namespaced` or `Cluster`")
-                .under_fields("spec.scope"));
+            return Err(problem.help("write `Namespaced` or `Cluster`").under_fields("spec.scope"));
         }
     };
 
@@ -61,9 +51,7 @@ pub fn read(crd: &Value) -> Result<Resource, Problem> {
         group: group.to_owned(),
         plural: plural.to_owned(),
         singular: text(crd, "spec.names.singular").map_or(kind.to_lowercase(), str::to_owned),
-        short_names: read::strings(&spec["names"]["shortNames"])
-            .map(str::to_owned)
-            .collect(),
+        short_names: read::strings(&spec["names"]["shortNames"]).map(str::to_owned).collect(),
         kind: kind.to_owned(),
         namespaced,
         verbs: VERBS.map(str::to_owned).into(),

@@ -28,11 +28,7 @@ pub enum Carries {
     /// The whole parent, old and new.
     Parent,
     /// A Scale, made from these fields of the parent.
-    Scale {
-        replicas: Vec<String>,
-        status_replicas: Vec<String>,
-        selector: Option<Vec<String>>,
-    },
+    Scale { replicas: Vec<String>, status_replicas: Vec<String>, selector: Option<Vec<String>> },
     /// An Eviction, which deletes the parent.
     Eviction,
     /// A Binding, whose `target.name` and annotations go to the Pod.
@@ -97,15 +93,9 @@ pub(super) struct Doors {
 
 pub(super) fn builtin(plural: &str, kind: &GroupVersionKind, subresources: &[String]) -> Doors {
     let doors = subresources.iter();
-    let mut others: Vec<Door> = doors
-        .filter_map(|name| builtin_door(plural, kind, name))
-        .collect();
+    let mut others: Vec<Door> = doors.filter_map(|name| builtin_door(plural, kind, name)).collect();
     if let Some(binding) = others.iter().find(|door| door.carries == Carries::Binding) {
-        others.push(Door {
-            route: "bindings".to_owned(),
-            subresource: None,
-            ..binding.clone()
-        });
+        others.push(Door { route: "bindings".to_owned(), subresource: None, ..binding.clone() });
     }
     let has_status = subresources.iter().any(|name| name == "status");
     let usual: &[&str] = if has_status { &["status"] } else { &[] };
@@ -116,11 +106,7 @@ pub(super) fn builtin(plural: &str, kind: &GroupVersionKind, subresources: &[Str
         "servicecidrs" => (&[], &[]),
         _ => (usual, usual),
     };
-    Doors {
-        create: Writes::all().except(create),
-        update: Writes::all().except(update),
-        others,
-    }
+    Doors { create: Writes::all().except(create), update: Writes::all().except(update), others }
 }
 
 /// `None` for what only reads, and so never meets admission.
@@ -138,10 +124,9 @@ fn builtin_door(plural: &str, parent: &GroupVersionKind, name: &str) -> Option<D
         "status" => whole("status", status_writes(plural)),
         "approval" => whole("approval", Writes::only(&["metadata", "status.conditions"])),
         "finalize" => whole("finalize", Writes::only(&["metadata", "spec"])),
-        "ephemeralcontainers" => whole(
-            "ephemeralcontainers",
-            Writes::only(&[GENERATE_NAME, "spec.ephemeralContainers"]),
-        ),
+        "ephemeralcontainers" => {
+            whole("ephemeralcontainers", Writes::only(&[GENERATE_NAME, "spec.ephemeralContainers"]))
+        }
         "resize" => whole(
             "resize",
             Writes::only(&[
@@ -152,21 +137,11 @@ fn builtin_door(plural: &str, parent: &GroupVersionKind, name: &str) -> Option<D
                 "spec.initContainers.resizePolicy",
             ]),
         ),
-        "scale" => scale(
-            plural,
-            "spec.replicas",
-            "status.replicas",
-            Some("spec.selector"),
-        ),
+        "scale" => scale(plural, "spec.replicas", "status.replicas", Some("spec.selector")),
         "binding" => other("binding", Carries::Binding, "", "Binding")
             .writing(Writes::only(&["spec.nodeName", "metadata.annotations"])),
         "eviction" => other("eviction", Carries::Eviction, "policy", "Eviction"),
-        "token" => other(
-            "token",
-            Carries::Token,
-            "authentication.k8s.io",
-            "TokenRequest",
-        ),
+        "token" => other("token", Carries::Token, "authentication.k8s.io", "TokenRequest"),
         "attach" => connect("attach", "Attach"),
         "exec" => connect("exec", "Exec"),
         "portforward" => connect("portforward", "PortForward"),
@@ -205,11 +180,7 @@ pub(super) fn custom(plural: &str, kind: &GroupVersionKind, subresources: &Value
         let status = path("statusReplicasPath").unwrap_or("status.replicas");
         others.push(scale(plural, replicas, status, path("labelSelectorPath")));
     }
-    Doors {
-        create: main.clone(),
-        update: main,
-        others,
-    }
+    Doors { create: main.clone(), update: main, others }
 }
 
 fn scale(plural: &str, replicas: &str, status_replicas: &str, selector: Option<&str>) -> Door {

@@ -8,17 +8,9 @@ pub enum Fill {
     /// Always this value, whole as admission sees it. Null and zero for fields that Go cannot leave out.
     Constant(Value),
     /// This value if the sibling has one of those; else the property stays absent.
-    When {
-        sibling: &'static str,
-        one_of: Vec<Value>,
-        value: Value,
-    },
+    When { sibling: &'static str, one_of: Vec<Value>, value: Value },
     /// One value if the sibling is present, and another if it is absent.
-    Either {
-        sibling: &'static str,
-        present: Value,
-        absent: Value,
-    },
+    Either { sibling: &'static str, present: Value, absent: Value },
     /// The sibling's value.
     Sibling(&'static str),
     /// `Always` if the image in this sibling has the tag `latest`, or neither tag nor digest.
@@ -50,18 +42,12 @@ impl Fill {
     pub fn value(&self, parent: &Map<String, Value>) -> Option<Value> {
         match self {
             Self::Constant(value) => Some(value.clone()),
-            Self::When {
-                sibling,
-                one_of,
-                value,
-            } => one_of
-                .contains(parent.get(*sibling)?)
-                .then(|| value.clone()),
-            Self::Either {
-                sibling,
-                present,
-                absent,
-            } => Some(parent.get(*sibling).map_or(absent, |_| present).clone()),
+            Self::When { sibling, one_of, value } => {
+                one_of.contains(parent.get(*sibling)?).then(|| value.clone())
+            }
+            Self::Either { sibling, present, absent } => {
+                Some(parent.get(*sibling).map_or(absent, |_| present).clone())
+            }
             Self::Sibling(sibling) | Self::Mirror(sibling) => parent.get(*sibling).cloned(),
             Self::PullPolicy { image } => {
                 let image = parent.get(*image).and_then(Value::as_str);

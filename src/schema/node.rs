@@ -117,8 +117,7 @@ impl Schema {
 
     /// The named properties of an object.
     pub fn properties(&self) -> &BTreeMap<String, Schema> {
-        self.properties
-            .get_or_init(|| read::builtin_properties(self))
+        self.properties.get_or_init(|| read::builtin_properties(self))
     }
 
     /// The schema of a list's items.
@@ -181,9 +180,7 @@ impl Schema {
         visit(value, self);
         match (value, self.items()) {
             (Value::Array(items), Some(schema)) => {
-                items
-                    .iter_mut()
-                    .for_each(|item| schema.visit_mut(item, visit));
+                items.iter_mut().for_each(|item| schema.visit_mut(item, visit));
             }
             (Value::Object(map), _) => {
                 for (name, value) in map {
@@ -209,9 +206,7 @@ impl Schema {
             }
             Value::Array(items) => {
                 if let Some(schema) = self.items() {
-                    items
-                        .iter_mut()
-                        .for_each(|item| schema.apply_custom_defaults(item));
+                    items.iter_mut().for_each(|item| schema.apply_custom_defaults(item));
                 }
             }
             Value::Object(map) => {

@@ -24,12 +24,7 @@ pub enum Step {
 
 impl Problem {
     pub fn new(message: impl Into<String>) -> Self {
-        Self {
-            path: Vec::new(),
-            in_key: false,
-            message: message.into(),
-            help: None,
-        }
+        Self { path: Vec::new(), in_key: false, message: message.into(), help: None }
     }
 
     /// A key that is none of the `known` ones, with the nearest spelling as help.
@@ -82,10 +77,7 @@ impl Problem {
         } else {
             place.problem(&self.message)
         };
-        Diagnostic {
-            help: self.help.clone(),
-            ..diagnostic
-        }
+        Diagnostic { help: self.help.clone(), ..diagnostic }
     }
 }
 

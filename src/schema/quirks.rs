@@ -87,11 +87,7 @@ fn when(sibling: &'static str, one_of: &[&str], value: impl Into<Value>) -> Fill
 }
 
 fn either(sibling: &'static str, present: Value, absent: Value) -> Fill {
-    Fill::Either {
-        sibling,
-        present,
-        absent,
-    }
+    Fill::Either { sibling, present, absent }
 }
 
 const WITH_CLUSTER_IP: &[&str] = &["ClusterIP", "NodePort", "LoadBalancer"];
@@ -168,22 +164,15 @@ fn applied_by_code(parent: &str, name: &str, place: &str) -> Option<Option<Fill>
         ("StatefulSetUpdateStrategy", "rollingUpdate") => {
             Some(when("type", &["RollingUpdate"], json!({"partition": 0})))
         }
-        _ if place == "Job.spec.completions" => Some(Fill::When {
-            sibling: "parallelism",
-            one_of: vec![json!(1)],
-            value: json!(1),
-        }),
+        _ if place == "Job.spec.completions" => {
+            Some(Fill::When { sibling: "parallelism", one_of: vec![json!(1)], value: json!(1) })
+        }
         _ => return None,
     })
 }
 
 const fn entries(names: &'static [&'static str]) -> Option<Added> {
-    Some(Added {
-        key: None,
-        names,
-        with: &[],
-        is_harmless: true,
-    })
+    Some(Added { key: None, names, with: &[], is_harmless: true })
 }
 
 const fn items(
@@ -192,12 +181,7 @@ const fn items(
     with: &'static [(&'static str, &'static str)],
 ) -> Option<Added> {
     let key = Some(key);
-    Some(Added {
-        key,
-        names,
-        with,
-        is_harmless: false,
-    })
+    Some(Added { key, names, with, is_harmless: false })
 }
 
 const TOKEN: &[&str] = &["kube-api-access-*"];
@@ -205,19 +189,12 @@ const TOKEN_VOLUME: Option<Added> = items("name", TOKEN, &[("projected", "*")]);
 const TOKEN_MOUNT: Option<Added> = items(
     "name",
     TOKEN,
-    &[
-        ("mountPath", "/var/run/secrets/kubernetes.io/serviceaccount"),
-        ("readOnly", "true"),
-    ],
+    &[("mountPath", "/var/run/secrets/kubernetes.io/serviceaccount"), ("readOnly", "true")],
 );
 const TOLERATIONS: Option<Added> = items(
     "key",
     &[NOT_READY, "node.kubernetes.io/unreachable"],
-    &[
-        ("effect", "NoExecute"),
-        ("operator", "Exists"),
-        ("tolerationSeconds", "*"),
-    ],
+    &[("effect", "NoExecute"), ("operator", "Exists"), ("tolerationSeconds", "*")],
 );
 const JOB_LABELS: Option<Added> = entries(&[
     "batch.kubernetes.io/controller-uid",
@@ -293,10 +270,7 @@ mod tests {
             let top = resource.preferred().schema();
             let schema = path.split('.').fold(top, |schema, step| {
                 let child = schema.child(step.trim_end_matches("[]")).expect(place);
-                child
-                    .items()
-                    .filter(|_| step.ends_with("[]"))
-                    .unwrap_or(child)
+                child.items().filter(|_| step.ends_with("[]")).unwrap_or(child)
             });
             assert_eq!(schema.fill(), Some(&Fill::Unforeseeable), "{place}");
             assert_eq!(schema.added, *added);

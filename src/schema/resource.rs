@@ -134,11 +134,7 @@ impl Version {
 }
 
 pub(super) fn kind(group: &str, version: &str, kind: &str) -> GroupVersionKind {
-    GroupVersionKind {
-        group: group.to_owned(),
-        version: version.to_owned(),
-        kind: kind.to_owned(),
-    }
+    GroupVersionKind { group: group.to_owned(), version: version.to_owned(), kind: kind.to_owned() }
 }
 
 pub(super) fn api_version(kind: &GroupVersionKind) -> String {

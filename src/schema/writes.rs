@@ -10,10 +10,7 @@ pub struct Writes {
 
 impl Writes {
     pub(super) fn only(paths: &[&str]) -> Self {
-        Self {
-            only: split(paths),
-            except: Vec::new(),
-        }
+        Self { only: split(paths), except: Vec::new() }
     }
 
     pub(super) fn all() -> Self {
@@ -40,9 +37,7 @@ impl Writes {
 
 /// Whether one path starts with the other.
 fn meet(part: &[String], path: &[impl AsRef<str>]) -> bool {
-    part.iter()
-        .zip(path)
-        .all(|(one, other)| one == other.as_ref())
+    part.iter().zip(path).all(|(one, other)| one == other.as_ref())
 }
 
 fn split(paths: &[&str]) -> Vec<Vec<String>> {

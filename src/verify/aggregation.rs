@@ -19,15 +19,9 @@ pub fn aggregated_roles(client: &Client) -> Result<Vec<Prop>, Diagnostic> {
     let listing = client.require(&Call::get(location("").collection_path()))?;
     let roles: List<ClusterRole> = serde_json::from_value(listing)
         .map_err(|error| Diagnostic::new(format!("cannot read the server's roles: {error}")))?;
-    let aggregated = roles
-        .items
-        .iter()
-        .filter(|role| role.aggregation_rule.is_some());
+    let aggregated = roles.items.iter().filter(|role| role.aggregation_rule.is_some());
     let filled = aggregated.map(|role| {
-        let filled = ClusterRole {
-            rules: Some(rules(role, &roles.items)),
-            ..role.clone()
-        };
+        let filled = ClusterRole { rules: Some(rules(role, &roles.items)), ..role.clone() };
         Prop::new(location(&role.name_any()), &json!(filled))
     });
     Ok(filled.collect())
@@ -41,13 +35,10 @@ fn rules(role: &ClusterRole, all: &[ClusterRole]) -> Vec<PolicyRule> {
             .aggregation_rule
             .iter()
             .flat_map(|rule| rule.cluster_role_selectors.iter().flatten());
-        let selectors = selectors
-            .flat_map(|selector| Selector::try_from(selector.clone()))
-            .collect_vec();
+        let selectors =
+            selectors.flat_map(|selector| Selector::try_from(selector.clone())).collect_vec();
         for other in all {
-            if selectors
-                .iter()
-                .any(|selector| selector.matches(other.labels()))
+            if selectors.iter().any(|selector| selector.matches(other.labels()))
                 && !reached.contains(&other)
             {
                 reached.push(other);
@@ -55,11 +46,6 @@ fn rules(role: &ClusterRole, all: &[ClusterRole]) -> Vec<PolicyRule> {
         }
         next += 1;
     }
-    let plain = reached
-        .into_iter()
-        .filter(|role| role.aggregation_rule.is_none());
-    plain
-        .flat_map(|role| role.rules.iter().flatten())
-        .cloned()
-        .collect()
+    let plain = reached.into_iter().filter(|role| role.aggregation_rule.is_none());
+    plain.flat_map(|role| role.rules.iter().flatten()).cloned().collect()
 }

@@ -48,12 +48,8 @@ impl Answer {
         let Self::Judged(judgement) = self else {
             return false;
         };
-        let is_said = |text: &String| {
-            judgement
-                .findings
-                .iter()
-                .any(|one| one.message.contains(text))
-        };
+        let is_said =
+            |text: &String| judgement.findings.iter().any(|one| one.message.contains(text));
         judgement.verdict() == case.expect && case.message.as_ref().is_none_or(is_said)
     }
 }
@@ -61,12 +57,7 @@ impl Answer {
 impl Judgement {
     /// What the policies said in a reply. `None` if nothing in it shows that they ran.
     pub(super) fn read(reply: &Reply, twins: Option<&Twins>) -> Option<Self> {
-        let warnings = || {
-            reply
-                .warnings
-                .iter()
-                .filter_map(|text| Warning::parse(text))
-        };
+        let warnings = || reply.warnings.iter().filter_map(|text| Warning::parse(text));
         let refusal = refusal(reply, twins);
         if refusal.is_none() && warnings().next().is_none() && !reply.is_success() {
             return None;
@@ -76,67 +67,42 @@ impl Judgement {
         let by_binding = warnings().filter(|warning| warning.binding != WITNESS);
         for (binding, warnings) in &by_binding.chunk_by(|warning| warning.binding) {
             let original = twins.and_then(|twins| twins.original(binding));
-            findings.extend(
-                warnings
-                    .enumerate()
-                    .filter_map(|(index, warning)| match original {
-                        Some(binding) => warning.as_refusal(binding, index > 0),
-                        None => Some(Finding::new(Verdict::Warn, warning.whole)),
-                    }),
-            );
+            findings.extend(warnings.enumerate().filter_map(|(index, warning)| match original {
+                Some(binding) => warning.as_refusal(binding, index > 0),
+                None => Some(Finding::new(Verdict::Warn, warning.whole)),
+            }));
         }
-        let findings = findings
-            .into_iter()
-            .unique_by(|finding| finding.message.clone());
+        let findings = findings.into_iter().unique_by(|finding| finding.message.clone());
 
         let lengths = || reply.warnings.iter().map(|text| text.chars().count());
         let are_whole =
             !lengths().contains(&CUT_WARNING) && lengths().sum::<usize>() < ALL_WARNINGS;
         Some(Self {
-            findings: findings
-                .sorted_by_key(|finding| finding.verdict < Verdict::Deny)
-                .collect(),
+            findings: findings.sorted_by_key(|finding| finding.verdict < Verdict::Deny).collect(),
             is_complete: twins.is_some() && are_whole,
         })
     }
 
     /// `Error` if the server would give one on any run: it picks among the bindings at random.
     pub fn verdict(&self) -> Verdict {
-        let returnable = self
-            .findings
-            .iter()
-            .filter(|finding| !finding.is_overshadowed);
-        returnable
-            .map(|finding| finding.verdict)
-            .max()
-            .unwrap_or(Verdict::Allow)
+        let returnable = self.findings.iter().filter(|finding| !finding.is_overshadowed);
+        returnable.map(|finding| finding.verdict).max().unwrap_or(Verdict::Allow)
     }
 }
 
 impl Finding {
     pub(super) fn new(verdict: Verdict, message: &str) -> Self {
-        Self {
-            verdict,
-            message: message.to_owned(),
-            is_overshadowed: false,
-        }
+        Self { verdict, message: message.to_owned(), is_overshadowed: false }
     }
 }
 
 fn refusal(reply: &Reply, twins: Option<&Twins>) -> Option<Finding> {
-    let causes = reply.body["details"]["causes"]
-        .as_array()
-        .filter(|_| !reply.is_success())?;
+    let causes = reply.body["details"]["causes"].as_array().filter(|_| !reply.is_success())?;
     let message = text(&causes.last()?["message"]);
-    let (source, said) = message
-        .strip_prefix("ValidatingAdmissionPolicy '")?
-        .split_once("' denied request: ")?;
+    let (source, said) =
+        message.strip_prefix("ValidatingAdmissionPolicy '")?.split_once("' denied request: ")?;
     // Only a validation that was false can have chosen another reason.
-    let verdict = if reply.code == 422 {
-        deny_or_error(said)
-    } else {
-        Verdict::Deny
-    };
+    let verdict = if reply.code == 422 { deny_or_error(said) } else { Verdict::Deny };
     // A binding that cannot be configured denies whatever its actions, so a twin may be the one returned.
     let binding = source.rsplit('\'').next()?;
     Some(match twins.and_then(|twins| twins.original(binding)) {
@@ -182,22 +148,12 @@ impl<'a> Warning<'a> {
         let rest = whole.strip_prefix("Validation failed for ValidatingAdmissionPolicy '")?;
         let (policy, rest) = rest.split_once("' with binding '").unwrap_or((rest, ""));
         let (binding, said) = rest.split_once("': ").unwrap_or((rest, ""));
-        Some(Self {
-            whole,
-            policy,
-            binding,
-            said,
-        })
+        Some(Self { whole, policy, binding, said })
     }
 
     /// A twin's warning as the server words it for the binding that denies, unless it may be cut short.
     fn as_refusal(&self, binding: &str, is_overshadowed: bool) -> Option<Finding> {
-        let Self {
-            whole,
-            policy,
-            said,
-            ..
-        } = self;
+        let Self { whole, policy, said, .. } = self;
         (whole.chars().count() != CUT_WARNING).then(|| Finding {
             verdict: deny_or_error(said),
             message: format!("ValidatingAdmissionPolicy '{policy}' with binding '{binding}' denied request: {said}"),

@@ -43,17 +43,10 @@ impl Attempt {
         let attempt = match &case.action {
             Action::Review(review) => Self::from_review(review),
             Action::Client(request) => {
-                let target = request
-                    .target()
-                    .map_or(&Value::Null, |target| &target.value);
+                let target = request.target().map_or(&Value::Null, |target| &target.value);
                 let sent = request.object.as_ref().map(|sent| &*sent.value);
-                let sent = sent
-                    .filter(|sent| sent["kind"] == target["kind"])
-                    .unwrap_or(target);
-                match (
-                    Location::of(target, discovery)?,
-                    Location::of(sent, discovery)?,
-                ) {
+                let sent = sent.filter(|sent| sent["kind"] == target["kind"]).unwrap_or(target);
+                match (Location::of(target, discovery)?, Location::of(sent, discovery)?) {
                     (Some(stored), Some(sent)) => {
                         Ok(Self::from_client(request, stored, sent.resource))
                     }
@@ -62,14 +55,12 @@ impl Attempt {
                 }
             }
         };
-        Ok(
-            attempt.and_then(|attempt| match attempt.call(&Value::Null).is_sendable() {
-                true => Ok(attempt),
-                false => Err(Answer::Skipped(
-                    "its user or name does not fit in an HTTP request".into(),
-                )),
-            }),
-        )
+        Ok(attempt.and_then(|attempt| match attempt.call(&Value::Null).is_sendable() {
+            true => Ok(attempt),
+            false => {
+                Err(Answer::Skipped("its user or name does not fit in an HTTP request".into()))
+            }
+        }))
     }
 
     fn from_client(
@@ -77,10 +68,7 @@ impl Attempt {
         stored: Location,
         resource: GroupVersionResource,
     ) -> Self {
-        let target = Location {
-            resource,
-            ..stored.clone()
-        };
+        let target = Location { resource, ..stored.clone() };
         let payload = match (&request.patch, &request.object) {
             (Some(patch), _) => {
                 let patch_type = match patch.patch_type {
@@ -99,10 +87,7 @@ impl Attempt {
             verb: request.operation,
             target,
             subresource: request.subresource.clone(),
-            old: request
-                .old_object
-                .as_ref()
-                .map(|old| (stored, Arc::clone(&old.value))),
+            old: request.old_object.as_ref().map(|old| (stored, Arc::clone(&old.value))),
             dry_run: request.dry_run,
             payload,
             options: request.options.clone(),
@@ -124,32 +109,21 @@ impl Attempt {
             Operation::Delete => Verb::Delete,
             Operation::Connect => Verb::Connect,
         };
-        let old_name = request
-            .old_object
-            .as_ref()
-            .map(|old| text(&old["metadata"]["name"]));
+        let old_name = request.old_object.as_ref().map(|old| text(&old["metadata"]["name"]));
         // Admission takes a Namespace to be in itself.
         let is_namespace =
             request.resource.group.is_empty() && request.resource.resource == "namespaces";
         let target = Location {
             resource: request.resource.clone(),
             namespace: request.namespace.clone().filter(|_| !is_namespace),
-            name: request
-                .name
-                .as_deref()
-                .or(old_name)
-                .unwrap_or_default()
-                .to_owned(),
+            name: request.name.as_deref().or(old_name).unwrap_or_default().to_owned(),
         };
         let object = request.object.clone().map(Arc::new);
         Ok(Self {
             user: request.user.clone(),
             verb,
             subresource: request.subresource.clone(),
-            old: request
-                .old_object
-                .clone()
-                .map(|old| (target.clone(), Arc::new(old))),
+            old: request.old_object.clone().map(|old| (target.clone(), Arc::new(old))),
             target,
             dry_run: request.dry_run,
             payload: object.map_or(Payload::Nothing, Payload::Object),
@@ -232,11 +206,8 @@ fn with_identity(object: &Value, stored: &Value) -> Value {
     if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
         for key in ["resourceVersion", "uid"] {
             metadata.remove(key);
-            metadata.extend(
-                stored["metadata"]
-                    .get(key)
-                    .map(|value| (key.to_owned(), value.clone())),
-            );
+            metadata
+                .extend(stored["metadata"].get(key).map(|value| (key.to_owned(), value.clone())));
         }
     }
     object
@@ -259,17 +230,11 @@ fn connect(mut path: String, options: &Value) -> Call {
     path.push_str(&text(&options["path"]).split('/').map(escape).join("/"));
     let mut call = Call::new(Method::POST, path);
     for (key, values) in options.as_object().into_iter().flatten() {
-        let values = values
-            .as_array()
-            .map_or(std::slice::from_ref(values), Vec::as_slice);
+        let values = values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice);
         if !["apiVersion", "kind", "path"].contains(&key.as_str()) {
             for value in values {
-                call = call.query(
-                    key,
-                    &value
-                        .as_str()
-                        .map_or_else(|| value.to_string(), str::to_owned),
-                );
+                call = call
+                    .query(key, &value.as_str().map_or_else(|| value.to_string(), str::to_owned));
             }
         }
     }

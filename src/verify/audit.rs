@@ -43,27 +43,18 @@ pub struct AuditLog {
 impl AuditLog {
     pub fn open(server: &Server) -> Result<Self, Diagnostic> {
         let file = File::open(server.folder().join("audit.log")).map_err(unreadable)?;
-        Ok(Self {
-            file: BufReader::new(file),
-            line: Vec::new(),
-            events: HashMap::new(),
-        })
+        Ok(Self { file: BufReader::new(file), line: Vec::new(), events: HashMap::new() })
     }
 
     /// The failure noted for a request: the server keeps only the first. An event can come after its reply.
     pub fn failure(&mut self, audit_id: &str) -> Result<Option<Finding>, Diagnostic> {
         wait_for("the audit log", || {
-            while self
-                .file
-                .read_until(b'\n', &mut self.line)
-                .map_err(unreadable)?
-                > 0
+            while self.file.read_until(b'\n', &mut self.line).map_err(unreadable)? > 0
                 && self.line.ends_with(b"\n")
             {
                 let event: Value =
                     serde_json::from_slice(&std::mem::take(&mut self.line)).unwrap_or_default();
-                self.events
-                    .insert(text(&event["auditID"]).to_owned(), noted(&event));
+                self.events.insert(text(&event["auditID"]).to_owned(), noted(&event));
             }
             Ok(self.events.remove(audit_id))
         })

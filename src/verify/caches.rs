@@ -58,11 +58,7 @@ impl Caches {
             let marker = json!({"apiVersion": api_version, "kind": kind, "metadata": metadata});
             if let Some(marker) = Location::of(&marker, discovery)? {
                 let watcher = format!("fieldfence-cache-{}", caches.len());
-                caches.push(Cache {
-                    watcher,
-                    kind: kind.to_owned(),
-                    marker,
-                });
+                caches.push(Cache { watcher, kind: kind.to_owned(), marker });
             }
         }
         Ok(Self(caches))

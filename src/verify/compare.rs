@@ -37,10 +37,7 @@ pub fn compare(
     };
     let passed = agrees.map_or_else(|| answer.meets(case), |agrees| agrees && replayed.passed);
     // Replay's reasons why no policy objected are of use only if the server bears it out.
-    let details = replayed
-        .details
-        .filter(|_| agrees == Some(true))
-        .unwrap_or(Box::new(details));
+    let details = replayed.details.filter(|_| agrees == Some(true)).unwrap_or(Box::new(details));
     CaseResult {
         outcome,
         passed,
@@ -49,10 +46,7 @@ pub fn compare(
             .map(|text| secrets.scrub(text).into_owned())
             .unique()
             .collect(),
-        expected_message: case
-            .message
-            .as_ref()
-            .map(|text| secrets.scrub(text).into_owned()),
+        expected_message: case.message.as_ref().map(|text| secrets.scrub(text).into_owned()),
         replay: Some(Box::new(Comparison {
             outcome: replayed.outcome,
             messages: replayed.messages,
@@ -70,13 +64,8 @@ pub fn compare(
 fn agree(server: &Judgement, verdict: Verdict, failures: &[Failure], secrets: &Secrets) -> bool {
     let same = |finding: &Finding, failure: &Failure| {
         // Replay's messages may have lost their secrets already.
-        let texts = [
-            finding.message.as_str().into(),
-            secrets.scrub(&finding.message),
-        ];
-        texts
-            .iter()
-            .any(|text| is_worded_alike(finding.verdict, text, failure))
+        let texts = [finding.message.as_str().into(), secrets.scrub(&finding.message)];
+        texts.iter().any(|text| is_worded_alike(finding.verdict, text, failure))
     };
     let was_foreseen = |finding| failures.iter().any(|failure| same(finding, failure));
     let was_said = |failure| server.findings.iter().any(|finding| same(finding, failure));
@@ -132,25 +121,10 @@ mod tests {
     }
 
     fn agree_on(server: &[&str], is_complete: bool, replay: &[&str]) -> bool {
-        let findings = server
-            .iter()
-            .map(|message| Finding::new(Verdict::Deny, message))
-            .collect();
+        let findings = server.iter().map(|message| Finding::new(Verdict::Deny, message)).collect();
         let failures = replay.iter().map(|message| denial(message)).collect_vec();
-        let verdict = if replay.is_empty() {
-            Verdict::Allow
-        } else {
-            Verdict::Deny
-        };
-        agree(
-            &Judgement {
-                findings,
-                is_complete,
-            },
-            verdict,
-            &failures,
-            &Secrets::default(),
-        )
+        let verdict = if replay.is_empty() { Verdict::Allow } else { Verdict::Deny };
+        agree(&Judgement { findings, is_complete }, verdict, &failures, &Secrets::default())
     }
 
     #[test]

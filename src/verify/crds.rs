@@ -19,13 +19,8 @@ impl<'a> Crds<'a> {
     pub fn partition(scenes: &'a [Scene]) -> Vec<(Self, Vec<usize>)> {
         let mut groups: Vec<(Self, Vec<usize>)> = Vec::new();
         for (index, scene) in scenes.iter().enumerate() {
-            let own = Self(
-                scene
-                    .crds
-                    .iter()
-                    .map(|&crd| (text(&crd["metadata"]["name"]), crd))
-                    .collect(),
-            );
+            let own =
+                Self(scene.crds.iter().map(|&crd| (text(&crd["metadata"]["name"]), crd)).collect());
             match groups.iter_mut().find(|(crds, _)| crds.agree_with(&own)) {
                 Some((crds, members)) => {
                     crds.0.extend(own.0);
@@ -53,9 +48,7 @@ impl<'a> Crds<'a> {
             let mut spec = crd["spec"].clone();
             if spec["conversion"]["strategy"] == "Webhook" {
                 spec["conversion"] = Value::Null;
-                progress.remark(&format!(
-                    "the conversion webhook of `{name}` is switched off"
-                ));
+                progress.remark(&format!("the conversion webhook of `{name}` is switched off"));
             }
             let metadata = json!({"name": name, "annotations": crd["metadata"]["annotations"]});
             let manifest = json!({"metadata": metadata, "spec": spec});
@@ -67,11 +60,7 @@ impl<'a> Crds<'a> {
             } else {
                 // The rest can be pages of CEL errors.
                 let cause = reply.body["details"]["causes"][0]["message"].as_str();
-                let cause = cause
-                    .unwrap_or(reply.message())
-                    .lines()
-                    .next()
-                    .unwrap_or_default();
+                let cause = cause.unwrap_or(reply.message()).lines().next().unwrap_or_default();
                 progress.remark(&format!("the server refuses the CRD `{name}`: {cause}"));
             }
         }

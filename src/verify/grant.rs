@@ -30,11 +30,7 @@ impl Grant {
 
     /// The least that RBAC can allow.
     pub fn just(attempt: &Attempt) -> Self {
-        let Attempt {
-            target,
-            subresource,
-            ..
-        } = attempt;
+        let Attempt { target, subresource, .. } = attempt;
         let resource = std::iter::once(&target.resource.resource).chain(subresource);
         let is_on_collection =
             subresource.is_none() && matches!(attempt.verb, Verb::Create | Verb::DeleteCollection);
@@ -56,20 +52,13 @@ impl Grant {
     }
 
     pub fn props(&self) -> [Prop; 2] {
-        let role = if self.namespace.is_some() {
-            "Role"
-        } else {
-            "ClusterRole"
-        };
+        let role = if self.namespace.is_some() { "Role" } else { "ClusterRole" };
         let made = |kind: &str, fields| {
             let resource = format!("{}s", kind.to_lowercase());
             let location = Location::new(RBAC, &resource, self.namespace.as_deref(), NAME);
             Prop::made(location, kind, fields)
         };
         let binding = json!({"roleRef": {"kind": role, "name": NAME}, "subjects": self.subjects});
-        [
-            made(role, json!({"rules": self.rules})),
-            made(&format!("{role}Binding"), binding),
-        ]
+        [made(role, json!({"rules": self.rules})), made(&format!("{role}Binding"), binding)]
     }
 }

@@ -60,10 +60,8 @@ impl Installed {
         let mut twins = HashMap::new();
         let mut manifests = Vec::new();
         for &object in policies {
-            let (name, mut spec) = (
-                object.name().unwrap_or_default(),
-                object.value["spec"].clone(),
-            );
+            let (name, mut spec) =
+                (object.name().unwrap_or_default(), object.value["spec"].clone());
             manifests.push((object, manifest(object.kind(), name, &spec)));
             if has_action(object, "Deny") {
                 let twin = format!("fieldfence-twin-{}", twins.len());
@@ -73,10 +71,7 @@ impl Installed {
             }
         }
 
-        let creates: Vec<_> = manifests
-            .iter()
-            .map(|(_, manifest)| create(manifest))
-            .collect();
+        let creates: Vec<_> = manifests.iter().map(|(_, manifest)| create(manifest)).collect();
         let mut problems = Diagnostics::default();
         let mut paths = Vec::new();
         for ((object, manifest), reply) in manifests.iter().zip(client.send_all(&creates)?) {
@@ -88,10 +83,7 @@ impl Installed {
                 problems.push(problem.help(reply.message()));
             }
         }
-        problems.or(Self {
-            twins: Twins(twins),
-            paths,
-        })
+        problems.or(Self { twins: Twins(twins), paths })
     }
 
     pub fn remove(self, client: &Client) -> Result<(), Diagnostic> {

@@ -31,10 +31,7 @@ pub fn run(
         match Attempt::new(case, &mut discovery)? {
             Ok(attempt) => send(client, &attempt),
             Err(Answer::Invalid(reason) | Answer::Skipped(reason)) => Ok(skipped(reason)),
-            Err(answer) => Ok(LiveAnswer {
-                answer,
-                stored: None,
-            }),
+            Err(answer) => Ok(LiveAnswer { answer, stored: None }),
         }
     };
     cases.iter().map(answer).collect()
@@ -49,10 +46,9 @@ pub fn as_stored(client: &Client, given: &[&Object]) -> Result<Vec<Object>, Diag
             continue;
         };
         match client.send(&Call::get(location.path()))? {
-            reply if reply.is_success() => found.push(Object {
-                value: Arc::new(reply.body),
-                ..object.clone()
-            }),
+            reply if reply.is_success() => {
+                found.push(Object { value: Arc::new(reply.body), ..object.clone() })
+            }
             reply if reply.code == 404 => {}
             _ => found.push(object.clone()),
         }
@@ -105,8 +101,5 @@ fn answer(reply: &Reply, subresource: &str) -> Answer {
 }
 
 fn skipped(reason: String) -> LiveAnswer {
-    LiveAnswer {
-        answer: Answer::Skipped(reason),
-        stored: None,
-    }
+    LiveAnswer { answer: Answer::Skipped(reason), stored: None }
 }

@@ -32,12 +32,7 @@ impl Location {
     }
 
     pub fn crd(name: &str) -> Self {
-        Self::new(
-            "apiextensions.k8s.io",
-            "customresourcedefinitions",
-            None,
-            name,
-        )
+        Self::new("apiextensions.k8s.io", "customresourcedefinitions", None, name)
     }
 
     /// `None` if the server has no such kind. As with kubectl, the default namespace is `default`.
@@ -63,19 +58,11 @@ impl Location {
     }
 
     pub fn key(&self) -> Key {
-        Key::new(
-            &self.resource,
-            self.is_custom(),
-            self.namespace.as_deref(),
-            &self.name,
-        )
+        Key::new(&self.resource, self.is_custom(), self.namespace.as_deref(), &self.name)
     }
 
     pub fn is_custom(&self) -> bool {
-        Catalog::builtin()
-            .group(&self.resource.group)
-            .next()
-            .is_none()
+        Catalog::builtin().group(&self.resource.group).next().is_none()
     }
 
     pub fn api_version(&self) -> String {

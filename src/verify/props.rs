@@ -75,10 +75,7 @@ fn prop((location, written): &Wanted, reply: Reply) -> Result<Prop, String> {
     let kind = text(&written["kind"]);
     // An admission plugin may miss something, such as a PriorityClass, that was there when the object was made.
     if !reply.is_success() && reply.code != 403 {
-        return Err(format!(
-            "the server would not store this {kind}: {}",
-            reply.message()
-        ));
+        return Err(format!("the server would not store this {kind}: {}", reply.message()));
     }
     if location.name.is_empty() {
         return Err(format!("a stored {kind} needs a name"));
@@ -88,10 +85,7 @@ fn prop((location, written): &Wanted, reply: Reply) -> Result<Prop, String> {
         true => with_state(reply.body, written, location),
         false => Value::clone(written),
     };
-    json_patch::merge(
-        &mut object,
-        &json!({"metadata": {"namespace": location.namespace}}),
-    );
+    json_patch::merge(&mut object, &json!({"metadata": {"namespace": location.namespace}}));
     Ok(Prop::new(location.clone(), &object))
 }
 
@@ -113,16 +107,11 @@ fn with_state(mut created: Value, written: &Value, location: &Location) -> Value
         && !status.is_empty()
     {
         // No update of a Pod's status can lose its class.
-        let class = created
-            .get("status")
-            .and_then(|status| status.get("qosClass"));
+        let class = created.get("status").and_then(|status| status.get("qosClass"));
         let class = class
             .filter(|_| resource == "pods")
             .map(|class| ("qosClass".to_owned(), class.clone()));
-        created.insert(
-            "status".into(),
-            class.into_iter().chain(status.clone()).collect(),
-        );
+        created.insert("status".into(), class.into_iter().chain(status.clone()).collect());
     }
     created
 }
@@ -133,8 +122,7 @@ fn state(
 ) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
     // A headless Service's `clusterIP` is no address, and the rest of it is valid only with that.
     let resource = (written["spec"]["clusterIP"] != "None").then(|| location.resource_name());
-    let applying = STATE
-        .into_iter()
-        .filter(move |(only, ..)| only.is_none() || *only == resource.as_deref());
+    let applying =
+        STATE.into_iter().filter(move |(only, ..)| only.is_none() || *only == resource.as_deref());
     applying.map(|(_, parent, key)| (parent, key))
 }

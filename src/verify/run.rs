@@ -90,20 +90,15 @@ impl<'a> Run<'a> {
         stage.with(&roles, |stage| {
             for (wave, members) in self.waves(steps, &stage.caches) {
                 let grant = wave.grant.iter().flat_map(Grant::props).collect_vec();
-                let props = members
-                    .iter()
-                    .filter_map(|(_, step)| self.prop(step))
-                    .unique()
-                    .collect_vec();
+                let props =
+                    members.iter().filter_map(|(_, step)| self.prop(step)).unique().collect_vec();
                 stage.with(props.iter().chain(&grant), |stage| {
                     stage.settle()?;
                     for batch in members.chunks(BATCH) {
                         let (indices, steps): (Vec<usize>, Vec<&Step>) =
                             batch.iter().copied().unzip();
                         answers.extend(
-                            indices
-                                .into_iter()
-                                .zip(self.send(&steps, stage.server.client())?),
+                            indices.into_iter().zip(self.send(&steps, stage.server.client())?),
                         );
                     }
                     Ok::<_, Diagnostic>(())
@@ -127,9 +122,8 @@ impl<'a> Run<'a> {
             let (prop, target) = (self.prop(step), &step.attempt.target);
             let wave = Wave {
                 conspicuous: (prop.is_some() && caches.hold(target)).then(|| target.key()),
-                round: prop.map_or(0, |prop| {
-                    wanted.entry(target.key()).or_default().insert_full(prop).0
-                }),
+                round: prop
+                    .map_or(0, |prop| wanted.entry(target.key()).or_default().insert_full(prop).0),
                 grant: self.sees_rights.then(|| Grant::just(step.attempt)),
                 alone: self.writes(step.attempt).then_some(index),
             };
@@ -140,10 +134,7 @@ impl<'a> Run<'a> {
 
     /// What the step needs at its target. Taking a prop away also undoes what the step wrote there.
     fn prop(&self, Step { attempt, old }: &Step) -> Option<Prop> {
-        let nothing = || {
-            self.writes(attempt)
-                .then(|| Prop::absent(attempt.target.clone()))
-        };
+        let nothing = || self.writes(attempt).then(|| Prop::absent(attempt.target.clone()));
         old.cloned().or_else(nothing)
     }
 
@@ -153,22 +144,14 @@ impl<'a> Run<'a> {
     }
 
     fn send(&mut self, steps: &[&Step], client: &Client) -> Result<Vec<Answer>, Diagnostic> {
-        let replaced = || {
-            steps
-                .iter()
-                .map(|step| step.attempt)
-                .filter(|attempt| attempt.replaces())
-        };
+        let replaced =
+            || steps.iter().map(|step| step.attempt).filter(|attempt| attempt.replaces());
         let reads = replaced().map(|attempt| Call::get(attempt.target.path()));
         let mut stored = client.send_all(&reads.collect_vec())?.into_iter();
         let calls = steps.iter().map(|Step { attempt, .. }| {
             let stored = attempt.replaces().then(|| stored.next()).flatten();
             let call = attempt.call(stored.as_ref().map_or(&Value::Null, |reply| &reply.body));
-            if self.writes(attempt) {
-                call
-            } else {
-                call.dry_run()
-            }
+            if self.writes(attempt) { call } else { call.dry_run() }
         });
         let replies = client.send_all(&calls.collect_vec())?;
         self.progress.advance(replies.len());

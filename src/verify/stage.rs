@@ -20,17 +20,11 @@ pub struct Prop {
 
 impl Prop {
     pub fn new(location: Location, object: &Value) -> Self {
-        Self {
-            location,
-            stored: Some(object.into()),
-        }
+        Self { location, stored: Some(object.into()) }
     }
 
     pub fn absent(location: Location) -> Self {
-        Self {
-            location,
-            stored: None,
-        }
+        Self { location, stored: None }
     }
 
     /// An object of this kind with the given fields, named after the location.
@@ -48,9 +42,7 @@ impl Prop {
     pub fn put(&self, server: &Server) -> Result<Self, Diagnostic> {
         Ok(Self {
             location: self.location.clone(),
-            stored: server
-                .etcd()
-                .set(&self.location.key(), self.stored.as_ref())?,
+            stored: server.etcd().set(&self.location.key(), self.stored.as_ref())?,
         })
     }
 }
@@ -66,11 +58,7 @@ impl<'a> Stage<'a> {
     pub fn new(server: &'a Server, caches: Caches) -> Self {
         // A cache that is still being filled is behind too.
         let written = caches.resources().collect();
-        Self {
-            server,
-            caches,
-            written,
-        }
+        Self { server, caches, written }
     }
 
     /// Runs `action` with the props in place, and then puts back what they replaced.
@@ -79,10 +67,8 @@ impl<'a> Stage<'a> {
         props: impl IntoIterator<Item = &'p Prop>,
         action: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        let replaced: Vec<_> = props
-            .into_iter()
-            .map(|prop| self.put(prop))
-            .collect::<Result<_, _>>()?;
+        let replaced: Vec<_> =
+            props.into_iter().map(|prop| self.put(prop)).collect::<Result<_, _>>()?;
         let value = action(self)?;
         for prop in replaced.iter().rev() {
             self.put(prop)?;
@@ -92,8 +78,7 @@ impl<'a> Stage<'a> {
 
     /// Returns when admission and authorization see the stage as it is.
     pub fn settle(&mut self) -> Result<(), Diagnostic> {
-        self.caches
-            .catch_up(self.server, &std::mem::take(&mut self.written))
+        self.caches.catch_up(self.server, &std::mem::take(&mut self.written))
     }
 
     /// Puts a prop in place for good, and gives what was there before.

@@ -51,24 +51,11 @@ impl Suite {
                 };
                 let replayed = replay.cases(&cases, &world);
                 problems.keep::<()>(Err(replayed.problems));
-                let given = if is_plain {
-                    created.namespaces_of(&cases)
-                } else {
-                    given.clone()
-                };
-                groups.push(Group {
-                    given,
-                    world,
-                    cases,
-                    replayed: replayed.results,
-                });
+                let given = if is_plain { created.namespaces_of(&cases) } else { given.clone() };
+                groups.push(Group { given, world, cases, replayed: replayed.results });
             }
         }
-        problems.or(Self {
-            objects,
-            replay,
-            groups,
-        })
+        problems.or(Self { objects, replay, groups })
     }
 
     pub fn cases(&self) -> usize {
@@ -81,22 +68,15 @@ impl Suite {
         binaries: &Binaries,
         progress: &dyn Progress,
     ) -> Result<Vec<CaseResult>, Diagnostics> {
-        let groups = || {
-            suites
-                .iter()
-                .flat_map(|suite| suite.groups.iter().map(move |group| (suite, group)))
-        };
-        let scenes = groups()
-            .map(|(suite, group)| suite.scene(group))
-            .collect_vec();
+        let groups =
+            || suites.iter().flat_map(|suite| suite.groups.iter().map(move |group| (suite, group)));
+        let scenes = groups().map(|(suite, group)| suite.scene(group)).collect_vec();
         let answers = throwaway::run(binaries, &scenes, progress)?;
-        let results = groups()
-            .zip(&answers)
-            .flat_map(|((suite, group), answers)| {
-                izip!(&group.cases, &group.replayed, answers).map(|(case, replayed, answer)| {
-                    compare(case, replayed.clone(), answer, &suite.replay, &group.world)
-                })
-            });
+        let results = groups().zip(&answers).flat_map(|((suite, group), answers)| {
+            izip!(&group.cases, &group.replayed, answers).map(|(case, replayed, answer)| {
+                compare(case, replayed.clone(), answer, &suite.replay, &group.world)
+            })
+        });
         Ok(results.collect())
     }
 
@@ -113,11 +93,9 @@ impl Suite {
             let stored_world =
                 World::new(group.world.catalog().clone(), group.world.version()).with(&given);
             let stored_world = stored_world.as_ref().unwrap_or(&group.world);
-            for (case, replayed, live) in izip!(
-                &group.cases,
-                &group.replayed,
-                live::run(client, &group.cases, progress)?
-            ) {
+            for (case, replayed, live) in
+                izip!(&group.cases, &group.replayed, live::run(client, &group.cases, progress)?)
+            {
                 results.push(self.live_result(case, replayed, live, stored_world));
             }
         }
@@ -159,17 +137,9 @@ impl Suite {
         let others = self.objects.iter().chain(&group.given);
         let resources = group.world.catalog().resources();
         Scene {
-            policies: self
-                .objects
-                .iter()
-                .filter(|object| Policies::takes(object))
-                .collect(),
-            crds: resources
-                .filter_map(|resource| resource.crd.as_ref())
-                .collect(),
-            given: others
-                .filter(|object| !Policies::takes(object) && !object.is_crd())
-                .collect(),
+            policies: self.objects.iter().filter(|object| Policies::takes(object)).collect(),
+            crds: resources.filter_map(|resource| resource.crd.as_ref()).collect(),
+            given: others.filter(|object| !Policies::takes(object) && !object.is_crd()).collect(),
             cases: &group.cases,
         }
     }
@@ -186,10 +156,7 @@ impl Created {
             Action::Client(request) => request.object.as_ref(),
             Action::Review(_) => None,
         });
-        let used = objects
-            .clone()
-            .map(|object| object.namespace().unwrap_or("default"))
-            .unique();
+        let used = objects.clone().map(|object| object.namespace().unwrap_or("default")).unique();
         let existing = used.filter_map(|name| self.0.get(name).cloned()).collect();
         let namespaces =
             objects.filter(|object| (object.api_version(), object.kind()) == ("v1", "Namespace"));

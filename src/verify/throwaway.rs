@@ -50,10 +50,7 @@ pub fn run(
         let server = start(binaries, audits(&scenes))?;
         let found = on_one_server(&server, &crds, &scenes, progress);
         // A server that has died is the cause of whatever else went wrong.
-        let found = server
-            .check_running()
-            .map_err(Diagnostics::from)
-            .and(found)?;
+        let found = server.check_running().map_err(Diagnostics::from).and(found)?;
         for (index, found) in members.into_iter().zip(found) {
             answers[index] = found;
         }
@@ -67,14 +64,8 @@ fn audits(scenes: &[&Scene]) -> bool {
 }
 
 fn start(binaries: &Binaries, audits: bool) -> Result<Server, Diagnostic> {
-    let flags = FLAGS
-        .into_iter()
-        .chain(audit::FLAGS.into_iter().filter(|_| audits));
-    Server::start(
-        binaries,
-        &flags.collect_vec(),
-        &[(audit::POLICY_FILE, &audit::policy())],
-    )
+    let flags = FLAGS.into_iter().chain(audit::FLAGS.into_iter().filter(|_| audits));
+    Server::start(binaries, &flags.collect_vec(), &[(audit::POLICY_FILE, &audit::policy())])
 }
 
 fn on_one_server(
@@ -87,30 +78,18 @@ fn on_one_server(
     crds.install(client, progress)?;
 
     let mut discovery = Discovery::new(client);
-    let plans: Vec<_> = scenes
-        .iter()
-        .map(|scene| Plan::new(scene, &mut discovery))
-        .try_collect()?;
+    let plans: Vec<_> =
+        scenes.iter().map(|scene| Plan::new(scene, &mut discovery)).try_collect()?;
     make_namespaces(client, &plans)?;
     let policies = scenes.iter().flat_map(|scene| &scene.policies).copied();
     let mut stage = Stage::new(server, Caches::new(policies, &mut discovery)?);
     let props = Props::new(plans.iter().flat_map(Plan::wanted), &mut stage)?;
-    let instruments = instruments::standing()
-        .into_iter()
-        .chain(stage.caches.watchers());
-    client.require_all(
-        &instruments
-            .map(|one| instruments::create(&one))
-            .collect_vec(),
-    )?;
+    let instruments = instruments::standing().into_iter().chain(stage.caches.watchers());
+    client.require_all(&instruments.map(|one| instruments::create(&one)).collect_vec())?;
 
     let mut audit_log = audits(scenes).then(|| AuditLog::open(server)).transpose()?;
     let mut answers = Vec::new();
-    for (policies, members) in &scenes
-        .iter()
-        .zip(&plans)
-        .chunk_by(|(scene, _)| &scene.policies)
-    {
+    for (policies, members) in &scenes.iter().zip(&plans).chunk_by(|(scene, _)| &scene.policies) {
         let installed = Installed::new(client, policies)?;
         client.wait_for_policies()?;
         let mut run = Run::new(policies, &installed.twins, audit_log.as_mut(), progress);
@@ -138,11 +117,7 @@ impl Plan {
         };
         Ok(Self {
             given: scene.given.iter().map(locate).try_collect()?,
-            attempts: scene
-                .cases
-                .iter()
-                .map(|case| Attempt::new(case, discovery))
-                .try_collect()?,
+            attempts: scene.cases.iter().map(|case| Attempt::new(case, discovery)).try_collect()?,
         })
     }
 
@@ -157,19 +132,13 @@ impl Plan {
         run: &mut Run,
         stage: &mut Stage,
     ) -> Result<Vec<Answer>, Diagnostic> {
-        let given = self
-            .given
-            .iter()
-            .map(|wanted| props.get(wanted.as_ref().map_err(String::as_str)?));
+        let given =
+            self.given.iter().map(|wanted| props.get(wanted.as_ref().map_err(String::as_str)?));
         let given: Result<Vec<_>, _> = given.collect();
         let steps = self.attempts.iter().map(|attempt| {
-            given
-                .as_ref()
-                .map_err(|reason| Answer::Invalid(format!("in `given`, {reason}")))?;
+            given.as_ref().map_err(|reason| Answer::Invalid(format!("in `given`, {reason}")))?;
             let attempt = attempt.as_ref().map_err(Answer::clone)?;
-            let old = old_object(attempt)
-                .map(|wanted| props.get(&wanted))
-                .transpose();
+            let old = old_object(attempt).map(|wanted| props.get(&wanted)).transpose();
             let old = old.map_err(|reason| Answer::Invalid(format!("in `oldObject`, {reason}")))?;
             Ok(Step { attempt, old })
         });
@@ -180,28 +149,17 @@ impl Plan {
 
 /// Admission sees no old object on a connect, and with none stored the server has nowhere to connect to.
 fn old_object(attempt: &Attempt) -> Option<Wanted> {
-    attempt
-        .old
-        .clone()
-        .filter(|_| attempt.verb != Verb::Connect)
+    attempt.old.clone().filter(|_| attempt.verb != Verb::Connect)
 }
 
 /// Every namespace that is used exists, with no label but its name, wherever a fixture does not give it.
 fn make_namespaces(client: &Client, plans: &[Plan]) -> Result<(), Diagnostic> {
     let targets = plans.iter().flat_map(|plan| {
         let given = plan.given.iter().flatten().map(|(location, _)| location);
-        given.chain(
-            plan.attempts
-                .iter()
-                .flatten()
-                .map(|attempt| &attempt.target),
-        )
+        given.chain(plan.attempts.iter().flatten().map(|attempt| &attempt.target))
     });
     let create = |name| Call::post("/api/v1/namespaces", &json!({"metadata": {"name": name}}));
-    let creates = targets
-        .filter_map(|target| target.namespace.as_ref())
-        .unique()
-        .map(create);
+    let creates = targets.filter_map(|target| target.namespace.as_ref()).unique().map(create);
     // One that exists is fine, and the cases in one with a bad name are refused on their own.
     client.send_all(&creates.collect_vec()).map(drop)
 }

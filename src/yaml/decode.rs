@@ -23,11 +23,7 @@ const MAX_PASSES: usize = 50;
 pub fn decode<T: DeserializeOwned>(value: &Value, place: &Place) -> Result<T, Diagnostics> {
     let mut findings = Findings::default();
     for _ in 0..MAX_PASSES {
-        let decoder = Decoder {
-            value,
-            place: place.clone(),
-            findings: &findings,
-        };
+        let decoder = Decoder { value, place: place.clone(), findings: &findings };
         let error = match T::deserialize(decoder) {
             Ok(decoded) => return findings.problems.into_inner().or(decoded),
             Err(error) => error,
@@ -71,11 +67,7 @@ struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     fn child(&self, value: &'a Value, place: Place) -> Option<Self> {
         let findings = self.findings;
-        (!findings.left_out.contains(&place)).then_some(Self {
-            value,
-            place,
-            findings,
-        })
+        (!findings.left_out.contains(&place)).then_some(Self { value, place, findings })
     }
 
     fn entries(&self, entries: &'a Map<String, Value>) -> impl Iterator<Item = (&'a str, Self)> {
@@ -163,12 +155,9 @@ impl<'de> de::Deserializer<'de> for Decoder<'_> {
     ) -> Result<V::Value, Error> {
         self.placed(match self.value {
             Value::Object(entries) => {
-                let known = self
-                    .entries(entries)
-                    .filter(|(key, child)| child.is_known(key, fields));
-                let known = known
-                    .filter(|(_, child)| !child.value.is_null())
-                    .collect_vec();
+                let known =
+                    self.entries(entries).filter(|(key, child)| child.is_known(key, fields));
+                let known = known.filter(|(_, child)| !child.value.is_null()).collect_vec();
                 visitor.visit_map(MapDeserializer::new(known.into_iter()))
             }
             other => Err(Fault::wrong_type(other, "a map").into()),
@@ -209,32 +198,20 @@ struct Error {
 
 #[derive(Debug)]
 enum Fault {
-    WrongType {
-        found: &'static str,
-        expected: String,
-    },
-    UnknownWord {
-        word: String,
-        known: &'static [&'static str],
-    },
+    WrongType { found: &'static str, expected: String },
+    UnknownWord { word: String, known: &'static [&'static str] },
     MissingKey(&'static str),
     Other(String),
 }
 
 impl Fault {
     fn wrong_type(found: &Value, expected: &str) -> Self {
-        Self::WrongType {
-            found: describe(found),
-            expected: expected.to_owned(),
-        }
+        Self::WrongType { found: describe(found), expected: expected.to_owned() }
     }
 
     /// `None` for a key that is missing only because an earlier pass left it out.
     fn describe(self, at: &Place, left_out: &[Place]) -> Option<Diagnostic> {
-        let under = at
-            .last_key()
-            .map(|key| format!(" in `{key}`"))
-            .unwrap_or_default();
+        let under = at.last_key().map(|key| format!(" in `{key}`")).unwrap_or_default();
         Some(match self {
             Self::MissingKey(key) if left_out.contains(&at.key(key)) => return None,
             Self::MissingKey(key) => at.key_problem(format!("missing key `{key}`")),
@@ -285,11 +262,7 @@ impl de::Error for Error {
     }
 
     fn unknown_variant(word: &str, known: &'static [&'static str]) -> Self {
-        Fault::UnknownWord {
-            word: word.to_owned(),
-            known,
-        }
-        .into()
+        Fault::UnknownWord { word: word.to_owned(), known }.into()
     }
 
     fn missing_field(key: &'static str) -> Self {

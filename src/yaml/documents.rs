@@ -58,16 +58,13 @@ pub fn last_boundary(text: &[u8]) -> Option<usize> {
         let is_json = text.trim_ascii_start().starts_with(b"{");
         is_json.then(|| memmem::rfind_iter(text, b"\n{").find(ends_object))?
     };
-    separator
-        .or_else(between_objects)
-        .map(|newline| newline + 1)
+    separator.or_else(between_objects).map(|newline| newline + 1)
 }
 
 /// Each section but the first starts with `---`.
 fn sections(text: &str) -> impl Iterator<Item = Range<usize>> {
     let ends = memmem::find_iter(text.as_bytes(), "\n---").map(|newline| newline + 1);
-    ends.chain([text.len()])
-        .scan(0, |start, end| Some(std::mem::replace(start, end)..end))
+    ends.chain([text.len()]).scan(0, |start, end| Some(std::mem::replace(start, end)..end))
 }
 
 fn skip_separator(source: &Arc<Source>, section: Range<usize>) -> Result<Range<usize>, Diagnostic> {
@@ -80,15 +77,9 @@ fn skip_separator(source: &Arc<Source>, section: Range<usize>) -> Result<Range<u
     if line.trim().is_empty() || line.trim_start().starts_with('#') {
         return Ok(section.end - body.trim_start_matches('\u{feff}').len()..section.end);
     }
-    Err(
-        Diagnostic::new("only a comment may follow `---` on its line")
-            .at(&Extent {
-                source,
-                range: section,
-            }
-            .first_line())
-            .help("start the document on the next line"),
-    )
+    Err(Diagnostic::new("only a comment may follow `---` on its line")
+        .at(&Extent { source, range: section }.first_line())
+        .help("start the document on the next line"))
 }
 
 /// The JSON values in the range, or `None` if it is better read as YAML.
@@ -106,12 +97,8 @@ fn json(source: &Arc<Source>, range: &Range<usize>) -> Option<Result<Vec<Documen
             None => return Some(Ok(found)),
             Some(Ok(mut value)) => {
                 make_whole_numbers_integers(&mut value);
-                let place = Place::document(
-                    source,
-                    start..range.start + values.byte_offset(),
-                    start,
-                    true,
-                );
+                let place =
+                    Place::document(source, start..range.start + values.byte_offset(), start, true);
                 found.push(Document { value, place });
             }
             // Flow-style YAML starts like JSON, and a comment may follow either.
@@ -136,10 +123,7 @@ fn make_whole_numbers_integers(value: &mut Value) {
 
 fn json_error(source: &Arc<Source>, range: &Range<usize>, error: &serde_json::Error) -> Diagnostic {
     let lines = source.text[range.clone()].split_inclusive('\n');
-    let line_start: usize = lines
-        .take(error.line().saturating_sub(1))
-        .map(str::len)
-        .sum();
+    let line_start: usize = lines.take(error.line().saturating_sub(1)).map(str::len).sum();
     let end = range.start + line_start + error.column();
     let text = error.to_string();
     let cause = text.split(" at line ").next().unwrap_or_default();
@@ -161,11 +145,7 @@ fn yaml(
     };
     if let Some((_, second)) = reader.document()? {
         return Err(Diagnostic::new("kubectl would ignore this document")
-            .at(&Extent {
-                source,
-                range: second..range.end,
-            }
-            .first_line())
+            .at(&Extent { source, range: second..range.end }.first_line())
             .help("put a `---` line before it"));
     }
     let place = Place::document(source, range, start, reader.repeats_keys);

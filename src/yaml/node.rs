@@ -56,10 +56,9 @@ impl Node {
         match &self.content {
             Content::Scalar(value) => value.clone(),
             Content::Sequence(items) => items.iter().map(Self::to_value).collect(),
-            Content::Mapping(entries) => entries
-                .iter()
-                .map(|(key, node)| (key.text.clone(), node.to_value()))
-                .collect(),
+            Content::Mapping(entries) => {
+                entries.iter().map(|(key, node)| (key.text.clone(), node.to_value())).collect()
+            }
         }
     }
 
@@ -113,10 +112,7 @@ impl Tree for Node {
     type Entries = Vec<(Key, Node)>;
 
     fn key(text: String, at: Extent) -> Key {
-        Key {
-            text,
-            span: at.span(),
-        }
+        Key { text, span: at.span() }
     }
 
     fn insert(entries: &mut Self::Entries, key: Key, value: Self) -> bool {
@@ -125,24 +121,15 @@ impl Tree for Node {
     }
 
     fn scalar(value: Value, at: Extent) -> Self {
-        Self {
-            span: at.span(),
-            content: Content::Scalar(value),
-        }
+        Self { span: at.span(), content: Content::Scalar(value) }
     }
 
     fn sequence(items: Vec<Self>, at: Extent) -> Self {
-        Self {
-            span: at.first_line(),
-            content: Content::Sequence(items),
-        }
+        Self { span: at.first_line(), content: Content::Sequence(items) }
     }
 
     fn mapping(entries: Self::Entries, at: Extent) -> Self {
-        Self {
-            span: at.first_line(),
-            content: Content::Mapping(entries),
-        }
+        Self { span: at.first_line(), content: Content::Mapping(entries) }
     }
 
     fn into_maps(self) -> Option<Vec<Self::Entries>> {
@@ -151,10 +138,9 @@ impl Tree for Node {
             _ => None,
         };
         match self.content {
-            Content::Sequence(items) => items
-                .into_iter()
-                .map(|item| entries(item.content))
-                .collect(),
+            Content::Sequence(items) => {
+                items.into_iter().map(|item| entries(item.content)).collect()
+            }
             other => Some(vec![entries(other)?]),
         }
     }

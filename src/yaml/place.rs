@@ -93,32 +93,18 @@ impl Place {
         match self.find_below_top() {
             Some(found) => found.key.map_or(&found.node.span, |key| &key.span).clone(),
             None => {
-                let Origin {
-                    source,
-                    range,
-                    start,
-                    ..
-                } = self.origin();
-                Extent {
-                    source,
-                    range: *start..range.end,
-                }
-                .first_line()
+                let Origin { source, range, start, .. } = self.origin();
+                Extent { source, range: *start..range.end }.first_line()
             }
         }
     }
 
     /// The text that spells the bytes `part` of a string, through quotes, escapes and folding.
     pub fn span_within(&self, part: Range<usize>) -> Span {
-        match self
-            .find()
-            .filter(|found| found.exact)
-            .map(|found| found.node)
-        {
-            Some(Node {
-                span,
-                content: Content::Scalar(Value::String(text)),
-            }) => span.narrow(text, part),
+        match self.find().filter(|found| found.exact).map(|found| found.node) {
+            Some(Node { span, content: Content::Scalar(Value::String(text)) }) => {
+                span.narrow(text, part)
+            }
             _ => self.span(),
         }
     }
@@ -137,9 +123,7 @@ impl Place {
     pub fn refuse_repeated_keys(&self) -> Result<(), Diagnostics> {
         let mut problems = Diagnostics::default();
         if self.origin().may_repeat_keys
-            && let Some(Found {
-                node, exact: true, ..
-            }) = self.find()
+            && let Some(Found { node, exact: true, .. }) = self.find()
         {
             // Merged keys were written earlier, at their anchor.
             let keys = node.entries().iter().map(|(key, _)| key);
@@ -178,11 +162,7 @@ impl Place {
     fn find(&self) -> Option<Found<'_>> {
         let (parent, child) = match &*self.0 {
             Step::Top(origin) => {
-                return origin.tree().map(|node| Found {
-                    key: None,
-                    node,
-                    exact: true,
-                });
+                return origin.tree().map(|node| Found { key: None, node, exact: true });
             }
             Step::Key(parent, key) => {
                 let parent = parent.find()?;
@@ -196,15 +176,8 @@ impl Place {
             }
         };
         Some(match child {
-            Some((key, node)) if parent.exact => Found {
-                key,
-                node,
-                exact: true,
-            },
-            _ => Found {
-                exact: false,
-                ..parent
-            },
+            Some((key, node)) if parent.exact => Found { key, node, exact: true },
+            _ => Found { exact: false, ..parent },
         })
     }
 }

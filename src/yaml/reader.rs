@@ -83,13 +83,7 @@ impl<'a, T: Tree> Reader<'a, T> {
         loop {
             match self.event()? {
                 (Event::StreamEnd { .. }, _) => return Ok(None),
-                (
-                    Event::Scalar {
-                        style: ScalarStyle::Plain { implicit: true, .. },
-                        ..
-                    },
-                    _,
-                ) => {}
+                (Event::Scalar { style: ScalarStyle::Plain { implicit: true, .. }, .. }, _) => {}
                 (event, range) if event.is_node() => {
                     let start = range.start;
                     return Ok(Some((self.node((event, range), 0)?, start)));
@@ -111,36 +105,21 @@ impl<'a, T: Tree> Reader<'a, T> {
         let Some(id) = event.anchor_id() else {
             return self.content((event, range), depth);
         };
-        let key = event
-            .scalar()
-            .and_then(|_| self.key_text((event.clone(), range.clone())).ok());
+        let key = event.scalar().and_then(|_| self.key_text((event.clone(), range.clone())).ok());
         let (bytes_before, deepest_before) = (self.bytes, self.deepest);
         self.deepest = depth;
         let tree = self.content((event, range.clone()), depth)?;
         let (bytes, height) = (self.bytes - bytes_before, self.deepest - depth);
         self.deepest = self.deepest.max(deepest_before);
         self.charge(bytes, range)?;
-        self.anchors.insert(
-            id,
-            Anchor {
-                tree: tree.clone(),
-                key,
-                bytes,
-                height,
-            },
-        );
+        self.anchors.insert(id, Anchor { tree: tree.clone(), key, bytes, height });
         Ok(tree)
     }
 
     fn content(&mut self, (event, range): Located<'a>, depth: usize) -> Result<T, Diagnostic> {
         self.bytes += VALUE_BYTES;
         match event {
-            Event::Scalar {
-                value: text,
-                style,
-                tag,
-                ..
-            } => {
+            Event::Scalar { value: text, style, tag, .. } => {
                 self.bytes += text.len();
                 let value = scalar::resolve(&text, style, tag.as_deref())
                     .map_err(|message| self.problem(message, range.clone()))?
@@ -203,12 +182,12 @@ impl<'a, T: Tree> Reader<'a, T> {
             Event::Scalar { value, .. } if self.dialect == Dialect::Strict => {
                 Some(value.into_owned())
             }
-            Event::Scalar {
-                value, style, tag, ..
-            } => match scalar::resolve(&value, style, tag.as_deref()) {
-                Ok(Some(resolved)) => scalar::key_text(resolved),
-                Ok(None) | Err(_) => Some(value.into_owned()),
-            },
+            Event::Scalar { value, style, tag, .. } => {
+                match scalar::resolve(&value, style, tag.as_deref()) {
+                    Ok(Some(resolved)) => scalar::key_text(resolved),
+                    Ok(None) | Err(_) => Some(value.into_owned()),
+                }
+            }
             Event::Alias { anchor_id, .. } => {
                 let key = self.anchor(anchor_id, &range)?.key.clone();
                 self.charge(key.as_ref().map_or(0, String::len), range.clone())?;
@@ -260,19 +239,13 @@ impl<'a, T: Tree> Reader<'a, T> {
 
     fn charge(&mut self, bytes: usize, at: Range<usize>) -> Result<(), Diagnostic> {
         self.alias_bytes = self.alias_bytes.checked_sub(bytes).ok_or_else(|| {
-            self.problem(
-                format!("aliases expand to more than {} MiB", ALIAS_BYTES >> 20),
-                at,
-            )
+            self.problem(format!("aliases expand to more than {} MiB", ALIAS_BYTES >> 20), at)
         })?;
         Ok(())
     }
 
     fn too_deep(&self, at: usize) -> Diagnostic {
-        self.problem(
-            format!("values are nested more than {MAX_DEPTH} deep"),
-            at..at + 1,
-        )
+        self.problem(format!("values are nested more than {MAX_DEPTH} deep"), at..at + 1)
     }
 
     fn syntax_error(&self, error: &ScanError) -> Diagnostic {
@@ -292,9 +265,6 @@ impl<'a, T: Tree> Reader<'a, T> {
     }
 
     fn extent(&self, range: Range<usize>) -> Extent<'a> {
-        Extent {
-            source: self.source,
-            range,
-        }
+        Extent { source: self.source, range }
     }
 }

@@ -81,11 +81,7 @@ fn integer(text: &str) -> Option<Number> {
         return None;
     }
     let magnitude = i128::from_str_radix(digits, radix).ok()?;
-    let value = if text.starts_with('-') {
-        -magnitude
-    } else {
-        magnitude
-    };
+    let value = if text.starts_with('-') { -magnitude } else { magnitude };
     match i64::try_from(value) {
         Ok(value) => Some(value.into()),
         Err(_) => number(u64::try_from(value).ok()? as f64),

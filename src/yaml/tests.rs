@@ -11,11 +11,7 @@ fn read(text: &str) -> Result<Vec<Document>, Diagnostics> {
 }
 
 fn values(text: &str) -> Vec<Value> {
-    read(text)
-        .unwrap()
-        .into_iter()
-        .map(|one| one.value)
-        .collect()
+    read(text).unwrap().into_iter().map(|one| one.value).collect()
 }
 
 fn place(text: &str) -> Place {
@@ -25,11 +21,7 @@ fn place(text: &str) -> Place {
 /// Each message with the text that it underlines.
 fn problems<T: std::fmt::Debug>(result: Result<T, Diagnostics>) -> Vec<String> {
     let shown = |one: &crate::diagnostic::Diagnostic| {
-        format!(
-            "{} @ {}",
-            one.message,
-            one.span.as_ref().map_or("", |span| span.text())
-        )
+        format!("{} @ {}", one.message, one.span.as_ref().map_or("", |span| span.text()))
     };
     result.unwrap_err().0.iter().map(shown).collect()
 }
@@ -63,10 +55,7 @@ fn scalars_mean_what_they_mean_to_kubectl() {
 #[test]
 fn keys_are_resolved_and_the_last_one_wins() {
     let text = "a: 1\na: 2\non: 3\n0x10: 4\n&k b: 5\nc: {*k : 6}";
-    assert_eq!(
-        values(text),
-        [json!({"a": 2, "true": 3, "16": 4, "b": 5, "c": {"b": 6}})]
-    );
+    assert_eq!(values(text), [json!({"a": 2, "true": 3, "16": 4, "b": 5, "c": {"b": 6}})]);
 }
 
 #[test]
@@ -111,23 +100,14 @@ fn input_past_the_limits_is_refused() {
         |depth: usize, inner: &str| format!("{}{inner}{}", "[".repeat(depth), "]".repeat(depth));
     assert!(read(&nested(MAX_DEPTH, "")).is_ok());
     let through_aliases = format!("- &a {}\n- {}", nested(100, ""), nested(100, "*a"));
-    for text in [
-        nested(MAX_DEPTH + 1, ""),
-        "[".repeat(200_000),
-        "- ".repeat(200_000),
-        through_aliases,
-    ] {
-        assert_eq!(
-            read(&text).unwrap_err().0[0].message,
-            "values are nested more than 127 deep"
-        );
+    for text in
+        [nested(MAX_DEPTH + 1, ""), "[".repeat(200_000), "- ".repeat(200_000), through_aliases]
+    {
+        assert_eq!(read(&text).unwrap_err().0[0].message, "values are nested more than 127 deep");
     }
     let level = |n| format!("- &a{} [{}]\n", n + 1, format!("*a{n},").repeat(50));
     let bomb = format!("- &a0 x\n{}", (0..9).map(level).collect::<String>());
-    assert_eq!(
-        problems(read(&bomb)),
-        ["aliases expand to more than 128 MiB @ *a3"]
-    );
+    assert_eq!(problems(read(&bomb)), ["aliases expand to more than 128 MiB @ *a3"]);
 }
 
 #[test]
@@ -166,20 +146,13 @@ fn part_of_a_string_is_found_in_every_style() {
 fn a_repeated_key_can_be_refused_but_an_override_is_none() {
     let top = place("- &a {x: 1}\n- {<<: *a, x: 2}\n- {z: 1, z: 2}");
     assert_eq!(top.index(1).refuse_repeated_keys(), Ok(()));
-    assert_eq!(
-        problems(top.index(2).refuse_repeated_keys()),
-        ["duplicate key `z` @ z"]
-    );
+    assert_eq!(problems(top.index(2).refuse_repeated_keys()), ["duplicate key `z` @ z"]);
 }
 
 #[test]
 fn a_strict_tree_keeps_order_and_spelling() {
     let (tree, _) = strict_tree(&Source::new("r", "---\non: &a [no]\nn: *a\n---\n")).unwrap();
-    let keys: Vec<_> = tree
-        .entries()
-        .iter()
-        .map(|(key, _)| key.span.text())
-        .collect();
+    let keys: Vec<_> = tree.entries().iter().map(|(key, _)| key.span.text()).collect();
     assert_eq!(keys, ["on", "n"]);
     assert_eq!(tree.to_value(), json!({"on": [false], "n": [false]}));
 }
@@ -215,24 +188,12 @@ fn shapes(text: &str) -> Result<Vec<Shape>, Diagnostics> {
 
 #[test]
 fn decoding_reports_everything_at_once() {
-    let shape = Shape {
-        name: "a".into(),
-        sides: vec![],
-        verdict: None,
-    };
+    let shape = Shape { name: "a".into(), sides: vec![], verdict: None };
     assert_eq!(shapes("- {name: a, sides: null}").unwrap(), [shape]);
     let result =
         shapes("- {name: 1, sides: [a, 2, []]}\n- {nmae: a}\n- {name: a, verdict: denied}\n- 7");
-    let helps = result
-        .as_ref()
-        .unwrap_err()
-        .0
-        .iter()
-        .filter_map(|one| one.help.clone());
-    assert_eq!(
-        helps.collect::<Vec<_>>()[..2],
-        ["put it in quotes", "did you mean `name`?"]
-    );
+    let helps = result.as_ref().unwrap_err().0.iter().filter_map(|one| one.help.clone());
+    assert_eq!(helps.collect::<Vec<_>>()[..2], ["put it in quotes", "did you mean `name`?"]);
     assert_eq!(
         problems(result),
         [

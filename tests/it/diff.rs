@@ -52,13 +52,9 @@ fn edited(edits: &[(&str, &str)]) -> Project {
 }
 
 fn changes(project: &Project, arguments: &str) -> Vec<Value> {
-    let run = project
-        .run(&format!("diff --format json {arguments}"))
-        .code(1);
+    let run = project.run(&format!("diff --format json {arguments}")).code(1);
     let diff: Value = serde_json::from_str(&run.stdout).unwrap();
-    ["loosened", "tightened"]
-        .map(|list| diff[list].as_array().unwrap().clone())
-        .concat()
+    ["loosened", "tightened"].map(|list| diff[list].as_array().unwrap().clone()).concat()
 }
 
 fn sentence(change: &Value) -> String {
@@ -93,25 +89,17 @@ fn respelling_makes_no_difference() {
             "spec.replicas: operator",
             "spec[\"replicas\"]: {owner: [operator]}\n    spec.paused: anyone",
         )],
-        &[
-            ("    spec.replicas: operator\n", ""),
-            (maps, &format!("{maps}{split}")),
-        ],
+        &[("    spec.replicas: operator\n", ""), (maps, &format!("{maps}{split}"))],
         &[(
             "object.spec.minReadySeconds < 5",
             "(object.spec.minReadySeconds<5), message: too slow",
         )],
     ] {
-        edited(edits)
-            .run("diff old.yaml new.yaml")
-            .stdout("no difference in meaning\n")
-            .code(0);
+        edited(edits).run("diff old.yaml new.yaml").stdout("no difference in meaning\n").code(0);
     }
     let project = packs();
     for pack in PACKS {
-        project
-            .run(&format!("diff rules/{pack}.yaml rules/{pack}.yaml"))
-            .code(0);
+        project.run(&format!("diff rules/{pack}.yaml rules/{pack}.yaml")).code(0);
     }
 }
 
@@ -126,27 +114,19 @@ fn each_change_says_who_may_do_what() {
         ),
         (
             ("create: operator", "create: operator, mode: warn"),
-            vec![format!(
-                "{OTHERS} may now create the object / every ConfigMap"
-            )],
+            vec![format!("{OTHERS} may now create the object / every ConfigMap")],
         ),
         (
             ("create: operator", "create: operator, match: {names: [a]}"),
-            vec![format!(
-                "{OTHERS} may now create the object / every ConfigMap"
-            )],
+            vec![format!("{OTHERS} may now create the object / every ConfigMap")],
         ),
         (
             ("[Recreate, RollingUpdate]", "[RollingUpdate]"),
-            vec![format!(
-                "anyone may no longer set spec.strategy.type to \"Recreate\" / {BOTH}"
-            )],
+            vec![format!("anyone may no longer set spec.strategy.type to \"Recreate\" / {BOTH}")],
         ),
         (
             ("placeholder: low", "setOnCreate: anyone"),
-            vec![format!(
-                "{OTHERS} may now set metadata.labels.tier on create / {BOTH}"
-            )],
+            vec![format!("{OTHERS} may now set metadata.labels.tier on create / {BOTH}")],
         ),
         (
             ("placeholder: low", "placeholder: low, once: true"),
@@ -155,13 +135,8 @@ fn each_change_says_who_may_do_what() {
             )],
         ),
         (
-            (
-                "  delete: operator",
-                "  delete: operator\n  leaveOpen: [scale]",
-            ),
-            vec![format!(
-                "{OTHERS} may now change spec.replicas through scale / {BOTH}"
-            )],
+            ("  delete: operator", "  delete: operator\n  leaveOpen: [scale]"),
+            vec![format!("{OTHERS} may now change spec.replicas through scale / {BOTH}")],
         ),
         (
             ("< 5}", "< 6, operations: [create]}"),
@@ -187,49 +162,16 @@ fn each_change_says_who_may_do_what() {
 #[test]
 fn each_example_has_the_verdicts_that_it_claims() {
     for (edit, mentioned) in [
-        (
-            ("users: [bob]", "users: [bob, carol]"),
-            "operator (user carol) may now",
-        ),
-        (
-            ("users: [bob]", "users: ['b*']"),
-            "operator (user b*) may now",
-        ),
-        (
-            ("rules:", "breakGlass: sre\nrules:"),
-            "sre (group sre) may now",
-        ),
-        (
-            ("rules:", "controlPlane: sre\nrules:"),
-            "may now use the control plane's exemptions",
-        ),
-        (
-            ("[shop, bank]", "[shop, bank, zoo]"),
-            "/ every Deployment in namespace zoo",
-        ),
-        (
-            ("  delete: operator", "  delete: operator\n  mode: audit"),
-            "may now delete",
-        ),
-        (
-            ("  delete: operator", "  delete: operator\n  appliesTo: sre"),
-            "anyone but",
-        ),
-        (
-            ("placeholder: low", "placeholder: high"),
-            "to \"high\" on create",
-        ),
-        (
-            (
-                "RollingUpdate]}",
-                "RollingUpdate], reserved: {Recreate: sre}}",
-            ),
-            "anyone but sre",
-        ),
-        (
-            ("placeholder: low", "placeholder: low, required: true"),
-            "may no longer leave out",
-        ),
+        (("users: [bob]", "users: [bob, carol]"), "operator (user carol) may now"),
+        (("users: [bob]", "users: ['b*']"), "operator (user b*) may now"),
+        (("rules:", "breakGlass: sre\nrules:"), "sre (group sre) may now"),
+        (("rules:", "controlPlane: sre\nrules:"), "may now use the control plane's exemptions"),
+        (("[shop, bank]", "[shop, bank, zoo]"), "/ every Deployment in namespace zoo"),
+        (("  delete: operator", "  delete: operator\n  mode: audit"), "may now delete"),
+        (("  delete: operator", "  delete: operator\n  appliesTo: sre"), "anyone but"),
+        (("placeholder: low", "placeholder: high"), "to \"high\" on create"),
+        (("RollingUpdate]}", "RollingUpdate], reserved: {Recreate: sre}}"), "anyone but sre"),
+        (("placeholder: low", "placeholder: low, required: true"), "may no longer leave out"),
         (
             (
                 "  validations:",
@@ -246,10 +188,7 @@ fn each_example_has_the_verdicts_that_it_claims() {
                 .all(|one| one["example"].is_object() || sentence(one).contains("this is false")),
             "{found:#?}"
         );
-        assert!(
-            found.iter().any(|one| sentence(one).contains(mentioned)),
-            "{found:#?}"
-        );
+        assert!(found.iter().any(|one| sentence(one).contains(mentioned)), "{found:#?}");
         // A redacted example cannot be replayed.
         let shown = found
             .iter()
@@ -263,32 +202,22 @@ fn each_example_has_the_verdicts_that_it_claims() {
             });
             let rules = std::fs::read_to_string(project.path(file)).unwrap();
             let rules = rules.replace("object.spec.minReadySeconds < 5", "1 < 5");
-            project.write(
-                "bundle.yaml",
-                project.run_with_input("compile -", rules).code(0).stdout,
-            );
+            project.write("bundle.yaml", project.run_with_input("compile -", rules).code(0).stdout);
             project.write(
                 "cases.yaml",
                 json!({"apiVersion": "fieldfence/v1", "cases": Value::from_iter(cases)})
                     .to_string(),
             );
-            project
-                .run("test cases.yaml --policies bundle.yaml")
-                .code(0);
+            project.run("test cases.yaml --policies bundle.yaml").code(0);
         }
     }
 }
 
 #[test]
 fn the_objects_to_prune_are_listed_in_every_format() {
-    let project = edited(&[(
-        "- {name: maps, resource: configmaps, create: operator}\n",
-        "",
-    )]);
+    let project = edited(&[("- {name: maps, resource: configmaps, create: operator}\n", "")]);
     for format in ["text", "json", "markdown"] {
-        let run = project
-            .run(&format!("diff old.yaml new.yaml --format {format}"))
-            .code(1);
+        let run = project.run(&format!("diff old.yaml new.yaml --format {format}")).code(1);
         run.stdout_has("ValidatingAdmissionPolicyBinding")
             .stdout_has("web.protect.configmaps")
             .stdout_has("fieldfence/bundle=web");
@@ -298,16 +227,11 @@ fn the_objects_to_prune_are_listed_in_every_format() {
 #[test]
 fn secrets_stay_secret_and_markup_stays_text() {
     let project = edited(&[
-        (
-            "{sensitive: true, values: [hunter1, hunter2]}",
-            "{values: [hunter2, hunter3]}",
-        ),
+        ("{sensitive: true, values: [hunter1, hunter2]}", "{values: [hunter2, hunter3]}"),
         ("users: [bob]", "users: [bob, '<b>|x']"),
     ]);
     for format in ["text", "json", "markdown"] {
-        let run = project
-            .run(&format!("diff old.yaml new.yaml --format {format}"))
-            .code(1);
+        let run = project.run(&format!("diff old.yaml new.yaml --format {format}")).code(1);
         let report = run.stdout_has("is no longer sensitive").stdout;
         assert!(!report.contains("hunter"), "{report}");
         assert!(format != "markdown" || !report.contains("<b>"), "{report}");
@@ -325,24 +249,16 @@ fn a_piped_file_finds_its_crds_beside_the_other() {
 
 /// Takes one key or item out of a rule file, at any depth.
 fn drop_something(rng: &mut Rng, value: &mut Value) {
-    let size = value
-        .as_object()
-        .map(|map| map.len())
-        .or(value.as_array().map(Vec::len));
+    let size = value.as_object().map(|map| map.len()).or(value.as_array().map(Vec::len));
     let Some(index) = size.filter(|size| *size > 0).map(|size| rng.usize(..size)) else {
         return;
     };
-    let key = value
-        .as_object()
-        .and_then(|map| map.keys().nth(index).cloned());
+    let key = value.as_object().and_then(|map| map.keys().nth(index).cloned());
     let child = match &key {
         Some(key) => &mut value[key],
         None => &mut value[index],
     };
-    match (
-        key,
-        (child.is_object() || child.is_array()) && rng.u8(..4) > 0,
-    ) {
+    match (key, (child.is_object() || child.is_array()) && rng.u8(..4) > 0) {
         (_, true) => drop_something(rng, child),
         (Some(key), _) => drop(value.as_object_mut().unwrap().remove(&key)),
         (None, _) => drop(value.as_array_mut().unwrap().remove(index)),
@@ -353,9 +269,7 @@ fn drop_something(rng: &mut Rng, value: &mut Value) {
 fn makes_a_parent(old: &RuleFile, new: &RuleFile, request: &Request) -> bool {
     let [old, new] = [old, new].map(|file| {
         let checks = file.fences().flat_map(|(_, fence)| &fence.checks);
-        checks
-            .flat_map(|check| check.demand.paths())
-            .collect::<Vec<_>>()
+        checks.flat_map(|check| check.demand.paths()).collect::<Vec<_>>()
     });
     let dropped = old.into_iter().filter(|path| !new.contains(path));
     let mut parents =
@@ -363,11 +277,7 @@ fn makes_a_parent(old: &RuleFile, new: &RuleFile, request: &Request) -> bool {
     parents.any(|steps| {
         let parent = Path { steps };
         let [before, after] = [&request.old_object, &request.object].map(|object| {
-            object
-                .iter()
-                .flat_map(|one| parent.select(one))
-                .filter(|one| !one.is_null())
-                .count()
+            object.iter().flat_map(|one| parent.select(one)).filter(|one| !one.is_null()).count()
         });
         before != after
     })
@@ -392,11 +302,9 @@ fn whatever_request_two_files_judge_differently_the_diff_has_that_direction() {
         let (diff, new, text) = edits.next()?;
         let mut differs = false;
         for _ in 0..300 {
-            let Ok(request) = derive(
-                &scenario.request(rng),
-                &old.catalog,
-                KubernetesVersion::default(),
-            ) else {
+            let Ok(request) =
+                derive(&scenario.request(rng), &old.catalog, KubernetesVersion::default())
+            else {
                 continue;
             };
             let is_home =
@@ -407,11 +315,7 @@ fn whatever_request_two_files_judge_differently_the_diff_has_that_direction() {
                 && before != after
                 && !makes_a_parent(old, &new, &request)
             {
-                let changes = if before < after {
-                    &diff.tightened
-                } else {
-                    &diff.loosened
-                };
+                let changes = if before < after { &diff.tightened } else { &diff.loosened };
                 assert!(
                     !changes.is_empty(),
                     "seed {seed}\n{}---\n{text}{before:?} to {after:?}: {request:?}",
@@ -421,10 +325,7 @@ fn whatever_request_two_files_judge_differently_the_diff_has_that_direction() {
             }
         }
         let changes = diff.tightened.iter().chain(&diff.loosened);
-        Some((
-            differs,
-            changes.map(|one| one.example.is_some()).collect::<Vec<_>>(),
-        ))
+        Some((differs, changes.map(|one| one.example.is_some()).collect::<Vec<_>>()))
     };
     let (differing, examples): (Vec<_>, Vec<_>) =
         (0..pairs).into_par_iter().filter_map(compare).unzip();

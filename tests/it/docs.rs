@@ -36,11 +36,7 @@ fn the_readme() {
 
 #[test]
 fn the_tutorial() {
-    follow(
-        "docs/tutorial.md",
-        &Project::new(),
-        Release::Newest.start().as_ref(),
-    );
+    follow("docs/tutorial.md", &Project::new(), Release::Newest.start().as_ref());
 }
 
 #[test]
@@ -49,11 +45,7 @@ fn the_pipeline_page() {
     for folder in ["rules", "generated-policies"] {
         copy(&repository(folder), &project.path("released").join(folder));
     }
-    follow(
-        "docs/pipeline.md",
-        &project,
-        Release::Newest.start().as_ref(),
-    );
+    follow("docs/pipeline.md", &project, Release::Newest.start().as_ref());
 }
 
 #[test]
@@ -63,12 +55,7 @@ fn the_qe_page() {
         server.install(&read("rules/crds/ec2nodeclasses.yaml"));
         let class = read("cel-tests/autonode/objects/default.yaml");
         server.install(&class);
-        let status = [
-            "apply",
-            "--server-side",
-            "--subresource=status",
-            "--filename=-",
-        ];
+        let status = ["apply", "--server-side", "--subresource=status", "--filename=-"];
         server.kubectl(&status, &class).unwrap();
         server.install(&read("generated-policies/autonode.yaml"));
     }
@@ -79,10 +66,7 @@ fn the_qe_page() {
 fn the_pages_on_reviews_and_derived_crds() {
     follow("docs/review.md", &autonode(), None);
     follow("docs/crds.md", &autonode(), None);
-    stricter_autonode()
-        .run("crd facade")
-        .code(0)
-        .stdout_has("nodeclasses.nodes.example.com");
+    stricter_autonode().run("crd facade").code(0).stdout_has("nodeclasses.nodes.example.com");
 }
 
 #[test]
@@ -96,10 +80,7 @@ sed -i.old 's/groups: .sre/&, support/' rules/autonode.yaml; fieldfence build ru
     let workflow = parse(&read("docs/examples/workflow.yaml"));
     let steps = workflow["jobs"]["check"]["steps"].as_array().unwrap();
     for script in steps.iter().filter_map(|step| step["run"].as_str()) {
-        let variables = [
-            ("GITHUB_BASE_REF", "main"),
-            ("GITHUB_STEP_SUMMARY", "summary.md"),
-        ];
+        let variables = [("GITHUB_BASE_REF", "main"), ("GITHUB_STEP_SUMMARY", "summary.md")];
         Run::of(shell(script, &project, None).envs(variables)).code(0);
     }
     let summary = fs::read_to_string(project.path("summary.md")).unwrap();
@@ -112,17 +93,11 @@ sed -i.old 's/groups: .sre/&, support/' rules/autonode.yaml; fieldfence build ru
 #[test]
 fn every_command_has_examples_that_parse() {
     let top = Cli::command();
-    let commands = top
-        .get_subcommands()
-        .flat_map(|one| one.get_subcommands().chain([one]));
+    let commands = top.get_subcommands().flat_map(|one| one.get_subcommands().chain([one]));
     for command in commands {
-        let help = command
-            .get_after_help()
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        let (_, examples) = help
-            .split_once("Examples:\n")
-            .unwrap_or_else(|| panic!("`{command}` has no examples"));
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let (_, examples) =
+            help.split_once("Examples:\n").unwrap_or_else(|| panic!("`{command}` has no examples"));
         for example in examples.lines() {
             let call = &example[example.find("fieldfence ").unwrap()..];
             let words = shlex::split(call.split(['|', '>', ')']).next().unwrap()).unwrap();
@@ -134,15 +109,12 @@ fn every_command_has_examples_that_parse() {
 #[test]
 fn make_dist_gives_the_same_archive_for_the_same_files() {
     let archive = |prepare: &str| {
-        let project = packs()
-            .file("Makefile", read("Makefile"))
-            .file("Cargo.toml", read("Cargo.toml"));
+        let project =
+            packs().file("Makefile", read("Makefile")).file("Cargo.toml", read("Cargo.toml"));
         Run::of(&mut shell(prepare, &project, None)).code(0);
         // The gate has tests of its own.
         Run::of(
-            Command::new("make")
-                .args(["dist", "FIELDFENCE=true"])
-                .current_dir(project.path("")),
+            Command::new("make").args(["dist", "FIELDFENCE=true"]).current_dir(project.path("")),
         )
         .code(0);
         let check = "cd dist; $(command -v sha256sum || echo shasum -a 256) -c SHA256SUMS; tar -tzf *.tar.gz";

@@ -55,11 +55,7 @@ fn it_says_what_is_implied_exempt_and_left_open() {
 fn the_most_specific_path_decides() {
     for (path, who, line) in [
         ("spec.replicas", "hpa", json!(16)),
-        (
-            "spec.template.spec.containers[name=app].image",
-            "operator",
-            json!(15),
-        ),
+        ("spec.template.spec.containers[name=app].image", "operator", json!(15)),
         ("spec", "operator", json!(15)),
         ("spec.paused", "anyone", json!(17)),
         ("metadata.ownerReferences", "operator", json!(12)),
@@ -70,13 +66,8 @@ fn the_most_specific_path_decides() {
         for arguments in [format!("'{path}'"), format!("rules/web.yaml '{path}'")] {
             let rule = rule(&arguments);
             let entries = ["protected", "permitted"].map(|list| rule[list].as_array().unwrap());
-            let deciding = entries
-                .into_iter()
-                .flatten()
-                .filter(|one| one["decides"] == true);
-            let deciding: Vec<_> = deciding
-                .map(|one| json!([one["who"], one["line"]]))
-                .collect();
+            let deciding = entries.into_iter().flatten().filter(|one| one["decides"] == true);
+            let deciding: Vec<_> = deciding.map(|one| json!([one["who"], one["line"]])).collect();
             assert_eq!(deciding, [json!([who, line])], "{path}");
         }
     }
@@ -90,20 +81,14 @@ fn a_misspelt_path_or_file_is_refused() {
         .code(2)
         .stdout("")
         .stderr_has("did you mean `spec.replicas`?");
-    project
-        .run("explain rules/wb.yaml")
-        .code(2)
-        .stderr_has("cannot read `rules/wb.yaml`");
+    project.run("explain rules/wb.yaml").code(2).stderr_has("cannot read `rules/wb.yaml`");
 }
 
 #[test]
 fn no_format_shows_a_sensitive_value() {
     for format in ["text", "json", "markdown", "html"] {
         let run = project().run(&format!("explain --format {format}")).code(0);
-        assert!(
-            !run.stdout_has("redacted").stdout.contains("hunter"),
-            "{format}"
-        );
+        assert!(!run.stdout_has("redacted").stdout.contains("hunter"), "{format}");
     }
 }
 
@@ -120,34 +105,22 @@ fn a_broken_file_does_not_stop_the_others() {
 fn a_users_template_is_escaped_for_its_kind() {
     let template = "{{ bundles[0].rules[0].protected[1].because }}";
     let rules = RULES.replace("It is reconciled.", "\"<b>*x*\"");
-    for (name, shown) in [
-        ("own.html.tera", "&lt;b&gt;*x*"),
-        ("own.md", r"&lt;b&gt;\*x\*"),
-        ("own.txt", "<b>*x*"),
-    ] {
-        let project = Project::new()
-            .file("rules/web.yaml", &rules)
-            .file(name, template);
-        project
-            .run(&format!("explain --template {name}"))
-            .code(0)
-            .stdout(shown);
+    for (name, shown) in
+        [("own.html.tera", "&lt;b&gt;*x*"), ("own.md", r"&lt;b&gt;\*x\*"), ("own.txt", "<b>*x*")]
+    {
+        let project = Project::new().file("rules/web.yaml", &rules).file(name, template);
+        project.run(&format!("explain --template {name}")).code(0).stdout(shown);
     }
 }
 
 #[test]
 fn a_users_template_can_extend_ours_and_its_faults_are_placed() {
     let own = r#"{% extends "explain.html" %}{% block title %}Acme{% endblock title %}"#;
-    let project = project()
-        .file("own.html", own)
-        .file("bad.md", "a\n{{ bundels }}\n");
+    let project = project().file("own.html", own).file("bad.md", "a\n{{ bundels }}\n");
     project
         .run("explain --template own.html")
         .code(0)
         .stdout_has("<title>Acme</title>")
         .stdout_has("spec.replicas");
-    project
-        .run("explain --template bad.md")
-        .code(2)
-        .stderr_has("--> bad.md:2:4");
+    project.run("explain --template bad.md").code(2).stderr_has("--> bad.md:2:4");
 }

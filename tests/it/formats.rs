@@ -78,10 +78,7 @@ fn markdown_is_a_test_plan() {
 fn markup_stays_text() {
     let project = project(MARKUP);
     for (commands, formats) in [
-        (
-            &["test --coverage", "build"][..],
-            &["junit", "markdown", "html"][..],
-        ),
+        (&["test --coverage", "build"][..], &["junit", "markdown", "html"][..]),
         (&["explain"], &["markdown", "html"]),
     ] {
         for (command, format) in itertools::iproduct!(commands, formats) {
@@ -91,15 +88,11 @@ fn markup_stays_text() {
                 assert!(!page.contains(active), "{active} in {command}:\n{page}");
             }
             // Inside `<pre>`, Markdown has no effect.
-            let parts = page
-                .split("<pre>")
-                .map(|part| part.rsplit("</pre>").next().unwrap());
+            let parts = page.split("<pre>").map(|part| part.rsplit("</pre>").next().unwrap());
             let prose: String = parts.collect();
             match *format {
                 "markdown" => assert!(
-                    ["[a](b)", "**c**", "`d`", "; | "]
-                        .iter()
-                        .all(|one| !prose.contains(one)),
+                    ["[a](b)", "**c**", "`d`", "; | "].iter().all(|one| !prose.contains(one)),
                     "{prose}"
                 ),
                 "junit" => assert!(!page.contains('\u{ffff}')),
@@ -117,10 +110,7 @@ fn sarif_places_rule_errors() {
         let run = project.run(&format!("{command} --format sarif")).code(2);
         let log: Value = serde_json::from_str(&run.stdout).unwrap();
         let result = &log["runs"][0]["results"][0];
-        assert_eq!(
-            result["ruleId"],
-            log["runs"][0]["tool"]["driver"]["rules"][0]["id"]
-        );
+        assert_eq!(result["ruleId"], log["runs"][0]["tool"]["driver"]["rules"][0]["id"]);
         assert_eq!(
             result["locations"][0]["physicalLocation"],
             json!({
@@ -134,14 +124,8 @@ fn sarif_places_rule_errors() {
 #[test]
 fn sarif_has_failed_cases_and_is_empty_for_sound_rules() {
     let project = project("wrong");
-    project
-        .run("build --format sarif")
-        .code(1)
-        .stdout_has("\"failed-case\"");
-    project
-        .run("compile --format sarif")
-        .code(0)
-        .stdout_has("\"results\": []");
+    project.run("build --format sarif").code(1).stdout_has("\"failed-case\"");
+    project.run("compile --format sarif").code(0).stdout_has("\"results\": []");
 }
 
 #[test]

@@ -17,30 +17,16 @@ use crate::{
 #[test]
 fn a_new_project_builds_and_its_files_name_their_schemas() {
     let project = Project::new();
-    project
-        .run("init")
-        .code(0)
-        .stdout_has("created  rules/deployments.yaml\n");
-    project
-        .run("build")
-        .code(0)
-        .stdout_has("generated-policies/deployments.yaml");
+    project.run("init").code(0).stdout_has("created  rules/deployments.yaml\n");
+    project.run("build").code(0).stdout_has("generated-policies/deployments.yaml");
     project.run("test").code(0);
-    for (file, kind) in [
-        ("rules/deployments.yaml", "rules"),
-        ("cel-tests/deployments/cases.yaml", "fixtures"),
-    ] {
+    for (file, kind) in
+        [("rules/deployments.yaml", "rules"), ("cel-tests/deployments/cases.yaml", "fixtures")]
+    {
         let text = fs::read_to_string(project.path(file)).unwrap();
-        let link = text
-            .lines()
-            .next()
-            .unwrap()
-            .strip_prefix("# yaml-language-server: $schema=");
+        let link = text.lines().next().unwrap().strip_prefix("# yaml-language-server: $schema=");
         let schema = fs::read_to_string(project.path(file).with_file_name(link.unwrap())).unwrap();
-        project
-            .run(&format!("schema {kind}"))
-            .code(0)
-            .stdout(&schema);
+        project.run(&format!("schema {kind}")).code(0).stdout(&schema);
     }
 }
 
@@ -48,9 +34,7 @@ fn a_new_project_builds_and_its_files_name_their_schemas() {
 fn every_built_in_kind_and_a_crd_make_a_bundle_that_builds() {
     let project = Project::new().file("gadgets.yaml", read("tests/data/crd/gadgets.yaml"));
     project.run("init gadgets.yaml").code(0);
-    project
-        .run_with_input("init - --name piped", read("rules/crds/nodepools.yaml"))
-        .code(0);
+    project.run_with_input("init - --name piped", read("rules/crds/nodepools.yaml")).code(0);
     project.run("init ConfigMap --name by-kind").code(0);
     for (number, resource) in Catalog::builtin().resources().enumerate() {
         let run = project.run(&format!("init {} --name n{number}", resource.name()));
@@ -65,27 +49,12 @@ fn every_built_in_kind_and_a_crd_make_a_bundle_that_builds() {
 #[test]
 fn nothing_is_overwritten_and_a_refusal_leaves_nothing() {
     let project = Project::new().file("cel-tests/pods/cases.yaml", "mine");
-    project
-        .run("init pods")
-        .code(2)
-        .stderr_has("`cel-tests/pods/cases.yaml` exists already");
-    project
-        .run("init pods --name ../out")
-        .code(2)
-        .stderr_has("cannot name a bundle");
-    project
-        .run("init podz")
-        .code(2)
-        .stderr_has("did you mean `pods`?");
-    project
-        .run("init missing.yaml")
-        .code(2)
-        .stderr_has("cannot read `missing.yaml`");
+    project.run("init pods").code(2).stderr_has("`cel-tests/pods/cases.yaml` exists already");
+    project.run("init pods --name ../out").code(2).stderr_has("cannot name a bundle");
+    project.run("init podz").code(2).stderr_has("did you mean `pods`?");
+    project.run("init missing.yaml").code(2).stderr_has("cannot read `missing.yaml`");
     assert_eq!(fs::read_dir(project.path("")).unwrap().count(), 1);
-    assert_eq!(
-        fs::read_to_string(project.path("cel-tests/pods/cases.yaml")).unwrap(),
-        "mine"
-    );
+    assert_eq!(fs::read_to_string(project.path("cel-tests/pods/cases.yaml")).unwrap(), "mine");
 }
 
 #[test]
@@ -93,10 +62,7 @@ fn one_of_several_crds_must_be_chosen() {
     let project = Project::new()
         .file("crds/a.yaml", read("tests/data/crd/gadgets.yaml"))
         .file("crds/b.yaml", read("rules/crds/nodepools.yaml"));
-    project
-        .run("init crds/")
-        .code(2)
-        .stderr_has("`gadgets.example.com`, `nodepools.karpenter.sh`");
+    project.run("init crds/").code(2).stderr_has("`gadgets.example.com`, `nodepools.karpenter.sh`");
     project
         .run("init gadgets --crds crds")
         .code(0)
@@ -117,15 +83,8 @@ fn the_schema_describes_exactly_the_keys_that_are_read() {
         (part("facade"), &FACADE_KEYS),
     ] {
         let properties = described["properties"].as_object().unwrap();
-        assert_eq!(
-            properties.keys().collect_vec(),
-            keys.iter().sorted().collect_vec()
-        );
-        assert!(
-            properties
-                .values()
-                .all(|one| one["description"].is_string())
-        );
+        assert_eq!(properties.keys().collect_vec(), keys.iter().sorted().collect_vec());
+        assert!(properties.values().all(|one| one["description"].is_string()));
     }
 }
 
@@ -142,35 +101,19 @@ fn fits(value: &Value, schema: &Value, root: &Value) -> bool {
     };
     let entries = || value.as_object().into_iter().flatten();
     let holds = |(keyword, operand): (&String, &Value)| match keyword.as_str() {
-        "$ref" => fits(
-            value,
-            root.pointer(&operand.as_str().unwrap()[1..]).unwrap(),
-            root,
-        ),
+        "$ref" => fits(value, root.pointer(&operand.as_str().unwrap()[1..]).unwrap(), root),
         "type" => list(operand).contains(&kind.into()),
         "enum" | "const" => list(operand).contains(value),
         "allOf" => list(operand).iter().all(|one| fits(value, one, root)),
         "anyOf" => list(operand).iter().any(|one| fits(value, one, root)),
-        "required" => list(operand)
-            .iter()
-            .all(|name| entries().any(|(key, _)| name == key)),
-        "items" => value
-            .as_array()
-            .into_iter()
-            .flatten()
-            .all(|item| fits(item, operand, root)),
+        "required" => list(operand).iter().all(|name| entries().any(|(key, _)| name == key)),
+        "items" => value.as_array().into_iter().flatten().all(|item| fits(item, operand, root)),
         "additionalProperties" => entries().all(|(key, child)| {
-            fits(
-                child,
-                schema["properties"].get(key).unwrap_or(operand),
-                root,
-            )
+            fits(child, schema["properties"].get(key).unwrap_or(operand), root)
         }),
         _ => true,
     };
-    schema
-        .as_object()
-        .is_some_and(|keywords| keywords.iter().all(holds))
+    schema.as_object().is_some_and(|keywords| keywords.iter().all(holds))
 }
 
 #[test]
@@ -178,21 +121,12 @@ fn the_packs_and_the_cookbook_fit_the_schema_and_mistakes_do_not() {
     let schema = json_schema().unwrap();
     let packs = PACKS.map(|pack| read(&format!("rules/{pack}.yaml")));
     let examples = yaml_blocks("docs/cookbook.md").into_iter();
-    for text in packs
-        .iter()
-        .cloned()
-        .chain(examples.filter(|text| text.contains("\nrules:")))
-    {
+    for text in packs.iter().cloned().chain(examples.filter(|text| text.contains("\nrules:"))) {
         assert!(fits(&parse(&text), &schema, &schema), "{text}");
     }
-    for (sound, faulty) in [
-        ("owner:", "ownr:"),
-        ("sensitive: true", "sensitive: 1"),
-        ("  resource:", "  #"),
-    ] {
-        assert!(
-            !fits(&parse(&packs[0].replace(sound, faulty)), &schema, &schema),
-            "{faulty}"
-        );
+    for (sound, faulty) in
+        [("owner:", "ownr:"), ("sensitive: true", "sensitive: 1"), ("  resource:", "  #")]
+    {
+        assert!(!fits(&parse(&packs[0].replace(sound, faulty)), &schema, &schema), "{faulty}");
     }
 }

@@ -10,10 +10,7 @@ use crate::support::server::upstream_crds;
 fn the_committed_bundles_are_current_and_pass_their_fixtures() {
     let run = packs().run("build --check").code(0);
     for pack in PACKS {
-        assert!(
-            run.stdout
-                .contains(&format!("current  generated-policies/{pack}.yaml"))
-        );
+        assert!(run.stdout.contains(&format!("current  generated-policies/{pack}.yaml")));
     }
 }
 
@@ -41,10 +38,7 @@ fn each_part_of_the_language_does_what_its_cases_expect() {
 #[test]
 fn a_patch_to_a_workload_is_checked_offline() {
     let blocks = yaml_blocks("docs/packs.md");
-    let case = blocks
-        .iter()
-        .find(|block| block.contains("cases:"))
-        .unwrap();
+    let case = blocks.iter().find(|block| block.contains("cases:")).unwrap();
     let saved = read("cel-tests/workload-overrides/objects/server.yaml");
     let project = packs().file("server.yaml", saved);
     project.run_with_input("test -", case).code(0);

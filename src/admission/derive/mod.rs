@@ -48,18 +48,9 @@ pub fn derive(
     };
     let door = route(client, addressed, resource, served)?;
     let user = requester(client);
-    let context = Context {
-        catalog,
-        resource,
-        version: served,
-        user: &user,
-        minor: version.minor().into(),
-    };
-    let Objects {
-        object,
-        old_object,
-        parent,
-    } = Objects::of(client, door, &context)?;
+    let context =
+        Context { catalog, resource, version: served, user: &user, minor: version.minor().into() };
+    let Objects { object, old_object, parent } = Objects::of(client, door, &context)?;
 
     let target = parent.as_ref().or(old_object.as_ref()).or(object.as_ref());
     let target = target.unwrap_or(&Value::Null);
@@ -91,8 +82,7 @@ fn addressed(client: &ClientRequest) -> Result<&Object, Diagnostic> {
     let target = client.target();
     let sent = client.object.as_ref();
     let sent = sent.filter(|sent| Some(sent.kind()) == target.map(Object::kind));
-    sent.or(target)
-        .ok_or_else(|| Diagnostic::new("a request needs an `object` or an `oldObject`"))
+    sent.or(target).ok_or_else(|| Diagnostic::new("a request needs an `object` or an `oldObject`"))
 }
 
 /// The subresource, once it is clear that the server has the URL.
@@ -107,25 +97,15 @@ fn route<'a>(
         let message = format!("`{}` is not served in `{}`", resource.name(), version.name);
         return Err(refuse("apiVersion", message));
     }
-    if let Some(named) = client
-        .resource
-        .as_ref()
-        .filter(|named| **named != resource.name())
-    {
-        let message = format!(
-            "this kind's `resource` is `{}`, not `{named}`",
-            resource.name()
-        );
+    if let Some(named) = client.resource.as_ref().filter(|named| **named != resource.name()) {
+        let message = format!("this kind's `resource` is `{}`, not `{named}`", resource.name());
         return Err(refuse("kind", message));
     }
     let Some(subresource) = client.subresource.as_deref() else {
         let verb = client.operation.as_str();
         return match resource.has_verb(verb) {
             true => Ok(None),
-            false => Err(refuse(
-                "kind",
-                format!("`{}` has no `{verb}`", resource.name()),
-            )),
+            false => Err(refuse("kind", format!("`{}` has no `{verb}`", resource.name()))),
         };
     };
     version.door(subresource).map(Some).ok_or_else(|| {
@@ -135,9 +115,7 @@ fn route<'a>(
             names => format!("admission sees {names}"),
         };
         let message = format!("`{}` has no subresource `{subresource}`", resource.name());
-        refuse("kind", message)
-            .help(help)
-            .suggest(subresource, known())
+        refuse("kind", message).help(help).suggest(subresource, known())
     })
 }
 

@@ -39,16 +39,9 @@ impl Objects {
             None if client.operation == Verb::Update => {
                 let update = |new: &mut Value| object::update(new, &old, door, context);
                 let new = updated(client, &old, context.version.schema(), update)?;
-                Ok(Self {
-                    object: Some(new),
-                    old_object: Some(old),
-                    parent: None,
-                })
+                Ok(Self { object: Some(new), old_object: Some(old), parent: None })
             }
-            None => Ok(Self {
-                old_object: Some(old),
-                ..Self::default()
-            }),
+            None => Ok(Self { old_object: Some(old), ..Self::default() }),
         }
     }
 
@@ -65,22 +58,16 @@ impl Objects {
         }
         let old_scale = object::scale(&parent, door);
         let object = match (&old_scale, door.schema()) {
-            (Some(old), Some(schema)) => updated(client, old, schema, |new| {
-                object::update_scale(new, old, door)
-            })?,
+            (Some(old), Some(schema)) => {
+                updated(client, old, schema, |new| object::update_scale(new, old, door))?
+            }
             _ if door.carries == Carries::Connect => options::connection(sent, door)?,
             _ => {
                 let empty = Object::new(json!({}), parent_place.clone());
-                prepared(sent.unwrap_or(&empty), |new| {
-                    object::carried(new, door, &parent)
-                })?
+                prepared(sent.unwrap_or(&empty), |new| object::carried(new, door, &parent))?
             }
         };
-        Ok(Self {
-            object: Some(object),
-            old_object: old_scale,
-            parent: Some(parent),
-        })
+        Ok(Self { object: Some(object), old_object: old_scale, parent: Some(parent) })
     }
 }
 
@@ -93,16 +80,11 @@ fn prepared(sent: &Object, prepare: impl Fn(&mut Value) -> Checked) -> Result<Va
 fn stored(given: &Object, context: &Context) -> Result<Value, Underived> {
     let (written, wanted) = (given.api_version(), context.version);
     let mut versions = context.resource.versions.iter();
-    let version = versions
-        .find(|one| one.api_version() == written)
-        .ok_or_else(|| {
-            let message = format!("`{}` has no `{written}`", context.resource.name());
-            given.place.key("apiVersion").problem(message)
-        })?;
-    let as_written = Context {
-        version,
-        ..*context
-    };
+    let version = versions.find(|one| one.api_version() == written).ok_or_else(|| {
+        let message = format!("`{}` has no `{written}`", context.resource.name());
+        given.place.key("apiVersion").problem(message)
+    })?;
+    let as_written = Context { version, ..*context };
     let mut old = prepared(given, |value| object::stored(value, &as_written))?;
     if version.name != wanted.name {
         if context.resource.conversion != Conversion::None {
@@ -136,9 +118,6 @@ fn updated(
         None if !schema.is_builtin() => PatchType::Merge,
         Some(fixture::PatchType::Strategic) | None => PatchType::Strategic,
     };
-    let mut new = located(
-        object::patch(old, &patch.value, patch_type, schema),
-        &patch.place,
-    )?;
+    let mut new = located(object::patch(old, &patch.value, patch_type, schema), &patch.place)?;
     located(prepare(&mut new), &patch.place).map(|()| new)
 }

@@ -36,12 +36,7 @@ pub fn options_of(verb: Verb, chosen: Option<&Value>, dry_run: bool) -> Option<V
         Verb::Delete | Verb::DeleteCollection => "DeleteOptions",
         Verb::Connect => return None,
     };
-    let mut options = Value::Object(
-        chosen
-            .and_then(Value::as_object)
-            .cloned()
-            .unwrap_or_default(),
-    );
+    let mut options = Value::Object(chosen.and_then(Value::as_object).cloned().unwrap_or_default());
     options["apiVersion"] = "meta.k8s.io/v1".into();
     options["kind"] = kind.into();
     if dry_run {
@@ -52,17 +47,12 @@ pub fn options_of(verb: Verb, chosen: Option<&Value>, dry_run: bool) -> Option<V
 
 /// The server settles it before admission. A Pod that runs nowhere needs none.
 fn grace_period(pod: &Value, options: &Value) -> Value {
-    let has_ended = matches!(
-        pod["status"]["phase"].as_str(),
-        Some("Failed" | "Succeeded")
-    );
+    let has_ended = matches!(pod["status"]["phase"].as_str(), Some("Failed" | "Succeeded"));
     if has_ended || pod["spec"].get("nodeName").is_none() {
         return 0.into();
     }
     let asked = options.get("gracePeriodSeconds");
-    asked
-        .unwrap_or(&pod["spec"]["terminationGracePeriodSeconds"])
-        .clone()
+    asked.unwrap_or(&pod["spec"]["terminationGracePeriodSeconds"]).clone()
 }
 
 /// What exec, attach, portforward and proxy take between them. The schemas have none of these kinds.

@@ -31,10 +31,7 @@ pub fn assume_resource(
     let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
     let sibling = catalog.group(group).find(|resource| resource.kind == kind);
     if let Some(resource) = sibling.filter(|resource| resource.is_custom()) {
-        let message = format!(
-            "the CRD of `{}` has no version `{version}`",
-            resource.name()
-        );
+        let message = format!("the CRD of `{}` has no version `{version}`", resource.name());
         let versions = resource.versions.iter().map(|one| one.api_version());
         let problem = object.place.key("apiVersion").problem(message);
         return Err(problem.suggest(api_version, versions).into());
@@ -46,10 +43,8 @@ pub fn assume_resource(
     }
 
     let subresource = client.subresource.as_deref();
-    let plural = client
-        .resource
-        .as_deref()
-        .and_then(|name| name.strip_suffix(group)?.strip_suffix('.'));
+    let plural =
+        client.resource.as_deref().and_then(|name| name.strip_suffix(group)?.strip_suffix('.'));
     if let (Some(plural), None, None | Some("status")) = (plural, sibling, subresource) {
         let crd = json!({
             "apiVersion": "apiextensions.k8s.io/v1",

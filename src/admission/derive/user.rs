@@ -19,14 +19,7 @@ pub fn requester(client: &ClientRequest) -> User {
     }
     let is_anonymous =
         username == "system:anonymous" || client.groups.iter().any(|one| one == UNAUTHENTICATED);
-    added.push(
-        if is_anonymous {
-            UNAUTHENTICATED
-        } else {
-            AUTHENTICATED
-        }
-        .to_owned(),
-    );
+    added.push(if is_anonymous { UNAUTHENTICATED } else { AUTHENTICATED }.to_owned());
     added.retain(|group| !client.groups.contains(group));
     User {
         username: username.to_owned(),

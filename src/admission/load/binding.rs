@@ -13,11 +13,8 @@ use crate::{
     yaml::Place,
 };
 
-const ACTIONS: [(&str, Action); 3] = [
-    ("Deny", Action::Deny),
-    ("Warn", Action::Warn),
-    ("Audit", Action::Audit),
-];
+const ACTIONS: [(&str, Action); 3] =
+    [("Deny", Action::Deny), ("Warn", Action::Warn), ("Audit", Action::Audit)];
 
 impl Checks {
     pub fn binding(
@@ -33,10 +30,8 @@ impl Checks {
             name,
             policy,
             actions: self.actions(spec.validation_actions.unwrap_or_default(), &place),
-            criteria: self.criteria(
-                spec.match_resources.unwrap_or_default(),
-                &place.key("matchResources"),
-            ),
+            criteria: self
+                .criteria(spec.match_resources.unwrap_or_default(), &place.key("matchResources")),
             param_ref: (spec.param_ref).map(|one| self.param_ref(one, &place.key("paramRef"))),
         }
     }
@@ -51,9 +46,7 @@ impl Checks {
             .filter_map(|(word, place)| self.word(Some(&word), &place, &ACTIONS))
             .collect();
         if actions.contains(&Action::Deny) && actions.contains(&Action::Warn) {
-            let problem = spec
-                .key(KEY)
-                .key_problem("`Deny` and `Warn` exclude each other");
+            let problem = spec.key(KEY).key_problem("`Deny` and `Warn` exclude each other");
             self.refuse(problem.help("a denial shows the message already"));
         }
         actions

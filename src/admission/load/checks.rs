@@ -110,10 +110,7 @@ impl Checks {
         self.labels(&labels, &place.key("matchLabels"));
         let mut requirements: Vec<_> = labels
             .into_iter()
-            .map(|(key, value)| Requirement {
-                key,
-                test: Test::In(vec![value]),
-            })
+            .map(|(key, value)| Requirement { key, test: Test::In(vec![value]) })
             .collect();
         for (one, place) in items(selector.match_expressions, place, "matchExpressions") {
             self.name(&one.key, Spelling::Qualified, &place, "key");
@@ -125,11 +122,7 @@ impl Checks {
 
     fn test(&mut self, operator: &str, values: Vec<String>, place: &Place) -> Option<Test> {
         for (index, value) in values.iter().enumerate() {
-            self.spelling(
-                value,
-                Spelling::LabelValue,
-                &place.key("values").index(index),
-            );
+            self.spelling(value, Spelling::LabelValue, &place.key("values").index(index));
         }
         let has_values = !values.is_empty();
         let operators = [

@@ -21,11 +21,8 @@ const OPERATIONS: [(&str, &[Operation]); 5] = {
     ]
 };
 
-const SCOPES: [(&str, Scope); 3] = [
-    ("Cluster", Scope::Cluster),
-    ("Namespaced", Scope::Namespaced),
-    ("*", Scope::Any),
-];
+const SCOPES: [(&str, Scope); 3] =
+    [("Cluster", Scope::Cluster), ("Namespaced", Scope::Namespaced), ("*", Scope::Any)];
 
 impl Checks {
     pub fn criteria(&mut self, written: api::MatchResources, place: &Place) -> Criteria {
@@ -84,9 +81,7 @@ impl Checks {
         if list.is_empty() {
             self.missing(rule, key);
         } else if list.len() > 1 && list.iter().any(|item| item == "*") {
-            let problem = rule
-                .key(key)
-                .key_problem(format!("`*` must stand alone in `{key}`"));
+            let problem = rule.key(key).key_problem(format!("`*` must stand alone in `{key}`"));
             self.refuse(problem);
         }
         list
@@ -121,9 +116,6 @@ impl Checks {
                 wildcards.push(one);
             }
         }
-        written
-            .iter()
-            .map(|one| ResourcePattern::new(one))
-            .collect()
+        written.iter().map(|one| ResourcePattern::new(one)).collect()
     }
 }

@@ -24,10 +24,7 @@ impl Expressions {
         checks: &mut Checks,
     ) -> Option<Expression> {
         if site.expression.trim().is_empty() {
-            checks.refuse(
-                site.place
-                    .key_problem(format!("the {site} has no expression")),
-            );
+            checks.refuse(site.place.key_problem(format!("the {site} has no expression")));
             return None;
         }
         let expect = match site.role {
@@ -56,10 +53,7 @@ impl Expressions {
         self.reads_namespace |=
             program.reads(Input::NamespaceObject) && site.role != Role::MatchCondition;
         self.sites.push(site);
-        Some(Expression {
-            program,
-            site: self.sites.len() - 1,
-        })
+        Some(Expression { program, site: self.sites.len() - 1 })
     }
 
     /// A site that selects the field, a match condition if one does. To list its name is not to read it.
@@ -87,13 +81,7 @@ impl Site {
             Role::AuditAnnotation => "valueExpression",
             _ => "expression",
         };
-        Self {
-            role,
-            index,
-            name: None,
-            expression,
-            place: item.key(key),
-        }
+        Self { role, index, name: None, expression, place: item.key(key) }
     }
 
     pub(super) fn named(mut self, name: &str) -> Self {

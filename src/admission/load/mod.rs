@@ -24,9 +24,8 @@ impl Policies {
         let (mut policies, mut bindings) = (Vec::new(), Vec::new());
         for Object { value, place } in without_repeats(objects, &mut checks) {
             if value["apiVersion"] != API_VERSION {
-                let problem = place
-                    .key("apiVersion")
-                    .problem("the server does not serve this `apiVersion`");
+                let problem =
+                    place.key("apiVersion").problem("the server does not serve this `apiVersion`");
                 checks.refuse(problem.help(format!("use `{API_VERSION}`")));
             } else if value["kind"] == POLICY {
                 let written = checks.problems.keep(yaml::decode(value, place));
@@ -74,8 +73,5 @@ fn without_repeats<'a>(objects: &'a [Object], checks: &mut Checks) -> Vec<&'a Ob
         }
         std::ptr::eq(first, object)
     };
-    objects
-        .iter()
-        .filter(|object| Policies::takes(object) && is_first(object))
-        .collect()
+    objects.iter().filter(|object| Policies::takes(object) && is_first(object)).collect()
 }

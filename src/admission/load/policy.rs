@@ -77,15 +77,11 @@ impl Checks {
             &[("Fail", false), ("Ignore", true)],
         );
 
-        let plain = Environment::new(version)
-            .with_params(param_kind.is_some())
-            .with_authorizer(true);
+        let plain =
+            Environment::new(version).with_params(param_kind.is_some()).with_authorizer(true);
         let mut with_variables = plain.clone();
-        let mut reader = SpecReader {
-            checks: self,
-            place: &place,
-            expressions: Expressions::default(),
-        };
+        let mut reader =
+            SpecReader { checks: self, place: &place, expressions: Expressions::default() };
         Policy {
             variables: reader.variables(spec.variables, &mut with_variables),
             conditions: reader.conditions(spec.match_conditions.unwrap_or_default(), &plain),
@@ -134,11 +130,7 @@ impl Checks {
         }
         let kind = written.kind.unwrap_or_default();
         self.name(&kind.to_lowercase(), Spelling::DnsLabel, place, "kind");
-        GroupVersionKind {
-            group: group.to_owned(),
-            version: version.to_owned(),
-            kind,
-        }
+        GroupVersionKind { group: group.to_owned(), version: version.to_owned(), kind }
     }
 }
 
@@ -157,16 +149,13 @@ impl SpecReader<'_> {
         for (index, (variable, place)) in items(written, self.place, "variables").enumerate() {
             let name = variable.name;
             if !is_identifier(&name) {
-                let problem = place
-                    .key("name")
-                    .problem(format!("`{name}` is not a CEL identifier"));
+                let problem =
+                    place.key("name").problem(format!("`{name}` is not a CEL identifier"));
                 let help = "use letters, digits and `_`, and none of CEL's reserved words";
                 self.checks.refuse(problem.help(help));
             }
             let site = Site::new(Role::Variable, index, variable.expression, &place);
-            let program = self
-                .compile(site.named(&name), environment)
-                .map(|one| one.program);
+            let program = self.compile(site.named(&name), environment).map(|one| one.program);
             environment.declare_variable(&name, program.as_ref());
             if let Some(program) = program {
                 variables.push(&name, program);
@@ -181,14 +170,12 @@ impl SpecReader<'_> {
         environment: &Environment,
     ) -> Vec<Expression> {
         const KEY: &str = "matchConditions";
-        self.checks
-            .at_most(written.len(), MOST_CONDITIONS, self.place, KEY);
+        self.checks.at_most(written.len(), MOST_CONDITIONS, self.place, KEY);
         let names = written.iter().map(|one| &one.name);
         (self.checks).distinct(names, |index| self.place.key(KEY).index(index).key("name"));
         let mut conditions = Vec::new();
         for (index, (one, place)) in items(Some(written), self.place, KEY).enumerate() {
-            self.checks
-                .name(&one.name, Spelling::Qualified, &place, "name");
+            self.checks.name(&one.name, Spelling::Qualified, &place, "name");
             let site = Site::new(Role::MatchCondition, index, one.expression, &place);
             conditions.extend(self.compile(site.named(&one.name), environment));
         }
@@ -226,8 +213,7 @@ impl SpecReader<'_> {
     fn message(&mut self, written: &str, place: &Place) -> String {
         let message = written.trim();
         if message.is_empty() {
-            self.checks
-                .refuse(place.problem("a `message` must not be blank"));
+            self.checks.refuse(place.problem("a `message` must not be blank"));
         } else if message.contains(['\n', '\r']) {
             let problem = place.problem("a `message` must not contain line breaks");
             self.checks.refuse(problem.help("fold it with `>-`"));
@@ -241,15 +227,13 @@ impl SpecReader<'_> {
         environment: &Environment,
     ) -> Vec<Expression> {
         const KEY: &str = "auditAnnotations";
-        self.checks
-            .at_most(written.len(), MOST_ANNOTATIONS, self.place, KEY);
+        self.checks.at_most(written.len(), MOST_ANNOTATIONS, self.place, KEY);
         let keys = written.iter().map(|one| &one.key);
         (self.checks).distinct(keys, |index| self.place.key(KEY).index(index).key("key"));
         let mut annotations = Vec::new();
         for (index, (one, place)) in items(Some(written), self.place, KEY).enumerate() {
             // The policy's name becomes the prefix, so the key can have none of its own.
-            self.checks
-                .name(&one.key, Spelling::LabelValue, &place, "key");
+            self.checks.name(&one.key, Spelling::LabelValue, &place, "key");
             let site = Site::new(Role::AuditAnnotation, index, one.value_expression, &place);
             if site.expression.trim().len() > LONGEST_VALUE_EXPRESSION {
                 self.checks.refuse(site.place.key_problem(format!(

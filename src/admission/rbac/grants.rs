@@ -58,32 +58,20 @@ impl Grants {
     pub fn add(&mut self, object: &Value, place: &Place) -> Result<(), Diagnostics> {
         let written =
             Written::deserialize(object).map_err(|error| place.problem(error.to_string()))?;
-        let metadata = |key| {
-            object["metadata"][key]
-                .as_str()
-                .unwrap_or_default()
-                .to_owned()
-        };
+        let metadata = |key| object["metadata"][key].as_str().unwrap_or_default().to_owned();
         let key = (metadata("namespace"), metadata("name"));
         let mut checks = Checks::default();
         if let Some(role) = written.role_ref {
             let subjects = written.subjects.unwrap_or_default();
             self.bindings.insert(key, Binding { role, subjects });
         } else {
-            let selectors = written
-                .aggregation_rule
-                .and_then(|rule| rule.cluster_role_selectors);
+            let selectors = written.aggregation_rule.and_then(|rule| rule.cluster_role_selectors);
             let place = place.key("aggregationRule").key("clusterRoleSelectors");
             let read = |(index, selector)| checks.selector(Some(selector), &place.index(index));
             let role = Role {
                 labelled: json!({"metadata": {"labels": object["metadata"]["labels"]}}),
                 rules: written.rules.unwrap_or_default(),
-                aggregates: selectors
-                    .into_iter()
-                    .flatten()
-                    .enumerate()
-                    .map(read)
-                    .collect(),
+                aggregates: selectors.into_iter().flatten().enumerate().map(read).collect(),
             };
             self.roles.insert(key, role);
         }
@@ -110,12 +98,7 @@ impl<'a> Layers<'a> {
                     binding.role.kind.to_lowercase(),
                     binding.role.name
                 )),
-                Some(role)
-                    if self
-                        .rules(role)
-                        .iter()
-                        .any(|rule| allows(rule, verb, access)) =>
-                {
+                Some(role) if self.rules(role).iter().any(|rule| allows(rule, verb, access)) => {
                     return Decision {
                         allowed: true,
                         reason: allowed_by(scope, name, &binding.role, subject),
@@ -130,10 +113,7 @@ impl<'a> Layers<'a> {
             [only] => format!("RBAC: {only}"),
             several => format!("RBAC: [{}]", several.join(", ")),
         };
-        Decision {
-            reason,
-            ..Decision::default()
-        }
+        Decision { reason, ..Decision::default() }
     }
 
     fn within<T: 'a>(
@@ -168,10 +148,7 @@ impl<'a> Layers<'a> {
                 continue;
             }
             for (_, other) in self.within("", |grants| &grants.roles) {
-                if role
-                    .aggregates
-                    .iter()
-                    .any(|one| one.selects(&other.labelled))
+                if role.aggregates.iter().any(|one| one.selects(&other.labelled))
                     && !reached.iter().any(|known| std::ptr::eq(*known, other))
                 {
                     reached.push(other);
@@ -207,9 +184,7 @@ fn allows(rule: &PolicyRule, verb: &str, access: &Access) -> bool {
             Access::Resource(resource) => {
                 let names = list(&rule.resource_names);
                 includes(list(&rule.api_groups), &resource.group)
-                    && list(&rule.resources)
-                        .iter()
-                        .any(|one| covers(one, resource))
+                    && list(&rule.resources).iter().any(|one| covers(one, resource))
                     && (names.is_empty() || names.contains(&resource.name))
             }
         }
@@ -234,17 +209,10 @@ fn allowed_by(scope: &str, name: &str, role: &RoleRef, subject: &Subject) -> Str
     };
     let who = match subject.kind.as_str() {
         "ServiceAccount" => {
-            format!(
-                "{}/{}",
-                subject.name,
-                subject.namespace.as_deref().unwrap_or(scope)
-            )
+            format!("{}/{}", subject.name, subject.namespace.as_deref().unwrap_or(scope))
         }
         _ => subject.name.clone(),
     };
     let (kind, role) = (&role.kind, &role.name);
-    format!(
-        "RBAC: allowed by {binding} of {kind} {role:?} to {} {who:?}",
-        subject.kind
-    )
+    format!("RBAC: allowed by {binding} of {kind} {role:?} to {} {who:?}", subject.kind)
 }

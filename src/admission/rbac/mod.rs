@@ -30,10 +30,7 @@ impl Authorizer for Rbac<'_> {
     fn authorize(&self, user: &User, verb: &str, access: &Access) -> Result<Decision, String> {
         let is_in = |group: &str| user.groups.iter().any(|one| one == group);
         if is_in("system:masters") {
-            return Ok(Decision {
-                allowed: true,
-                ..Decision::default()
-            });
+            return Ok(Decision { allowed: true, ..Decision::default() });
         }
         let ask = |built_in: &Grants| Layers([self.given, built_in]).decide(user, verb, access);
         let decision = match self.version {
@@ -44,10 +41,7 @@ impl Authorizer for Rbac<'_> {
                 .ok_or_else(|| format!("the answer depends on the built-in roles of {between}"))?,
         };
         if !decision.allowed && self.is_the_request(user, verb, access) {
-            return Ok(Decision {
-                allowed: true,
-                ..decision
-            });
+            return Ok(Decision { allowed: true, ..decision });
         }
         if !decision.allowed && is_in("system:nodes") && user.username.starts_with("system:node:") {
             return Err("what a node may do depends on the Pods that are bound to it".to_owned());

@@ -130,10 +130,7 @@ fn fields(object: &str) -> Vec<(&'static [&'static str], Type)> {
             (&["finalizers"], Type::list(String)),
         ],
         SPEC => vec![(&["finalizers"], Type::list(String))],
-        STATUS => vec![
-            (&["phase"], String),
-            (&["conditions"], Type::list(Named(CONDITION))),
-        ],
+        STATUS => vec![(&["phase"], String), (&["conditions"], Type::list(Named(CONDITION)))],
         CONDITION => vec![
             (&["type", "status", "reason", "message"], String),
             (&["lastTransitionTime"], Timestamp),

@@ -52,10 +52,7 @@ fn format_call(id: u64, call: &Call, version: KubernetesVersion) -> Result<(), P
     let (template, entries) = match (version.minor(), &template.kind, &list.kind) {
         (31.., Kind::Literal(Value::String(template)), Kind::List(entries)) => (template, entries),
         (31, kind, _) if !matches!(kind, Kind::Literal(_)) => {
-            return Err(Problem::at(
-                id,
-                "Kubernetes 1.31 can format only a string literal",
-            ));
+            return Err(Problem::at(id, "Kubernetes 1.31 can format only a string literal"));
         }
         _ => return Ok(()),
     };
@@ -84,9 +81,9 @@ fn format_argument(clause: Clause, node: &Node) -> Result<(), Problem> {
         return Err(Problem::at(node.id, clause.refusal(node.type_.name())));
     }
     match &node.kind {
-        Kind::List(entries) | Kind::Map(entries) => entries
-            .iter()
-            .try_for_each(|entry| format_argument(clause, &entry.node)),
+        Kind::List(entries) | Kind::Map(entries) => {
+            entries.iter().try_for_each(|entry| format_argument(clause, &entry.node))
+        }
         _ => Ok(()),
     }
 }

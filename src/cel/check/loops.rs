@@ -21,28 +21,17 @@ impl Checker<'_> {
             let help = "use `hasValue()` and `value()`, or move it into a variable".to_owned();
             self.report(Problem::at(loop_.range.id, message).help(Some(help)));
         }
-        if loop_
-            .key
-            .iter()
-            .chain([&loop_.name])
-            .any(|name| name == "__result__")
-        {
+        if loop_.key.iter().chain([&loop_.name]).any(|name| name == "__result__") {
             let message = "iteration variable overwrites accumulator variable";
             self.report(Problem::at(loop_.range.id, message));
         }
         let (key, item) = self.bound_types(loop_);
         let (depth, outer_locals) = (self.depth, self.locals.len());
         if let Some(name) = &loop_.key {
-            let local = Local {
-                depth,
-                is_key: true,
-            };
+            let local = Local { depth, is_key: true };
             self.locals.push((name.clone(), local, key.clone()));
         }
-        let local = Local {
-            depth,
-            is_key: false,
-        };
+        let local = Local { depth, is_key: false };
         self.locals.push((loop_.name.clone(), local, item));
         self.depth += 1;
         if let Some(filter) = &mut loop_.filter {
@@ -75,10 +64,7 @@ impl Checker<'_> {
                     "expression of type '{range}' cannot be range of a comprehension \
                      (must be list, map, or dynamic)"
                 );
-                (
-                    self.report(Problem::at(loop_.range.id, message)),
-                    Type::Error,
-                )
+                (self.report(Problem::at(loop_.range.id, message)), Type::Error)
             }
         }
     }
@@ -119,8 +105,5 @@ fn has_open_type(node: &mut Node, first_parameter: usize) -> bool {
         if !matches!(loop_.macro_, Macro::All | Macro::Exists | Macro::ExistsOne));
     starts_empty
         || is_open(&node.type_, first_parameter)
-        || node
-            .children()
-            .into_iter()
-            .any(|child| has_open_type(child, first_parameter))
+        || node.children().into_iter().any(|child| has_open_type(child, first_parameter))
 }

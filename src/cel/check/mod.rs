@@ -61,11 +61,9 @@ impl Checker<'_> {
             Kind::Literal(value) => literal_type(value),
             Kind::Name(name) => self.undeclared(id, name),
             Kind::Input(_) | Kind::Local(_) => return,
-            Kind::Select {
-                operand,
-                field,
-                selection,
-            } => self.select(id, operand, field, *selection),
+            Kind::Select { operand, field, selection } => {
+                self.select(id, operand, field, *selection)
+            }
             Kind::Call(call) => self.call(id, call),
             Kind::List(entries) => {
                 let mut item = None;
@@ -150,11 +148,9 @@ impl Checker<'_> {
         let type_ = match (&entry.node.type_, entry.optional) {
             (Type::Optional(value), true) => (**value).clone(),
             (type_, false) | (type_ @ Type::Error, true) => type_.clone(),
-            (type_, true) => self.report(mismatch(
-                entry.node.id,
-                &Type::optional(type_.clone()),
-                type_,
-            )),
+            (type_, true) => {
+                self.report(mismatch(entry.node.id, &Type::optional(type_.clone()), type_))
+            }
         };
         *common = Some(match common.take() {
             None => type_,
@@ -194,10 +190,7 @@ fn literal_type(value: &Value) -> Type {
 }
 
 fn mismatch(id: u64, expected: &Type, found: &Type) -> Problem {
-    Problem::at(
-        id,
-        format!("expected type '{expected}' but found '{found}'"),
-    )
+    Problem::at(id, format!("expected type '{expected}' but found '{found}'"))
 }
 
 fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {

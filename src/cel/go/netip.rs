@@ -67,10 +67,7 @@ fn ipv6_fault(text: &str) -> Option<String> {
         let after = rest.trim_start_matches(|character: char| character.is_ascii_hexdigit());
         match rest.len() - after.len() {
             0 => {
-                return at(
-                    "each colon-separated field must have at least one digit",
-                    rest,
-                );
+                return at("each colon-separated field must have at least one digit", rest);
             }
             5.. => return at("each group must have 4 or less digits", rest),
             _ => {}

@@ -28,9 +28,7 @@ pub fn scientific(number: f64, width: usize, times: &str) -> Result<String, Fail
         let (digits, exponent) = split_exponent(&plain).unwrap_or_default();
         let sign = if exponent < 0 { "⁻" } else { "" };
         let exponent = format!("{:02}", exponent.abs());
-        let raised = exponent
-            .bytes()
-            .map(|digit| RAISED[usize::from(digit - b'0')]);
+        let raised = exponent.bytes().map(|digit| RAISED[usize::from(digit - b'0')]);
         format!("{digits}{times}10{sign}{}", raised.format(""))
     });
     Ok(format!("{text:>width$}"))
@@ -39,9 +37,7 @@ pub fn scientific(number: f64, width: usize, times: &str) -> Result<String, Fail
 fn check(digits: usize) -> Result<(), Failure> {
     match digits <= MOST_DIGITS {
         true => Ok(()),
-        false => Err(Failure::Unsupported(format!(
-            "a precision is over {MOST_DIGITS}"
-        ))),
+        false => Err(Failure::Unsupported(format!("a precision is over {MOST_DIGITS}"))),
     }
 }
 

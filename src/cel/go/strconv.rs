@@ -16,14 +16,10 @@ pub fn format_float(number: f64) -> String {
     };
     if (-4..6).contains(&exponent) {
         let plain = number.to_string();
-        let places = plain
-            .split_once('.')
-            .map_or(0, |(_, fraction)| fraction.len());
+        let places = plain.split_once('.').map_or(0, |(_, fraction)| fraction.len());
         return rounded_to_even(number, plain, format!("{number:.places$}"));
     }
-    let places = digits
-        .split_once('.')
-        .map_or(0, |(_, fraction)| fraction.len());
+    let places = digits.split_once('.').map_or(0, |(_, fraction)| fraction.len());
     let text = rounded_to_even(number, shortest, format!("{number:.places$e}"));
     let digits = text.split('e').next().unwrap_or_default();
     format!("{digits}e{exponent:+03}")
@@ -31,11 +27,7 @@ pub fn format_float(number: f64) -> String {
 
 /// Of two shortest spellings that are equally near, Rust takes the greater and Go the even one.
 fn rounded_to_even(number: f64, shortest: String, even: String) -> String {
-    if even.parse() == Ok(number) {
-        even
-    } else {
-        shortest
-    }
+    if even.parse() == Ok(number) { even } else { shortest }
 }
 
 pub fn split_exponent(scientific: &str) -> Option<(&str, i32)> {
@@ -45,10 +37,7 @@ pub fn split_exponent(scientific: &str) -> Option<(&str, i32)> {
 
 /// `None` if Go refuses the text.
 pub fn parse_float(text: &str) -> Result<Option<f64>, Failure> {
-    let unsigned = text
-        .strip_prefix(['+', '-'])
-        .unwrap_or(text)
-        .to_ascii_lowercase();
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text).to_ascii_lowercase();
     if unsigned.starts_with("0x") && unsigned.contains('p') {
         return Err(Failure::unsupported("a double is written in hexadecimal"));
     }
@@ -75,13 +64,12 @@ pub fn parse_uint(text: &str) -> Result<u64, String> {
 }
 
 fn parse_integer<T: FromStr<Err = ParseIntError>>(function: &str, text: &str) -> Result<T, String> {
-    text.parse()
-        .map_err(|error: ParseIntError| match error.kind() {
-            IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
-                number_error(function, text, "value out of range")
-            }
-            _ => number_error(function, text, "invalid syntax"),
-        })
+    text.parse().map_err(|error: ParseIntError| match error.kind() {
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
+            number_error(function, text, "value out of range")
+        }
+        _ => number_error(function, text, "invalid syntax"),
+    })
 }
 
 fn number_error(function: &str, text: &str, cause: &str) -> String {

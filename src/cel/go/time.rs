@@ -56,9 +56,7 @@ pub fn parse_duration(text: &str) -> Option<i64> {
         let part = (number(fraction)? as f64 * (unit as f64 / scale)) as i128;
         total = total.checked_add(i128::from(number(whole)?) * i128::from(unit) + part)?;
         if rest.is_empty() {
-            return (if text.starts_with('-') { -total } else { total })
-                .try_into()
-                .ok();
+            return (if text.starts_with('-') { -total } else { total }).try_into().ok();
         }
     }
 }
@@ -81,16 +79,10 @@ impl Timestamp {
         let mut rest = text;
         let mut number = |lengths: RangeInclusive<usize>, then: &str| {
             let (digits, after) = split_digits(rest);
-            rest = after
-                .strip_prefix(then)
-                .filter(|_| lengths.contains(&digits.len()))?;
+            rest = after.strip_prefix(then).filter(|_| lengths.contains(&digits.len()))?;
             digits.parse::<u32>().ok()
         };
-        let (year, month, day) = (
-            number(4..=4, "-")?,
-            number(2..=2, "-")?,
-            number(2..=2, "T")?,
-        );
+        let (year, month, day) = (number(4..=4, "-")?, number(2..=2, "-")?, number(2..=2, "T")?);
         let (hour, minute, second) = (number(1..=2, ":")?, number(2..=2, ":")?, number(2..=2, "")?);
         let (nanosecond, zone) = match rest.strip_prefix(['.', ',']).map(split_digits) {
             Some(("", _)) => return None,
@@ -138,16 +130,12 @@ impl Timestamp {
         const START_OF_2100: i64 = 4_102_444_800;
         match name {
             "" | "UTC" => Ok(self.utc.naive_utc()),
-            "Local" => Err(Failure::unsupported(
-                "the server's own time zone is not known",
-            )),
+            "Local" => Err(Failure::unsupported("the server's own time zone is not known")),
             _ if name.contains("..") || name.starts_with(['/', '\\']) => {
                 Err("time: invalid location name".into())
             }
             _ => {
-                let zone: Tz = name
-                    .parse()
-                    .map_err(|_| format!("unknown time zone {name}"))?;
+                let zone: Tz = name.parse().map_err(|_| format!("unknown time zone {name}"))?;
                 match self.utc.timestamp() < START_OF_2100 {
                     true => Ok(self.utc.with_timezone(&zone).naive_local()),
                     false => Err(Failure::unsupported("time zones are known only until 2100")),
@@ -169,11 +157,7 @@ fn parse_offset(zone: &str) -> Option<i16> {
     };
     let (hours, minutes) = zone.strip_prefix(['+', '-'])?.split_once(':')?;
     let offset = two_digits(hours, 24)? * 60 + two_digits(minutes, 60)?;
-    Some(if zone.starts_with('-') {
-        -offset
-    } else {
-        offset
-    })
+    Some(if zone.starts_with('-') { -offset } else { offset })
 }
 
 /// RFC 3339, with no trailing zeros in the fraction.
@@ -181,10 +165,7 @@ impl fmt::Display for Timestamp {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let local = self.utc.naive_utc() + TimeDelta::minutes(self.offset.into());
         let digits = local.format("%Y-%m-%dT%H:%M:%S%.9f").to_string();
-        let digits = digits
-            .trim_start_matches('+')
-            .trim_end_matches('0')
-            .trim_end_matches('.');
+        let digits = digits.trim_start_matches('+').trim_end_matches('0').trim_end_matches('.');
         let (hours, minutes) = (self.offset.abs() / 60, self.offset.abs() % 60);
         match self.offset {
             0 => write!(formatter, "{digits}Z"),

@@ -8,18 +8,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 use super::strconv::{quote, quote_bytes};
 use crate::cel::failure::{Failure, known};
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~');
-const ESCAPED_IN_USER: &AsciiSet = &RESERVED
-    .remove(b'$')
-    .remove(b'&')
-    .remove(b'+')
-    .remove(b',')
-    .remove(b';')
-    .remove(b'=');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const ESCAPED_IN_USER: &AsciiSet =
+    &RESERVED.remove(b'$').remove(b'&').remove(b'+').remove(b',').remove(b';').remove(b'=');
 const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED_IN_USER.remove(b'/').remove(b':').remove(b'@');
 
 /// Besides letters and digits.
@@ -62,19 +53,13 @@ impl Url {
             _ if text.starts_with(':') => return Err("missing protocol scheme".into()),
             _ => {}
         }
-        let (scheme, rest) = text
-            .split_once(':')
-            .filter(|(scheme, _)| is_scheme(scheme))
-            .unwrap_or(("", text));
+        let (scheme, rest) =
+            text.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", text));
         let (mut path, query) = match rest.split_once('?') {
             Some((path, query)) => (path, Some(query.to_owned())),
             None => (rest, None),
         };
-        let mut url = Self {
-            scheme: scheme.to_ascii_lowercase(),
-            query,
-            ..Self::default()
-        };
+        let mut url = Self { scheme: scheme.to_ascii_lowercase(), query, ..Self::default() };
         if text == "*" {
             url.escaped_path = text.to_owned();
             return Ok(url);
@@ -119,12 +104,10 @@ impl Url {
     pub fn query_pairs(&self) -> impl Iterator<Item = (Vec<u8>, Vec<u8>)> {
         let pairs = self.query.as_deref().unwrap_or("").split('&');
         let decode = |text: &str| unescape(&text.replace('+', " ")).ok();
-        pairs
-            .filter(|pair| !pair.is_empty() && !pair.contains(';'))
-            .filter_map(move |pair| {
-                let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-                Some((decode(key)?, decode(value)?))
-            })
+        pairs.filter(|pair| !pair.is_empty() && !pair.contains(';')).filter_map(move |pair| {
+            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+            Some((decode(key)?, decode(value)?))
+        })
     }
 }
 
@@ -148,8 +131,7 @@ fn refusal(text: &str, cause: &str) -> Failure {
 }
 
 fn is_plain(text: &str, marks: &[u8]) -> bool {
-    text.bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte))
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte))
 }
 
 fn is_scheme(text: &str) -> bool {
@@ -216,10 +198,7 @@ fn check_host(text: &str, is_zone: bool) -> Result<(), String> {
         if byte == b'%' {
             check_escape(&text.as_bytes()[index..], may_be_escaped)?;
         } else if byte.is_ascii() && !is_plain(byte) {
-            return Err(format!(
-                "invalid character {} in host name",
-                quote_bytes(&[byte])
-            ));
+            return Err(format!("invalid character {} in host name", quote_bytes(&[byte])));
         }
     }
     Ok(())

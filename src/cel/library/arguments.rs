@@ -33,9 +33,7 @@ impl<'s, 'a> Arguments<'s, 'a> {
 
     /// For a last argument that only some overloads have.
     pub fn int_if_given(self, position: usize) -> Result<Option<i64>, Failure> {
-        (position < self.0.len())
-            .then(|| self.int(position))
-            .transpose()
+        (position < self.0.len()).then(|| self.int(position)).transpose()
     }
 
     pub fn list(self, position: usize) -> Result<&'s List<'a>, Failure> {

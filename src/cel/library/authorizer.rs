@@ -34,12 +34,7 @@ pub struct Question<'a> {
 
 impl<'a> Question<'a> {
     pub fn about_user(authorizer: &'a dyn Authorizer, request: &'a Request) -> Self {
-        Self {
-            authorizer,
-            requester: &request.user,
-            account: None,
-            access: None,
-        }
+        Self { authorizer, requester: &request.user, account: None, access: None }
     }
 
     pub fn about_resource(authorizer: &'a dyn Authorizer, request: &'a Request) -> Self {
@@ -50,10 +45,7 @@ impl<'a> Question<'a> {
             namespace: request.namespace.clone().unwrap_or_default(),
             name: request.name.clone().unwrap_or_default(),
         };
-        Self {
-            access: Some(Access::Resource(access)),
-            ..Self::about_user(authorizer, request)
-        }
+        Self { access: Some(Access::Resource(access)), ..Self::about_user(authorizer, request) }
     }
 
     pub fn type_(&self) -> Type {
@@ -88,12 +80,7 @@ impl fmt::Debug for Question<'_> {
 }
 
 pub(super) fn declare(library: &mut Library) {
-    library.method(
-        "serviceAccount",
-        [AUTHORIZER, TEXT, TEXT],
-        AUTHORIZER,
-        service_account,
-    );
+    library.method("serviceAccount", [AUTHORIZER, TEXT, TEXT], AUTHORIZER, service_account);
     library.method("path", [AUTHORIZER, TEXT], PATH_CHECK, |both| {
         require_text(both, "path")?;
         ask(both, Access::Path(both.text(1)?.to_owned()))
@@ -106,12 +93,8 @@ pub(super) fn declare(library: &mut Library) {
         narrow(both, |access| &mut access.resource)
     });
     let details: [(_, Run); 3] = [
-        ("subresource", |both| {
-            narrow(both, |access| &mut access.subresource)
-        }),
-        ("namespace", |both| {
-            narrow(both, |access| &mut access.namespace)
-        }),
+        ("subresource", |both| narrow(both, |access| &mut access.subresource)),
+        ("namespace", |both| narrow(both, |access| &mut access.namespace)),
         ("name", |both| narrow(both, |access| &mut access.name)),
     ];
     for (name, run) in details {
@@ -122,9 +105,8 @@ pub(super) fn declare(library: &mut Library) {
             .method("check", [receiver, TEXT], DECISION, check)
             .strictly_costs(|_, _| CHECK_COST);
     }
-    library.method("allowed", [DECISION], Bool, |one| {
-        Ok(argument!(one, 0, Decision)?.allowed.into())
-    });
+    library
+        .method("allowed", [DECISION], Bool, |one| Ok(argument!(one, 0, Decision)?.allowed.into()));
     library.method("reason", [DECISION], TEXT, |one| {
         Ok(argument!(one, 0, Decision)?.reason.as_str().into())
     });
@@ -132,20 +114,14 @@ pub(super) fn declare(library: &mut Library) {
         Ok(argument!(one, 0, Decision)?.error.is_some().into())
     });
     library.method("error", [DECISION], TEXT, |one| {
-        Ok(argument!(one, 0, Decision)?
-            .error
-            .as_deref()
-            .unwrap_or("")
-            .into())
+        Ok(argument!(one, 0, Decision)?.error.as_deref().unwrap_or("").into())
     });
 
     // RBAC pays no heed to selectors.
     library.since(32);
     for name in ["fieldSelector", "labelSelector"] {
         library
-            .method(name, [RESOURCE_CHECK, TEXT], RESOURCE_CHECK, |both| {
-                Ok(both[0].clone())
-            })
+            .method(name, [RESOURCE_CHECK, TEXT], RESOURCE_CHECK, |both| Ok(both[0].clone()))
             .strictly_costs(|both, _| selector_cost(cost::size(&both[1])));
     }
 }
@@ -204,12 +180,7 @@ fn service_account<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
 fn check<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
     let question = argument!(both, 0, Question)?;
     let user = question.account.as_ref().unwrap_or(question.requester);
-    let access = question
-        .access
-        .as_ref()
-        .ok_or_else(Failure::no_such_overload)?;
+    let access = question.access.as_ref().ok_or_else(Failure::no_such_overload)?;
     let decision = question.authorizer.authorize(user, both.text(1)?, access);
-    Ok(Value::Decision(Arc::new(
-        decision.map_err(Failure::Unsupported)?,
-    )))
+    Ok(Value::Decision(Arc::new(decision.map_err(Failure::Unsupported)?)))
 }

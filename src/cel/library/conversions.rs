@@ -9,10 +9,8 @@ use crate::cel::value::Value;
 
 /// The server makes these conversions of a constant when it compiles the policy.
 pub fn is_conversion(name: &str) -> bool {
-    matches!(
-        name,
-        "bool" | "bytes" | "double" | "int" | "uint" | "string"
-    ) || matches!(name, "duration" | "timestamp" | "dyn" | "type")
+    matches!(name, "bool" | "bytes" | "double" | "int" | "uint" | "string")
+        || matches!(name, "duration" | "timestamp" | "dyn" | "type")
 }
 
 pub(super) fn declare(library: &mut Library) {
@@ -20,19 +18,9 @@ pub(super) fn declare(library: &mut Library) {
         ("bool", Bool, to_bool, &[String]),
         ("bytes", Bytes, to_bytes, &[String]),
         ("double", Double, to_double, &[Int, Uint, String]),
-        (
-            "int",
-            Int,
-            to_int,
-            &[Uint, Double, String, Duration, Timestamp],
-        ),
+        ("int", Int, to_int, &[Uint, Double, String, Duration, Timestamp]),
         ("uint", Uint, to_uint, &[Int, Double, String]),
-        (
-            "string",
-            String,
-            to_string,
-            &[Bool, Int, Uint, Double, Bytes, Duration, Timestamp],
-        ),
+        ("string", String, to_string, &[Bool, Int, Uint, Double, Bytes, Duration, Timestamp]),
         ("duration", Duration, to_duration, &[Int, String]),
         ("timestamp", Timestamp, to_timestamp, &[Int, String]),
     ];
@@ -47,18 +35,11 @@ pub(super) fn declare(library: &mut Library) {
         }
     }
     library.function("dyn", [A], Type::Dyn, same);
-    library.function("type", [A], Type::of(A), |value| {
-        Ok(Value::Type(value[0].type_name()))
-    });
+    library.function("type", [A], Type::of(A), |value| Ok(Value::Type(value[0].type_name())));
 }
 
 fn cannot_convert(value: &Value, target: Type) -> Failure {
-    format!(
-        "type conversion error from '{}' to '{}'",
-        value.type_name(),
-        target.name()
-    )
-    .into()
+    format!("type conversion error from '{}' to '{}'", value.type_name(), target.name()).into()
 }
 
 fn to_bool<'a>(value: Arguments<'_, 'a>) -> Outcome<'a> {
@@ -78,9 +59,7 @@ fn to_double<'a>(value: Arguments<'_, 'a>) -> Outcome<'a> {
         Value::String(text) => strconv::parse_float(text)?,
         other => other.as_double(),
     };
-    number
-        .map(Value::Double)
-        .ok_or_else(|| cannot_convert(&value[0], Double))
+    number.map(Value::Double).ok_or_else(|| cannot_convert(&value[0], Double))
 }
 
 fn to_int<'a>(value: Arguments<'_, 'a>) -> Outcome<'a> {
@@ -89,32 +68,21 @@ fn to_int<'a>(value: Arguments<'_, 'a>) -> Outcome<'a> {
         Value::Double(number) => (number.abs() < i64::MAX as f64).then_some(*number as i64),
         Value::Duration(nanoseconds) => Some(*nanoseconds),
         Value::Timestamp(time) => Some(time.utc.timestamp()),
-        other => Some(
-            value
-                .text(0)?
-                .parse()
-                .map_err(|_| cannot_convert(other, Int))?,
-        ),
+        other => Some(value.text(0)?.parse().map_err(|_| cannot_convert(other, Int))?),
     };
-    number
-        .map(Value::Int)
-        .ok_or_else(|| "integer overflow".into())
+    number.map(Value::Int).ok_or_else(|| "integer overflow".into())
 }
 
 fn to_uint<'a>(value: Arguments<'_, 'a>) -> Outcome<'a> {
     let number = match &value[0] {
         Value::Int(number) => u64::try_from(*number).ok(),
-        Value::Double(number) => (0.0..u64::MAX as f64)
-            .contains(number)
-            .then_some(*number as u64),
+        Value::Double(number) => (0.0..u64::MAX as f64).contains(number).then_some(*number as u64),
         other => {
             let number = strconv::parse_uint(value.text(0)?);
             Some(number.map_err(|_| cannot_convert(other, Uint))?)
         }
     };
-    number
-        .map(Value::Uint)
-        .ok_or_else(|| "unsigned integer overflow".into())
+    number.map(Value::Uint).ok_or_else(|| "unsigned integer overflow".into())
 }
 
 fn to_string<'a>(value: Arguments<'_, 'a>) -> Outcome<'a> {
@@ -136,9 +104,7 @@ pub fn text_of(value: &Value) -> Result<std::string::String, Failure> {
 /// The server declares `duration(int)`, but it always fails.
 fn to_duration<'a>(value: Arguments<'_, 'a>) -> Outcome<'a> {
     let duration = value.text(0).ok().and_then(time::parse_duration);
-    duration
-        .map(Value::Duration)
-        .ok_or_else(|| cannot_convert(&value[0], Duration))
+    duration.map(Value::Duration).ok_or_else(|| cannot_convert(&value[0], Duration))
 }
 
 fn to_timestamp<'a>(value: Arguments<'_, 'a>) -> Outcome<'a> {

@@ -87,10 +87,9 @@ pub fn traverse_first(arguments: Arguments, _: Option<&Value>) -> u64 {
             Value::String(text) => (text.len() as f64 * 0.1) as u64,
             Value::Bytes(bytes) => (bytes.len() as f64 * 0.1) as u64,
             Value::List(list) => list.iter().map(|item| traverse(&item)).sum(),
-            Value::Map(map) => map
-                .iter()
-                .map(|(key, value)| traverse(&key) + traverse(&value))
-                .sum(),
+            Value::Map(map) => {
+                map.iter().map(|(key, value)| traverse(&key) + traverse(&value)).sum()
+            }
             _ => 1,
         }
     }

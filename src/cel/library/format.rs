@@ -89,9 +89,7 @@ impl Clause {
             b'o' => Self::Octal,
             other => {
                 let other = char::from(other);
-                return Err(unparsed(format!(
-                    "unrecognized formatting clause \"{other}\""
-                )));
+                return Err(unparsed(format!("unrecognized formatting clause \"{other}\"")));
             }
         };
         Ok((clause, &rest[1..]))
@@ -159,9 +157,9 @@ impl Clause {
             (Self::Binary, Value::Bool(truth)) => u8::from(*truth).to_string(),
             (Self::Binary, _) => signed(|number| format!("{number:b}"))?,
             (Self::Octal, _) => signed(|number| format!("{number:o}"))?,
-            (Self::Hexadecimal { upper: true }, _) => Self::Hexadecimal { upper: false }
-                .apply(value, times)?
-                .to_uppercase(),
+            (Self::Hexadecimal { upper: true }, _) => {
+                Self::Hexadecimal { upper: false }.apply(value, times)?.to_uppercase()
+            }
             (Self::Hexadecimal { .. }, Value::String(text)) => pairs(text.as_bytes()),
             (Self::Hexadecimal { .. }, Value::Bytes(bytes)) => pairs(bytes),
             (Self::Hexadecimal { .. }, _) => signed(|number| format!("{number:x}"))?,
@@ -188,9 +186,7 @@ fn format<'a>(both: Arguments<'_, 'a>, times: &str) -> Outcome<'a> {
         match piece {
             Piece::Text(text) => formatted += text,
             Piece::Clause(clause) => {
-                let value = values
-                    .next()
-                    .ok_or_else(|| format!("index {count} out of range"))?;
+                let value = values.next().ok_or_else(|| format!("index {count} out of range"))?;
                 formatted += &clause?.apply(&value, times)?;
             }
         }

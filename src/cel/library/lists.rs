@@ -10,49 +10,29 @@ use crate::cel::value::{List, Value};
 
 pub(super) fn declare(library: &mut Library) {
     let mut method = |name, parameters: &[Type], result, run: Run| {
-        library
-            .method(name, parameters, result, run)
-            .strictly_costs(cost::traverse_first);
+        library.method(name, parameters, result, run).strictly_costs(cost::traverse_first);
     };
     for item in [Int, Uint, Double, Bool, Duration, Timestamp, String, Bytes] {
         let list = [Type::list(item.clone())];
         method("isSorted", &list, Bool, is_sorted);
-        method("min", &list, item.clone(), |list| {
-            extreme(list, "min", Ordering::Greater)
-        });
-        method("max", &list, item, |list| {
-            extreme(list, "max", Ordering::Less)
-        });
+        method("min", &list, item.clone(), |list| extreme(list, "min", Ordering::Greater));
+        method("max", &list, item, |list| extreme(list, "max", Ordering::Less));
     }
-    method("sum", &[Type::list(Int)], Int, |list| {
-        sum(list, Value::Int(0))
-    });
-    method("sum", &[Type::list(Uint)], Uint, |list| {
-        sum(list, Value::Uint(0))
-    });
-    method("sum", &[Type::list(Double)], Double, |list| {
-        sum(list, Value::Double(0.0))
-    });
-    method("sum", &[Type::list(Duration)], Duration, |list| {
-        sum(list, Value::Duration(0))
-    });
+    method("sum", &[Type::list(Int)], Int, |list| sum(list, Value::Int(0)));
+    method("sum", &[Type::list(Uint)], Uint, |list| sum(list, Value::Uint(0)));
+    method("sum", &[Type::list(Double)], Double, |list| sum(list, Value::Double(0.0)));
+    method("sum", &[Type::list(Duration)], Duration, |list| sum(list, Value::Duration(0)));
     method("indexOf", &[Type::list(A), A], Int, |both| {
         position(both.list(0)?, both.list(0)?.iter().enumerate(), &both[1])
     });
     method("lastIndexOf", &[Type::list(A), A], Int, |both| {
-        position(
-            both.list(0)?,
-            both.list(0)?.iter().enumerate().rev(),
-            &both[1],
-        )
+        position(both.list(0)?, both.list(0)?.iter().enumerate().rev(), &both[1])
     });
 
     let lists = || [Type::list(A), Type::list(A)];
     library
         .function("sets.contains", lists(), Bool, |both| {
-            Ok(has_any(both.list(0)?, both.list(1)?, false)
-                .map(|lacks| !lacks)?
-                .into())
+            Ok(has_any(both.list(0)?, both.list(1)?, false).map(|lacks| !lacks)?.into())
         })
         .costs(|both, _| 1 + pairs(both));
     library
@@ -76,9 +56,7 @@ fn pairs(both: Arguments) -> u64 {
 fn has_any<'a>(list: &List<'a>, items: &List<'a>, present: bool) -> Result<bool, Failure> {
     // Past the limit the answer is thrown away, so do not work for it.
     if list.len() as u64 * items.len() as u64 > cost::COST_LIMIT {
-        return Err(Failure::unsupported(
-            "two lists are too long to compare as sets",
-        ));
+        return Err(Failure::unsupported("two lists are too long to compare as sets"));
     }
     for item in items.iter() {
         if list.contains(&item)? == present {
@@ -110,25 +88,15 @@ fn is_sorted<'a>(list: Arguments<'_, 'a>) -> Outcome<'a> {
 
 fn extreme<'a>(list: Arguments<'_, 'a>, name: &str, worse: Ordering) -> Outcome<'a> {
     let mut items = list.list(0)?.iter().map(orderable);
-    let first = items
-        .next()
-        .ok_or_else(|| format!("{name} called on empty list"))??;
+    let first = items.next().ok_or_else(|| format!("{name} called on empty list"))??;
     items.try_fold(first, |best, item| {
-        item.map(|item| {
-            if best.order(&item) == Some(worse) {
-                item
-            } else {
-                best
-            }
-        })
+        item.map(|item| if best.order(&item) == Some(worse) { item } else { best })
     })
 }
 
 fn sum<'a>(list: Arguments<'_, 'a>, zero: Value<'a>) -> Outcome<'a> {
     let mut items = list.list(0)?.iter();
-    items.try_fold(zero, |total, item| {
-        operators::add(Arguments(&[total, item]))
-    })
+    items.try_fold(zero, |total, item| operators::add(Arguments(&[total, item])))
 }
 
 fn position<'a>(

@@ -116,9 +116,8 @@ mod tests {
     fn the_differential_test_calls_every_function() {
         let grammar = include_str!("../../../tests/data/cel/grammar.txt");
         let functions = super::names().filter(|name| name.starts_with(char::is_alphabetic));
-        let uncalled: Vec<_> = functions
-            .filter(|name| !grammar.contains(&format!("{name}(")))
-            .collect();
+        let uncalled: Vec<_> =
+            functions.filter(|name| !grammar.contains(&format!("{name}("))).collect();
         assert_eq!(uncalled, [""; 0]);
     }
 }

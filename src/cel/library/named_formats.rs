@@ -59,32 +59,23 @@ pub(super) fn declare(library: &mut Library) {
     for (format, run) in FORMATS {
         library.function(format.name, [], FORMAT, *run);
     }
-    library.function(
-        "format.named",
-        [Type::String],
-        Type::optional(FORMAT),
-        |name| {
-            let name = format!("format.{}", name.text(0)?);
-            let found = FORMATS.iter().find(|(format, _)| format.name == name);
-            Ok(Value::optional(
-                found.map(|(format, _)| Value::Format(format)),
-            ))
-        },
-    );
+    library.function("format.named", [Type::String], Type::optional(FORMAT), |name| {
+        let name = format!("format.{}", name.text(0)?);
+        let found = FORMATS.iter().find(|(format, _)| format.name == name);
+        Ok(Value::optional(found.map(|(format, _)| Value::Format(format))))
+    });
     let complaints = Type::optional(Type::list(Type::String));
-    library
-        .method("validate", [FORMAT, Type::String], complaints, validate)
-        .strictly_costs(|both, _| match both[0] {
+    library.method("validate", [FORMAT, Type::String], complaints, validate).strictly_costs(
+        |both, _| match both[0] {
             Value::Format(format) => cost::search(&both[1], format.size),
             _ => 1,
-        });
+        },
+    );
 }
 
 fn validate<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
     let complaints = (argument!(both, 0, Format)?.complaints)(both.text(1)?)?;
-    Ok(Value::optional(
-        (!complaints.is_empty()).then(|| complaints.into_iter().collect()),
-    ))
+    Ok(Value::optional((!complaints.is_empty()).then(|| complaints.into_iter().collect())))
 }
 
 type Pattern = LazyLock<Option<Regex>>;
@@ -203,10 +194,7 @@ fn completed(prefix: &str) -> String {
 
 fn qualified_name(text: &str) -> Vec<String> {
     let about = |part: &str, complaints: Vec<String>| -> Vec<String> {
-        complaints
-            .iter()
-            .map(|complaint| format!("{part} part {complaint}"))
-            .collect()
+        complaints.iter().map(|complaint| format!("{part} part {complaint}")).collect()
     };
     let (prefix, name) = match text.split_once('/') {
         None => (Vec::new(), text),
@@ -220,11 +208,7 @@ fn qualified_name(text: &str) -> Vec<String> {
         Some(("", name)) => (unless(false, "must be non-empty"), name),
         Some((prefix, name)) => (subdomain(prefix), name),
     };
-    let name = [
-        unless(!name.is_empty(), "must be non-empty"),
-        NAME_PART.complaints(name),
-    ]
-    .concat();
+    let name = [unless(!name.is_empty(), "must be non-empty"), NAME_PART.complaints(name)].concat();
     [about("prefix", prefix), about("name", name)].concat()
 }
 

@@ -22,20 +22,12 @@ pub(super) fn declare(library: &mut Library) {
     library.since(SINCE);
     let parsers: [(_, Type, Run); 4] = [
         ("ip", IP, |text| Ok(Value::Ip(parse_ip(text.text(0)?)?))),
-        ("isIP", Bool, |text| {
-            Ok(parse_ip(text.text(0)?).is_ok().into())
-        }),
-        ("cidr", CIDR, |text| {
-            Ok(Value::Cidr(parse_cidr(text.text(0)?)?))
-        }),
-        ("isCIDR", Bool, |text| {
-            Ok(parse_cidr(text.text(0)?).is_ok().into())
-        }),
+        ("isIP", Bool, |text| Ok(parse_ip(text.text(0)?).is_ok().into())),
+        ("cidr", CIDR, |text| Ok(Value::Cidr(parse_cidr(text.text(0)?)?))),
+        ("isCIDR", Bool, |text| Ok(parse_cidr(text.text(0)?).is_ok().into())),
     ];
     for (name, result, run) in parsers {
-        library
-            .function(name, [String], result, run)
-            .strictly_costs(cost::scan_first);
+        library.function(name, [String], result, run).strictly_costs(cost::scan_first);
     }
     library
         .function("ip.isCanonical", [String], Bool, |text| {
@@ -43,42 +35,29 @@ pub(super) fn declare(library: &mut Library) {
         })
         .strictly_costs(cost::scan_first_twice);
     for type_ in [IP, CIDR] {
-        library.function("string", [type_], String, |one| {
-            Ok(one[0].to_string().into())
-        });
+        library.function("string", [type_], String, |one| Ok(one[0].to_string().into()));
     }
 
     library.method("family", [IP], Int, |ip| {
-        Ok(Value::Int(if argument!(ip, 0, Ip)?.is_ipv4() {
-            4
-        } else {
-            6
-        }))
+        Ok(Value::Int(if argument!(ip, 0, Ip)?.is_ipv4() { 4 } else { 6 }))
     });
     let tests: [(_, Run); 5] = [
         ("isUnspecified", |ip| test(ip, IpAddr::is_unspecified)),
         ("isLoopback", |ip| test(ip, IpAddr::is_loopback)),
-        ("isLinkLocalMulticast", |ip| {
-            test(ip, netip::is_link_local_multicast)
-        }),
-        ("isLinkLocalUnicast", |ip| {
-            test(ip, netip::is_link_local_unicast)
-        }),
+        ("isLinkLocalMulticast", |ip| test(ip, netip::is_link_local_multicast)),
+        ("isLinkLocalUnicast", |ip| test(ip, netip::is_link_local_unicast)),
         ("isGlobalUnicast", |ip| test(ip, netip::is_global_unicast)),
     ];
     for (name, run) in tests {
         library.method(name, [IP], Bool, run);
     }
 
-    library.method("ip", [CIDR], IP, |cidr| {
-        Ok(Value::Ip(argument!(cidr, 0, Cidr)?.address))
-    });
+    library.method("ip", [CIDR], IP, |cidr| Ok(Value::Ip(argument!(cidr, 0, Cidr)?.address)));
     library.method("prefixLength", [CIDR], Int, |cidr| {
         Ok(Value::Int(argument!(cidr, 0, Cidr)?.length.into()))
     });
-    library.method("masked", [CIDR], CIDR, |cidr| {
-        Ok(Value::Cidr(argument!(cidr, 0, Cidr)?.masked()))
-    });
+    library
+        .method("masked", [CIDR], CIDR, |cidr| Ok(Value::Cidr(argument!(cidr, 0, Cidr)?.masked())));
     library
         .method("containsIP", [CIDR, IP], Bool, contains_ip)
         .strictly_costs(|both, _| scan(2 * size(&both[0])));
@@ -87,9 +66,7 @@ pub(super) fn declare(library: &mut Library) {
         .strictly_costs(|both, _| scan(2 * size(&both[0])) + scan(size(&both[1])));
     let costs: [(_, Cost); 2] = [
         (CIDR, |both, _| containment_cost(both)),
-        (String, |both, _| {
-            containment_cost(both) + scan(size(&both[1]))
-        }),
+        (String, |both, _| containment_cost(both) + scan(size(&both[1]))),
     ];
     for (inner, cost) in costs {
         library
@@ -118,19 +95,13 @@ fn test<'a>(ip: Arguments, property: fn(&IpAddr) -> bool) -> Outcome<'a> {
 fn refuse_mapped(address: IpAddr, text: &str) -> Result<(), std::string::String> {
     match address.to_canonical() == address {
         true => Ok(()),
-        false => Err(format!(
-            "IPv4-mapped IPv6 address {} is not allowed",
-            quote(text)
-        )),
+        false => Err(format!("IPv4-mapped IPv6 address {} is not allowed", quote(text))),
     }
 }
 
 fn parse_ip(text: &str) -> Result<IpAddr, Failure> {
     let (address, has_zone) = netip::parse_address(text).map_err(|cause| {
-        format!(
-            "IP Address {} parse error during conversion from string: {cause}",
-            quote(text)
-        )
+        format!("IP Address {} parse error during conversion from string: {cause}", quote(text))
     })?;
     if has_zone {
         return Err(format!("IP address {} with zone value is not allowed", quote(text)).into());

@@ -23,13 +23,9 @@ pub(super) fn declare(library: &mut Library) {
         .function(IN, [A, Type::list(A)], Bool, is_in)
         .unguarded()
         .costs(|arguments, _| cost::size(&arguments[1]));
-    library
-        .function(IN, [A, Type::map(A, B)], Bool, is_in)
-        .unguarded();
+    library.function(IN, [A, Type::map(A, B)], Bool, is_in).unguarded();
     for sized in [Bytes, Type::list(A), Type::map(A, B), String] {
-        library
-            .function("size", [sized.clone()], Int, size)
-            .unguarded();
+        library.function("size", [sized.clone()], Int, size).unguarded();
         library.method("size", [sized], Int, size).unguarded();
     }
 }
@@ -81,18 +77,14 @@ fn declare_arithmetic(library: &mut Library) {
     for (name, run, signatures) in operations {
         for [left, right, result] in signatures.iter().cloned() {
             let copies = matches!(result, String | Bytes);
-            let overload = library
-                .function(name, [left, right], result, run)
-                .unguarded();
+            let overload = library.function(name, [left, right], result, run).unguarded();
             if copies {
                 overload.costs(|both, _| cost::scan(cost::size(&both[0]) + cost::size(&both[1])));
             }
         }
     }
     for type_ in [Double, Int] {
-        library
-            .function(NEGATE, [type_.clone()], type_, negate)
-            .unguarded();
+        library.function(NEGATE, [type_.clone()], type_, negate).unguarded();
     }
 }
 
@@ -102,27 +94,19 @@ fn declare_comparisons(library: &mut Library) {
         |both, _| cost::scan_shorter(both[0].innermost(), both[1].innermost());
     let equalities: [(_, Run); 2] = [
         (EQUALS, |both| Ok(both[0].equals(&both[1])?.into())),
-        (NOT_EQUALS, |both| {
-            Ok((!both[0].surely_equals(&both[1])?).into())
-        }),
+        (NOT_EQUALS, |both| Ok((!both[0].surely_equals(&both[1])?).into())),
     ];
     for (name, run) in equalities {
         let overload = library.function(name, [A, A], Bool, run).unguarded();
         overload.costs(shorter).before(OPTIONALS_HAVE_SIZE_SINCE);
         let overload = library.function(name, [A, A], Bool, run).unguarded();
-        overload
-            .costs(shorter_within)
-            .since(OPTIONALS_HAVE_SIZE_SINCE);
+        overload.costs(shorter_within).since(OPTIONALS_HAVE_SIZE_SINCE);
     }
     let relations: [(_, Run); 4] = [
         (LESS, |both| Ok(order(LESS, both)?.is_lt().into())),
-        (LESS_EQUALS, |both| {
-            Ok(order(LESS_EQUALS, both)?.is_le().into())
-        }),
+        (LESS_EQUALS, |both| Ok(order(LESS_EQUALS, both)?.is_le().into())),
         (GREATER, |both| Ok(order(GREATER, both)?.is_gt().into())),
-        (GREATER_EQUALS, |both| {
-            Ok(order(GREATER_EQUALS, both)?.is_ge().into())
-        }),
+        (GREATER_EQUALS, |both| Ok(order(GREATER_EQUALS, both)?.is_ge().into())),
     ];
     for (name, run) in relations {
         library.function(name, [Bool, Bool], Bool, run).unguarded();
@@ -130,15 +114,8 @@ fn declare_comparisons(library: &mut Library) {
             library.function(name, [left, right], Bool, run).unguarded();
         }
         for type_ in [String, Bytes, Timestamp, Duration] {
-            let cost = if matches!(type_, String | Bytes) {
-                shorter
-            } else {
-                cost::one
-            };
-            library
-                .function(name, [type_.clone(), type_], Bool, run)
-                .unguarded()
-                .costs(cost);
+            let cost = if matches!(type_, String | Bytes) { shorter } else { cost::one };
+            library.function(name, [type_.clone(), type_], Bool, run).unguarded().costs(cost);
         }
     }
 }
@@ -157,9 +134,7 @@ fn int(result: Option<i64>) -> Result<i64, Failure> {
 }
 
 fn uint<'a>(result: Option<u64>) -> Outcome<'a> {
-    result
-        .map(Value::Uint)
-        .ok_or_else(|| "unsigned integer overflow".into())
+    result.map(Value::Uint).ok_or_else(|| "unsigned integer overflow".into())
 }
 
 fn is_number(value: &Value) -> bool {
@@ -240,11 +215,7 @@ fn remainder<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
         }
         (Value::Int(left), Value::Int(right)) => Ok(int(left.checked_rem(*right))?.into()),
         (Value::Uint(left), Value::Uint(right)) => uint(left.checked_rem(*right)),
-        (left, _) => Err(no_overload(
-            MODULO,
-            left,
-            matches!(left, Value::Int(_) | Value::Uint(_)),
-        )),
+        (left, _) => Err(no_overload(MODULO, left, matches!(left, Value::Int(_) | Value::Uint(_)))),
     }
 }
 
@@ -278,10 +249,7 @@ fn order(name: &str, both: Arguments) -> Result<Ordering, Failure> {
 fn is_in<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
     let (wanted, among) = (&both[0], &both[1]);
     // Go cannot hash these, and the server hashes whatever it seeks among constants.
-    let may_panic = matches!(
-        wanted,
-        Value::Bytes(_) | Value::Semver(_) | Value::Format(_)
-    );
+    let may_panic = matches!(wanted, Value::Bytes(_) | Value::Semver(_) | Value::Format(_));
     let is_alike = |item: Value| item.type_name() == wanted.type_name();
     match among {
         Value::List(list) if !may_panic || list.iter().all(is_alike) => {

@@ -7,16 +7,12 @@ use crate::cel::value::{List, Value};
 
 pub(super) fn declare(library: &mut Library) {
     let optional = || Type::optional(A);
-    library.function("optional.none", [], optional(), |_| {
-        Ok(Value::Optional(None))
-    });
+    library.function("optional.none", [], optional(), |_| Ok(Value::Optional(None)));
     library.function("optional.of", [A], optional(), |value| {
         Ok(Value::optional(Some(value[0].clone())))
     });
     library.function("optional.ofNonZeroValue", [A], optional(), |value| {
-        Ok(Value::optional(
-            (!is_zero(&value[0])).then(|| value[0].clone()),
-        ))
+        Ok(Value::optional((!is_zero(&value[0])).then(|| value[0].clone())))
     });
     library.method("hasValue", [optional()], Bool, |optional| {
         Ok(argument!(optional, 0, Optional)?.is_some().into())
@@ -26,15 +22,10 @@ pub(super) fn declare(library: &mut Library) {
         value.ok_or_else(|| "optional.none() dereference".into())
     });
     // A receiver that is no optional comes back as it is.
-    let or = library.method(
-        "or",
-        [optional(), optional()],
-        optional(),
-        |both| match &both[0] {
-            Value::Optional(None) => Ok(both[1].clone()),
-            other => Ok(other.clone()),
-        },
-    );
+    let or = library.method("or", [optional(), optional()], optional(), |both| match &both[0] {
+        Value::Optional(None) => Ok(both[1].clone()),
+        other => Ok(other.clone()),
+    });
     or.unguarded().costs(cost::nothing);
     let or_value = library.method("orValue", [optional(), A], A, |both| match &both[0] {
         Value::Optional(inner) => Ok(inner.as_deref().unwrap_or(&both[1]).clone()),
@@ -49,12 +40,7 @@ pub(super) fn declare(library: &mut Library) {
     library.method("last", [Type::list(A)], optional(), |list| {
         Ok(Value::optional(list.list(0)?.ordered()?.iter().next_back()))
     });
-    library.function(
-        "optional.unwrap",
-        [Type::list(optional())],
-        Type::list(A),
-        unwrap,
-    );
+    library.function("optional.unwrap", [Type::list(optional())], Type::list(A), unwrap);
     library.method("unwrapOpt", [Type::list(optional())], Type::list(A), unwrap);
 }
 

@@ -11,17 +11,9 @@ use crate::cel::value::Value;
 
 pub(super) fn declare(library: &mut Library) {
     let search: Cost = |all, _| cost::search(&all[0], cost::size(&all[1]));
-    library
-        .function("matches", [String, String], Bool, matches)
-        .unguarded();
-    library
-        .method("matches", [String, String], Bool, matches)
-        .unguarded()
-        .costs(search);
-    library
-        .method("find", [String, String], String, find)
-        .unguarded()
-        .strictly_costs(search);
+    library.function("matches", [String, String], Bool, matches).unguarded();
+    library.method("matches", [String, String], Bool, matches).unguarded().costs(search);
+    library.method("find", [String, String], String, find).unguarded().strictly_costs(search);
     for parameters in [&[String, String][..], &[String, String, Int]] {
         let overload = library.method("findAll", parameters, Type::list(String), find_all);
         overload.unguarded().strictly_costs(search);
@@ -61,11 +53,7 @@ fn pattern(name: &str, arguments: Arguments) -> Result<Arc<Pattern>, Failure> {
 fn find<'a>(both: Arguments<'_, 'a>) -> Outcome<'a> {
     let pattern = pattern("find", both)?;
     let text = subject(both)?;
-    Ok(pattern
-        .regex()?
-        .find(text)
-        .map_or("", |found| found.as_str())
-        .into())
+    Ok(pattern.regex()?.find(text).map_or("", |found| found.as_str()).into())
 }
 
 fn find_all<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {

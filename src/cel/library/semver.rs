@@ -32,34 +32,22 @@ pub(super) fn declare(library: &mut Library) {
     library.since(34);
     for parameters in [&[Type::String][..], &[Type::String, Bool]] {
         library
-            .function("semver", parameters, SEMVER, |all| {
-                Ok(Value::Semver(Arc::new(read(all)?)))
-            })
+            .function("semver", parameters, SEMVER, |all| Ok(Value::Semver(Arc::new(read(all)?))))
             .strictly_costs(cost::scan_first);
         library
-            .function("isSemver", parameters, Bool, |all| {
-                Ok(read(all).is_ok().into())
-            })
+            .function("isSemver", parameters, Bool, |all| Ok(read(all).is_ok().into()))
             .strictly_costs(cost::scan_first);
     }
     library.method("major", [SEMVER], Int, |version| number(version, 0));
     library.method("minor", [SEMVER], Int, |version| number(version, 1));
     library.method("patch", [SEMVER], Int, |version| number(version, 2));
-    library.method("isLessThan", [SEMVER, SEMVER], Bool, |both| {
-        Ok(order(both)?.is_lt().into())
-    });
-    library.method("isGreaterThan", [SEMVER, SEMVER], Bool, |both| {
-        Ok(order(both)?.is_gt().into())
-    });
-    library.method("compareTo", [SEMVER, SEMVER], Int, |both| {
-        Ok((order(both)? as i64).into())
-    });
+    library.method("isLessThan", [SEMVER, SEMVER], Bool, |both| Ok(order(both)?.is_lt().into()));
+    library.method("isGreaterThan", [SEMVER, SEMVER], Bool, |both| Ok(order(both)?.is_gt().into()));
+    library.method("compareTo", [SEMVER, SEMVER], Int, |both| Ok((order(both)? as i64).into()));
 }
 
 fn number<'a>(version: Arguments, position: usize) -> Outcome<'a> {
-    Ok(argument!(version, 0, Semver)?.numbers[position]
-        .cast_signed()
-        .into())
+    Ok(argument!(version, 0, Semver)?.numbers[position].cast_signed().into())
 }
 
 fn order(both: Arguments) -> Result<Ordering, Failure> {
@@ -110,11 +98,7 @@ fn parse(text: &str) -> Result<Version, String> {
         }
         require_word(part, "build meta data")?;
     }
-    Ok(Version {
-        numbers,
-        is_release: prerelease.is_empty(),
-        prerelease,
-    })
+    Ok(Version { numbers, is_release: prerelease.is_empty(), prerelease })
 }
 
 /// What comes before the separator, and the dotted parts that follow it.
@@ -131,10 +115,7 @@ fn is_digits(text: &str) -> bool {
 
 fn without_leading_zero(digits: &str, what: &str) -> Result<u64, String> {
     if digits.len() > 1 && digits.starts_with('0') {
-        return Err(format!(
-            "{what} must not contain leading zeroes {}",
-            quote(digits)
-        ));
+        return Err(format!("{what} must not contain leading zeroes {}", quote(digits)));
     }
     strconv::parse_uint(digits)
 }
@@ -142,10 +123,7 @@ fn without_leading_zero(digits: &str, what: &str) -> Result<u64, String> {
 fn parse_number(text: &str, which: &str) -> Result<u64, String> {
     if !is_digits(text) {
         let which = which.to_lowercase();
-        return Err(format!(
-            "Invalid character(s) found in {which} number {}",
-            quote(text)
-        ));
+        return Err(format!("Invalid character(s) found in {which} number {}", quote(text)));
     }
     without_leading_zero(text, &format!("{which} number"))
 }
@@ -162,14 +140,8 @@ fn parse_identifier(text: &str) -> Result<Identifier, String> {
 }
 
 fn require_word(text: &str, what: &str) -> Result<(), String> {
-    match text
-        .bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-    {
+    match text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
         true => Ok(()),
-        false => Err(format!(
-            "Invalid character(s) found in {what} {}",
-            quote(text)
-        )),
+        false => Err(format!("Invalid character(s) found in {what} {}", quote(text))),
     }
 }

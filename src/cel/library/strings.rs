@@ -33,30 +33,20 @@ pub(super) fn declare(library: &mut Library) {
         .unguarded()
         .costs(cost::scan_first);
     library.method("charAt", [TEXT, Int], TEXT, char_at);
-    library
-        .function("strings.quote", [TEXT], TEXT, quote)
-        .costs(cost::scan_first);
+    library.function("strings.quote", [TEXT], TEXT, quote).costs(cost::scan_first);
 
     let rewrites: [(_, &[Type], Run); 5] = [
-        ("lowerAscii", &[TEXT], |text| {
-            Ok(text.text(0)?.to_ascii_lowercase().into())
-        }),
-        ("upperAscii", &[TEXT], |text| {
-            Ok(text.text(0)?.to_ascii_uppercase().into())
-        }),
+        ("lowerAscii", &[TEXT], |text| Ok(text.text(0)?.to_ascii_lowercase().into())),
+        ("upperAscii", &[TEXT], |text| Ok(text.text(0)?.to_ascii_uppercase().into())),
         ("trim", &[TEXT], |text| Ok(text.text(0)?.trim().into())),
         ("substring", &[TEXT, Int], substring),
         ("substring", &[TEXT, Int, Int], substring),
     ];
     for (name, parameters, run) in rewrites {
-        library
-            .method(name, parameters, TEXT, run)
-            .strictly_costs(cost::scan_first);
+        library.method(name, parameters, TEXT, run).strictly_costs(cost::scan_first);
     }
     for parameters in [&[TEXT, TEXT, TEXT][..], &[TEXT, TEXT, TEXT, Int]] {
-        library
-            .method("replace", parameters, TEXT, replace)
-            .strictly_costs(cost::scan_first_twice);
+        library.method("replace", parameters, TEXT, replace).strictly_costs(cost::scan_first_twice);
     }
     for parameters in [&[TEXT, TEXT][..], &[TEXT, TEXT, Int]] {
         let overload = library.method("split", parameters, Type::list(TEXT), split);
@@ -71,39 +61,24 @@ pub(super) fn declare(library: &mut Library) {
 
 fn declare_searches(library: &mut Library, parameters: &[Type]) {
     let searches: [(_, _, Run); 5] = [
-        ("indexOf", 0..LENIENT_SEARCH_SINCE, |all| {
-            index_of(all, false)
-        }),
-        ("indexOf", LENIENT_SEARCH_SINCE..u8::MAX, |all| {
-            index_of(all, true)
-        }),
+        ("indexOf", 0..LENIENT_SEARCH_SINCE, |all| index_of(all, false)),
+        ("indexOf", LENIENT_SEARCH_SINCE..u8::MAX, |all| index_of(all, true)),
         ("lastIndexOf", 0..LENIENT_SEARCH_SINCE, |all| {
             last_index_of(not_from_nothing(all)?, false)
         }),
-        (
-            "lastIndexOf",
-            LENIENT_SEARCH_SINCE..EMPTY_SEARCH_SINCE,
-            |all| last_index_of(not_from_nothing(all)?, true),
-        ),
-        ("lastIndexOf", EMPTY_SEARCH_SINCE..u8::MAX, |all| {
-            last_index_of(all, true)
+        ("lastIndexOf", LENIENT_SEARCH_SINCE..EMPTY_SEARCH_SINCE, |all| {
+            last_index_of(not_from_nothing(all)?, true)
         }),
+        ("lastIndexOf", EMPTY_SEARCH_SINCE..u8::MAX, |all| last_index_of(all, true)),
     ];
     for (name, versions, run) in searches {
         let overload = library.method(name, parameters, Int, run);
-        overload
-            .strictly_costs(cost::traverse_first)
-            .since(versions.start)
-            .before(versions.end);
+        overload.strictly_costs(cost::traverse_first).since(versions.start).before(versions.end);
     }
 }
 
 fn not_from_nothing<'s, 'a>(arguments: Arguments<'s, 'a>) -> Result<Arguments<'s, 'a>, Failure> {
-    match (
-        arguments.text(0)?,
-        arguments.text(1)?,
-        arguments.int_if_given(2)?,
-    ) {
+    match (arguments.text(0)?, arguments.text(1)?, arguments.int_if_given(2)?) {
         ("", wanted, None) if !wanted.is_empty() => Err(out_of_range(-1)),
         _ => Ok(arguments),
     }
@@ -115,20 +90,13 @@ fn out_of_range(index: i64) -> Failure {
 
 /// The byte at which a character starts. The end counts as one.
 fn offset(text: &str, index: i64) -> Result<usize, Failure> {
-    let mut offsets = text
-        .char_indices()
-        .map(|(offset, _)| offset)
-        .chain([text.len()]);
-    let found = usize::try_from(index)
-        .ok()
-        .and_then(|index| offsets.nth(index));
+    let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
+    let found = usize::try_from(index).ok().and_then(|index| offsets.nth(index));
     found.ok_or_else(|| out_of_range(index))
 }
 
 fn index<'a>(text: &str, offset: Option<usize>) -> Outcome<'a> {
-    Ok(offset
-        .map_or(-1, |offset| text[..offset].chars().count() as i64)
-        .into())
+    Ok(offset.map_or(-1, |offset| text[..offset].chars().count() as i64).into())
 }
 
 fn char_at<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
@@ -164,10 +132,7 @@ fn index_of<'a>(arguments: Arguments, is_lenient: bool) -> Outcome<'a> {
         return Ok(from.into());
     }
     let start = search_start(text, from, is_lenient)?;
-    index(
-        text,
-        start.and_then(|start| Some(start + text[start..].find(wanted)?)),
-    )
+    index(text, start.and_then(|start| Some(start + text[start..].find(wanted)?)))
 }
 
 fn last_index_of<'a>(arguments: Arguments, is_lenient: bool) -> Outcome<'a> {
@@ -186,9 +151,7 @@ fn last_index_of<'a>(arguments: Arguments, is_lenient: bool) -> Outcome<'a> {
 /// A negative limit, or none, allows any number.
 pub fn limit(arguments: Arguments, position: usize) -> Result<usize, Failure> {
     let limit = arguments.int_if_given(position)?;
-    Ok(limit
-        .and_then(|limit| limit.try_into().ok())
-        .unwrap_or(usize::MAX))
+    Ok(limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX))
 }
 
 fn replace<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
@@ -203,17 +166,9 @@ fn split<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {
     if !separator.is_empty() {
         return Ok(text.splitn(limit, separator).collect());
     }
-    let starts: Vec<_> = text
-        .char_indices()
-        .map(|(start, _)| start)
-        .take(limit)
-        .collect();
+    let starts: Vec<_> = text.char_indices().map(|(start, _)| start).take(limit).collect();
     let ends = starts.iter().skip(1).copied().chain([text.len()]);
-    Ok(starts
-        .iter()
-        .zip(ends)
-        .map(|(start, end)| &text[*start..end])
-        .collect())
+    Ok(starts.iter().zip(ends).map(|(start, end)| &text[*start..end]).collect())
 }
 
 fn join<'a>(arguments: Arguments<'_, 'a>) -> Outcome<'a> {

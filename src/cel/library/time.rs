@@ -15,29 +15,19 @@ pub(super) fn declare(library: &mut Library) {
         ("getDayOfYear", |at| part(at, |time| time.ordinal0().into())),
         ("getDayOfMonth", |at| part(at, |time| time.day0().into())),
         ("getDate", |at| part(at, |time| time.day().into())),
-        ("getDayOfWeek", |at| {
-            part(at, |time| time.weekday().num_days_from_sunday().into())
-        }),
+        ("getDayOfWeek", |at| part(at, |time| time.weekday().num_days_from_sunday().into())),
         ("getHours", |at| part(at, |time| time.hour().into())),
         ("getMinutes", |at| part(at, |time| time.minute().into())),
         ("getSeconds", |at| part(at, |time| time.second().into())),
-        ("getMilliseconds", |at| {
-            part(at, |time| i64::from(time.nanosecond()) / MILLISECOND)
-        }),
+        ("getMilliseconds", |at| part(at, |time| i64::from(time.nanosecond()) / MILLISECOND)),
     ];
     for (name, run) in parts {
         library.method(name, [Timestamp], Int, run);
         library.method(name, [Timestamp, String], Int, run);
     }
-    library.method("getHours", [Duration], Int, |duration| {
-        whole(duration, HOUR)
-    });
-    library.method("getMinutes", [Duration], Int, |duration| {
-        whole(duration, MINUTE)
-    });
-    library.method("getSeconds", [Duration], Int, |duration| {
-        whole(duration, SECOND)
-    });
+    library.method("getHours", [Duration], Int, |duration| whole(duration, HOUR));
+    library.method("getMinutes", [Duration], Int, |duration| whole(duration, MINUTE));
+    library.method("getSeconds", [Duration], Int, |duration| whole(duration, SECOND));
     library.method("getMilliseconds", [Duration], Int, |duration| {
         Ok((argument!(duration, 0, Duration)? / MILLISECOND).into())
     });

@@ -14,36 +14,21 @@ use crate::cel::value::{Key, Text, Value};
 pub const URL: Type = Type::Named("kubernetes.URL");
 
 pub(super) fn declare(library: &mut Library) {
-    library
-        .function("url", [String], URL, url)
-        .strictly_costs(cost::scan_first);
+    library.function("url", [String], URL, url).strictly_costs(cost::scan_first);
     library.function("isURL", [String], Bool, |text| {
         Ok(known(Url::parse_request(text.text(0)?))?.is_ok().into())
     });
     let parts: [(_, Run); 5] = [
-        ("getScheme", |url| {
-            Ok(argument!(url, 0, Url)?.scheme.as_str().into())
-        }),
+        ("getScheme", |url| Ok(argument!(url, 0, Url)?.scheme.as_str().into())),
         ("getHost", |url| text(&argument!(url, 0, Url)?.host)),
-        ("getHostname", |url| {
-            text(argument!(url, 0, Url)?.name_and_port().0)
-        }),
-        ("getPort", |url| {
-            text(argument!(url, 0, Url)?.name_and_port().1)
-        }),
-        ("getEscapedPath", |url| {
-            Ok(argument!(url, 0, Url)?.escaped_path.as_str().into())
-        }),
+        ("getHostname", |url| text(argument!(url, 0, Url)?.name_and_port().0)),
+        ("getPort", |url| text(argument!(url, 0, Url)?.name_and_port().1)),
+        ("getEscapedPath", |url| Ok(argument!(url, 0, Url)?.escaped_path.as_str().into())),
     ];
     for (name, run) in parts {
         library.method(name, [URL], String, run);
     }
-    library.method(
-        "getQuery",
-        [URL],
-        Type::map(String, Type::list(String)),
-        query,
-    );
+    library.method("getQuery", [URL], Type::map(String, Type::list(String)), query);
 }
 
 fn url<'a>(text: Arguments<'_, 'a>) -> Outcome<'a> {
@@ -68,8 +53,6 @@ fn query<'a>(url: Arguments<'_, 'a>) -> Outcome<'a> {
         let key = Key::String(Text::Shared(decoded(&key)?.into()));
         lists.entry(key).or_default().push(text(&value)?);
     }
-    let entries = lists
-        .into_iter()
-        .map(|(key, values)| (key, Value::from_iter(values)));
+    let entries = lists.into_iter().map(|(key, values)| (key, Value::from_iter(values)));
     Ok(entries.collect::<BTreeMap<_, _>>().into())
 }

@@ -40,17 +40,9 @@ pub fn execute<'v, 'a: 'v>(
     inputs: Inputs<'a>,
     variables: &(impl VariableSource<'a> + 'a),
 ) -> (Result<Value<'v>, Failure>, u64) {
-    const STACK_FOR_A_LEVEL: usize = if cfg!(debug_assertions) {
-        48 << 10
-    } else {
-        4 << 10
-    };
+    const STACK_FOR_A_LEVEL: usize = if cfg!(debug_assertions) { 48 << 10 } else { 4 << 10 };
     const SPARE_STACK: usize = 256 << 10;
-    let frame = Arc::new(Frame {
-        steps: &plan.steps,
-        inputs,
-        meter: Meter::default(),
-    });
+    let frame = Arc::new(Frame { steps: &plan.steps, inputs, meter: Meter::default() });
     let mut context = Context::with_env(ENVIRONMENT.clone());
     context.add_variable_as_val(FRAME, Box::new(Carried::Frame(frame.clone())));
     if plan.reads(Input::Variables) {
@@ -69,9 +61,7 @@ pub fn execute<'v, 'a: 'v>(
     let result = match value {
         _ if meter.is_exhausted() => Err("operation cancelled: actual cost limit exceeded".into()),
         Some(result) => result,
-        None => Err(meter
-            .take_first(0)
-            .unwrap_or_else(Failure::no_such_overload)),
+        None => Err(meter.take_first(0).unwrap_or_else(Failure::no_such_overload)),
     };
     (result, meter.total_cost())
 }

@@ -97,12 +97,7 @@ pub fn height(expression: &IdedExpr) -> usize {
         Expr::Call(call) => call.args.iter().map(height).max(),
         Expr::List(list) => list.elements.iter().map(height).max(),
         Expr::Comprehension(fold) => {
-            let parts = [
-                &fold.iter_range,
-                &fold.accu_init,
-                &fold.loop_step,
-                &fold.result,
-            ];
+            let parts = [&fold.iter_range, &fold.accu_init, &fold.loop_step, &fold.result];
             parts.into_iter().map(height).max()
         }
         _ => None,

@@ -45,13 +45,8 @@ impl Call {
         }
         let values = &values[..self.operands.len()];
         let result = dispatch(&self.overloads, values);
-        frame
-            .meter
-            .charge((self.cost)(Arguments(values), result.as_ref().ok()));
-        match values
-            .iter()
-            .any(|value| matches!(value, Value::String(Text::Shuffled(_))))
-        {
+        frame.meter.charge((self.cost)(Arguments(values), result.as_ref().ok()));
+        match values.iter().any(|value| matches!(value, Value::String(Text::Shuffled(_)))) {
             true => self.after_shuffled_text(result),
             false => result,
         }

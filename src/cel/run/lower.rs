@@ -18,12 +18,7 @@ use crate::cel::value::Value;
 use crate::cel::version::KubernetesVersion;
 
 pub fn lower(tree: &Node, version: KubernetesVersion) -> Result<Plan, Problem> {
-    let mut lowering = Lowering {
-        version,
-        steps: Vec::new(),
-        inputs: Vec::new(),
-        depth: 0,
-    };
+    let mut lowering = Lowering { version, steps: Vec::new(), inputs: Vec::new(), depth: 0 };
     let expression = lowering.last(tree)?;
     Ok(Plan {
         height: build::height(&expression),
@@ -74,9 +69,7 @@ impl Lowering {
         }
         if absorbs(node) {
             let (mark, absorbing) = (self.step(Step::Mark, []), self.last(node)?);
-            return Ok(Lowered::Expression(
-                self.step(Step::Absorb, [mark, absorbing]),
-            ));
+            return Ok(Lowered::Expression(self.step(Step::Absorb, [mark, absorbing])));
         }
         match &node.kind {
             Kind::Literal(value) => Ok(Lowered::Constant(value.clone())),
@@ -119,10 +112,8 @@ impl Lowering {
             && let [left, right] = call.arguments.as_slice()
             && call.name == operator
         {
-            let operands = [
-                self.chain(left, operator, false)?,
-                self.chain(right, operator, is_last)?,
-            ];
+            let operands =
+                [self.chain(left, operator, false)?, self.chain(right, operator, is_last)?];
             return Ok(build::call(operator, operands));
         }
         match is_last && absorbs(node) {
@@ -134,10 +125,7 @@ impl Lowering {
     fn aggregate(&mut self, entries: &[Entry], is_map: bool) -> Result<Lowered, Problem> {
         let optional = entries.iter().map(|entry| entry.optional).collect();
         let aggregate = Aggregate { is_map, optional };
-        let lowered: Vec<_> = entries
-            .iter()
-            .map(|entry| self.node(&entry.node))
-            .try_collect()?;
+        let lowered: Vec<_> = entries.iter().map(|entry| self.node(&entry.node)).try_collect()?;
         if let Some(constants) = lowered.iter().map(Lowered::constant).collect()
             && let Ok(value) = aggregate.build(constants)
         {
@@ -145,19 +133,13 @@ impl Lowering {
         }
         let entries = lowered.into_iter().map(|entry| self.materialize(entry));
         let entries = build::list(entries.collect());
-        Ok(Lowered::Expression(
-            self.step(Step::Aggregate(aggregate), [entries]),
-        ))
+        Ok(Lowered::Expression(self.step(Step::Aggregate(aggregate), [entries])))
     }
 
     /// Both branches can read the optional as `HELD`.
     pub fn if_none(&mut self, optional: IdedExpr, then: IdedExpr, otherwise: IdedExpr) -> IdedExpr {
         let is_none = self.step(Step::IsNone, [build::name(build::HELD)]);
-        build::bind(
-            build::HELD,
-            optional,
-            build::conditional(is_none, then, otherwise),
-        )
+        build::bind(build::HELD, optional, build::conditional(is_none, then, otherwise))
     }
 }
 

@@ -18,11 +18,8 @@ use crate::cel::value::Value;
 impl Lowering {
     pub fn call(&mut self, call: &syntax::Call) -> Result<Lowered, Problem> {
         let name = call.name.as_str();
-        let mut arguments: Vec<_> = call
-            .arguments
-            .iter()
-            .map(|one| self.node(one))
-            .try_collect()?;
+        let mut arguments: Vec<_> =
+            call.arguments.iter().map(|one| self.node(one)).try_collect()?;
         let mut cost = cost::of(&call.overloads, self.version);
         let refusal = |position: usize, cause: String| {
             let message = format!("invalid {name} argument");
@@ -59,19 +56,13 @@ impl Lowering {
                 }
             }
             ("or" | "orValue", [_, fallback]) if fallback.constant().is_none() => {
-                return Ok(Lowered::Expression(
-                    self.lazy_or(arguments, name == "orValue"),
-                ));
+                return Ok(Lowered::Expression(self.lazy_or(arguments, name == "orValue")));
             }
             _ => {}
         }
         let (operands, evaluated) = self.operands(arguments);
         let overloads = call.overloads.clone();
-        let call = Step::Call(Call {
-            overloads,
-            cost,
-            operands,
-        });
+        let call = Step::Call(Call { overloads, cost, operands });
         Ok(Lowered::Expression(self.step(call, evaluated)))
     }
 

@@ -42,22 +42,9 @@ impl Lowering {
     ) -> Result<IdedExpr, Problem> {
         let items = self.items(loop_, range);
         let undecided = self.step(Step::Undecided { decisive }, [build::name(ACCUMULATOR)]);
-        let operator = if decisive {
-            operators::LOGICAL_OR
-        } else {
-            operators::LOGICAL_AND
-        };
-        let step = build::call(
-            operator,
-            [build::name(ACCUMULATOR), self.truth(&loop_.body)?],
-        );
-        Ok(build::fold(
-            items,
-            local,
-            build::boolean(!decisive),
-            undecided,
-            step,
-        ))
+        let operator = if decisive { operators::LOGICAL_OR } else { operators::LOGICAL_AND };
+        let step = build::call(operator, [build::name(ACCUMULATOR), self.truth(&loop_.body)?]);
+        Ok(build::fold(items, local, build::boolean(!decisive), undecided, step))
     }
 
     fn collect(
@@ -81,13 +68,7 @@ impl Lowering {
             let passed = self.step(Step::Filter, [mark, caught]);
             step = build::conditional(passed, step, build::name(ACCUMULATOR));
         }
-        let fold = build::fold(
-            items,
-            local,
-            build::list(Vec::new()),
-            build::boolean(true),
-            step,
-        );
+        let fold = build::fold(items, local, build::list(Vec::new()), build::boolean(true), step);
         let mark = self.step(Step::Mark, []);
         Ok(self.step(Step::Collect(collection), [mark, fold]))
     }

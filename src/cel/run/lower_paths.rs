@@ -20,18 +20,9 @@ struct Open {
 
 impl Open {
     fn new(input: Option<Input>, root: Option<IdedExpr>, is_optional: bool, cost: u64) -> Self {
-        let path = Path {
-            input,
-            opens_root: true,
-            qualifiers: Vec::new(),
-            cost,
-            usage: Usage::Value,
-        };
-        Self {
-            path,
-            root,
-            is_optional,
-        }
+        let path =
+            Path { input, opens_root: true, qualifiers: Vec::new(), cost, usage: Usage::Value };
+        Self { path, root, is_optional }
     }
 
     /// Goes on from the value of an earlier part of the same path.
@@ -61,11 +52,7 @@ impl Lowering {
     pub fn path(&mut self, node: &Node, usage: Usage) -> Result<Option<Lowered>, Problem> {
         if let Some([condition, then, otherwise]) = conditional(node) {
             let condition = self.truth(condition)?;
-            let usage = if usage == Usage::Start {
-                usage
-            } else {
-                Usage::Part
-            };
+            let usage = if usage == Usage::Start { usage } else { Usage::Part };
             let mut branch = |node| match self.path(node, usage)? {
                 Some(path) => Ok(self.materialize(path)),
                 None => self.expression(node),
@@ -74,10 +61,7 @@ impl Lowering {
             return Ok(Some(Lowered::Expression(conditional)));
         }
         let root_cost = match &node.kind {
-            Kind::Select {
-                selection: Selection::Presence,
-                ..
-            } => 0,
+            Kind::Select { selection: Selection::Presence, .. } => 0,
             Kind::Input(_) | Kind::Local(_) | Kind::Select { .. } => 1,
             _ if index(node).is_some() => 1,
             _ => return Ok(None),
@@ -110,11 +94,7 @@ impl Lowering {
                     false => rooted(item, cost),
                 }
             }
-            Kind::Select {
-                operand,
-                field,
-                selection,
-            } => {
+            Kind::Select { operand, field, selection } => {
                 if let Kind::Input(Input::Variables) = operand.kind {
                     self.read(Input::Variables);
                     let mut open = Open::resume(build::variable(field), false);
@@ -163,10 +143,7 @@ impl Lowering {
         } else {
             indexed(self, so_far)
         };
-        Ok(Open::resume(
-            indexed,
-            was_optional || selection == Selection::Optional,
-        ))
+        Ok(Open::resume(indexed, was_optional || selection == Selection::Optional))
     }
 }
 

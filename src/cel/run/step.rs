@@ -86,11 +86,7 @@ impl Step {
             Self::Path(path) => path.follow(frame, values)?,
             Self::Call(call) => call.make(frame, values)?,
             Self::Aggregate(aggregate) => {
-                meter.charge(if aggregate.is_map {
-                    MAP_COST
-                } else {
-                    LIST_COST
-                });
+                meter.charge(if aggregate.is_map { MAP_COST } else { LIST_COST });
                 let entries = elements(argument(0)?).map(value_of);
                 aggregate.build(entries.try_collect()?)?
             }
@@ -134,10 +130,7 @@ impl Step {
             },
             Self::Yield { cost } => {
                 meter.charge(*cost);
-                let item = Item {
-                    value: value(1)?,
-                    ..item_of(argument(0)?)?.clone()
-                };
+                let item = Item { value: value(1)?, ..item_of(argument(0)?)?.clone() };
                 return Ok(CowVal::owned(Carried::Item(item)));
             }
             Self::Collect(collection) => {

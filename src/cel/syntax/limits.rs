@@ -41,11 +41,7 @@ pub fn check_limits(text: &str) -> Result<usize, CompileError> {
         let range = token.start..text.ceil_char_boundary(token.end);
         if let Some(cause) = fault(&lexer, token.kind, &text[range.clone()]) {
             let message = format!("syntax error: {cause}");
-            return Err(CompileError {
-                message,
-                range,
-                help: None,
-            });
+            return Err(CompileError { message, range, help: None });
         }
         tokens += 1;
         if depth.after(token.kind) > MOST_LEVELS {
@@ -136,17 +132,11 @@ impl Depth {
         );
         let inner = &self.inner;
         let heights = inner.waiting.into_iter().flatten();
-        heights
-            .chain(inner.rules())
-            .fold(inner.operand.max(inner.tallest), usize::max)
+        heights.chain(inner.rules()).fold(inner.operand.max(inner.tallest), usize::max)
     }
 
     fn open(&mut self, opening: Opening) {
-        let inner = Bracket {
-            opening,
-            rules: self.inner.rules(),
-            ..Bracket::default()
-        };
+        let inner = Bracket { opening, rules: self.inner.rules(), ..Bracket::default() };
         self.outer.push(std::mem::replace(&mut self.inner, inner));
     }
 
@@ -180,9 +170,7 @@ impl Bracket {
     fn reduce(&mut self, precedence: usize) -> usize {
         let waiting = self.waiting[..=precedence].iter_mut();
         let operand = std::mem::take(&mut self.operand);
-        waiting
-            .filter_map(Option::take)
-            .fold(operand, |right, left| left.max(right) + 1)
+        waiting.filter_map(Option::take).fold(operand, |right, left| left.max(right) + 1)
     }
 
     fn operator(&mut self, precedence: usize) {

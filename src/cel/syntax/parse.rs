@@ -18,9 +18,7 @@ const TWO_NAMES_SINCE: u8 = 33;
 
 /// The crate's default parser takes milliseconds to start. `check_limits` bounds the depth.
 pub fn parser() -> PrattParser {
-    PrattParser::new()
-        .enable_optional_syntax(true)
-        .max_recursion_depth(u16::MAX)
+    PrattParser::new().enable_optional_syntax(true).max_recursion_depth(u16::MAX)
 }
 
 /// The text must be within the limits.
@@ -31,9 +29,7 @@ pub fn parse(text: &str, version: KubernetesVersion) -> Result<Node, Vec<Compile
         vec![syntax_error(text, first)]
     })?;
     let places = text.contains("existsOne").then(|| Places::new(text));
-    Reader { version, places }
-        .node(expression)
-        .map_err(|problem| locate(text, vec![problem]))
+    Reader { version, places }.node(expression).map_err(|problem| locate(text, vec![problem]))
 }
 
 fn syntax_error(text: &str, error: Option<&ParseError>) -> CompileError {
@@ -103,9 +99,8 @@ impl Reader<'_> {
         let is_method = call.target.is_some();
         let target = call.target.map(|target| *target);
         let arguments = target.into_iter().chain(call.args);
-        let mut arguments: Vec<_> = arguments
-            .map(|argument| self.node(argument))
-            .collect::<Result<_, _>>()?;
+        let mut arguments: Vec<_> =
+            arguments.map(|argument| self.node(argument)).collect::<Result<_, _>>()?;
         let name = call.func_name.trim_start_matches('.');
         if name == operators::OPT_SELECT
             && let Some(Kind::Literal(Value::String(field))) = arguments.pop().map(|node| node.kind)
@@ -166,13 +161,9 @@ impl Reader<'_> {
         let (macro_, body) = match (operator.as_str(), last) {
             (operators::LOGICAL_AND, body) => (Macro::All, body),
             (operators::LOGICAL_OR, body) => (Macro::Exists, body),
-            (
-                _,
-                IdedExpr {
-                    expr: Expr::List(mut list),
-                    ..
-                },
-            ) => (Macro::List, list.elements.pop().ok_or_else(unknown)?),
+            (_, IdedExpr { expr: Expr::List(mut list), .. }) => {
+                (Macro::List, list.elements.pop().ok_or_else(unknown)?)
+            }
             (_, one) => (Macro::ExistsOne, one),
         };
         Ok(Kind::Loop(Box::new(Loop {
@@ -194,10 +185,7 @@ fn extension_macro(id: u64, macro_: Macro, arguments: Vec<Node>) -> Result<Kind,
     let range = arguments.next().ok_or_else(missing)?;
     let mut body = arguments.next_back().ok_or_else(missing)?;
     let mut next_name = || match arguments.next().ok_or_else(missing)? {
-        Node {
-            kind: Kind::Name(name),
-            ..
-        } => Ok(name),
+        Node { kind: Kind::Name(name), .. } => Ok(name),
         other => Err(Problem::at(other.id, "argument must be a simple name")),
     };
     let key = two_names.then(&mut next_name).transpose()?;
@@ -210,14 +198,7 @@ fn extension_macro(id: u64, macro_: Macro, arguments: Vec<Node>) -> Result<Kind,
         let one = untyped(id, Kind::Literal(Value::Int(1)));
         filter = Some(std::mem::replace(&mut body, one));
     }
-    Ok(Kind::Loop(Box::new(Loop {
-        macro_,
-        range,
-        key,
-        name,
-        filter,
-        body,
-    })))
+    Ok(Kind::Loop(Box::new(Loop { macro_, range, key, name, filter, body })))
 }
 
 fn untyped(id: u64, kind: Kind) -> Node {

@@ -16,18 +16,11 @@ pub struct Problem {
 
 impl Problem {
     pub fn at(node: u64, message: impl Into<String>) -> Self {
-        Self {
-            node: Some(node),
-            ..Self::everywhere(message.into())
-        }
+        Self { node: Some(node), ..Self::everywhere(message.into()) }
     }
 
     pub fn everywhere(message: String) -> Self {
-        Self {
-            node: None,
-            message,
-            help: None,
-        }
+        Self { node: None, message, help: None }
     }
 
     pub fn help(self, help: Option<String>) -> Self {

@@ -98,10 +98,9 @@ impl Node {
             Kind::List(entries) | Kind::Map(entries) => {
                 entries.iter_mut().map(|entry| &mut entry.node).collect()
             }
-            Kind::Loop(loop_) => [&mut loop_.range, &mut loop_.body]
-                .into_iter()
-                .chain(&mut loop_.filter)
-                .collect(),
+            Kind::Loop(loop_) => {
+                [&mut loop_.range, &mut loop_.body].into_iter().chain(&mut loop_.filter).collect()
+            }
         }
     }
 
@@ -109,11 +108,9 @@ impl Node {
     pub fn dotted_name(&self) -> Option<String> {
         match &self.kind {
             Kind::Name(name) => Some(name.clone()),
-            Kind::Select {
-                operand,
-                field,
-                selection: Selection::Required,
-            } => Some(operand.dotted_name()? + "." + field),
+            Kind::Select { operand, field, selection: Selection::Required } => {
+                Some(operand.dotted_name()? + "." + field)
+            }
             _ => None,
         }
     }

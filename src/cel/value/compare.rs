@@ -54,10 +54,7 @@ impl Value<'_> {
         matches!(
             self,
             Self::Quantity(_) | Self::Url(_) | Self::Ip(_) | Self::Cidr(_) | Self::Semver(_)
-        ) || matches!(
-            self,
-            Self::Format(_) | Self::Question(_) | Self::Decision(_)
-        )
+        ) || matches!(self, Self::Format(_) | Self::Question(_) | Self::Decision(_))
     }
 
     /// Whether values of its type have an order.
@@ -131,10 +128,7 @@ fn maps_equal<'a>(left: &Map<'a>, right: &Map<'a>) -> Result<bool, Failure> {
     if left.len() != right.len() || left.iter().any(|(key, _)| right.get(&key).is_none()) {
         return Ok(false);
     }
-    all_equal(
-        left.iter()
-            .filter_map(|(key, value)| Some((value, right.get(&key)?))),
-    )
+    all_equal(left.iter().filter_map(|(key, value)| Some((value, right.get(&key)?))))
 }
 
 /// Most of an ownership check is spent here. Both maps are sorted.

@@ -17,10 +17,7 @@ pub struct Extent {
 }
 
 impl Extent {
-    const SINGLE: Self = Self {
-        levels: 0,
-        parts: 1,
-    };
+    const SINGLE: Self = Self { levels: 0, parts: 1 };
 
     pub fn of(value: &Value) -> Self {
         match value {
@@ -31,13 +28,10 @@ impl Extent {
     }
 
     pub fn around<'s, 'a: 's>(items: impl IntoIterator<Item = &'s Value<'a>>) -> Self {
-        items
-            .into_iter()
-            .map(Self::of)
-            .fold(Self::SINGLE, |whole, item| Self {
-                levels: whole.levels.max(item.levels.saturating_add(1)),
-                parts: whole.parts.saturating_add(item.parts),
-            })
+        items.into_iter().map(Self::of).fold(Self::SINGLE, |whole, item| Self {
+            levels: whole.levels.max(item.levels.saturating_add(1)),
+            parts: whole.parts.saturating_add(item.parts),
+        })
     }
 
     pub fn check(self) -> Result<(), Failure> {
@@ -52,8 +46,8 @@ impl Extent {
 pub fn check_length(length: usize, most: usize) -> Result<(), Failure> {
     match length <= most {
         true => Ok(()),
-        false => Err(Failure::Unsupported(format!(
-            "the expression builds a value longer than {most}"
-        ))),
+        false => {
+            Err(Failure::Unsupported(format!("the expression builds a value longer than {most}")))
+        }
     }
 }

@@ -47,10 +47,7 @@ impl<'a> Map<'a> {
         let exact = Key::new(key).and_then(|key| entries.get(&key));
         exact.or_else(|| {
             let number = key.as_integer()?;
-            let keys = [
-                number.try_into().map(Key::Int),
-                number.try_into().map(Key::Uint),
-            ];
+            let keys = [number.try_into().map(Key::Int), number.try_into().map(Key::Uint)];
             keys.iter().flatten().find_map(|key| entries.get(key))
         })
     }
@@ -62,11 +59,9 @@ impl<'a> Map<'a> {
                     .iter()
                     .map(|(key, value)| (Value::String(Text::Borrowed(key)), value.into())),
             ),
-            Self::Built(entries, _) => Either::Right(
-                entries
-                    .iter()
-                    .map(|(key, value)| (key.to_value(), value.clone())),
-            ),
+            Self::Built(entries, _) => {
+                Either::Right(entries.iter().map(|(key, value)| (key.to_value(), value.clone())))
+            }
         }
     }
 }

@@ -67,11 +67,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn text(text: &str, shuffled: bool) -> Self {
-        let make = if shuffled {
-            Text::Shuffled
-        } else {
-            Text::Shared
-        };
+        let make = if shuffled { Text::Shuffled } else { Text::Shared };
         Self::String(make(text.into()))
     }
 

@@ -31,10 +31,7 @@ struct Lore {
 #[serde(from = "String")]
 struct Places(Pattern);
 
-#[expect(
-    clippy::expect_used,
-    reason = "the text is part of the program, and every probe reads it"
-)]
+#[expect(clippy::expect_used, reason = "the text is part of the program, and every probe reads it")]
 static LORE: LazyLock<Lore> = LazyLock::new(|| {
     serde_saphyr::from_str(include_str!("builtin.yaml")).expect("builtin.yaml is valid")
 });
@@ -42,18 +39,10 @@ static LORE: LazyLock<Lore> = LazyLock::new(|| {
 /// Values that are known to be valid, from the one of this number on.
 pub fn values(schema: Option<&Schema>, number: usize) -> impl Iterator<Item = Value> + use<> {
     let schema = schema.filter(|schema| schema.is_builtin());
-    let found = schema.and_then(|schema| {
-        LORE.values
-            .iter()
-            .find(|(places, _)| places.0.matches(schema.place()))
-    });
+    let found = schema
+        .and_then(|schema| LORE.values.iter().find(|(places, _)| places.0.matches(schema.place())));
     let values = found.map_or(&[][..], |(_, values)| values);
-    values
-        .iter()
-        .cycle()
-        .skip(number % values.len().max(1))
-        .take(values.len())
-        .cloned()
+    values.iter().cycle().skip(number % values.len().max(1)).take(values.len()).cloned()
 }
 
 pub fn is_forbidden(field: &Schema) -> bool {
@@ -66,15 +55,10 @@ pub fn may_repeat(list: &Schema) -> bool {
 
 /// Of the value itself, whatever is wrong inside it.
 pub fn accepts(value: &Value, before: Before, schema: &Schema) -> bool {
-    let (old, name) = (
-        before.value().unwrap_or(&Value::Null),
-        schema.place().rsplit('.').next(),
-    );
+    let (old, name) = (before.value().unwrap_or(&Value::Null), schema.place().rsplit('.').next());
     let is_update = before.stored().is_some();
-    let mut changed = schema
-        .properties()
-        .iter()
-        .filter(|(name, _)| old.is_null() || value[name] != old[name]);
+    let mut changed =
+        schema.properties().iter().filter(|(name, _)| old.is_null() || value[name] != old[name]);
     let properties_are_fine = changed.all(|(name, child)| {
         let is_empty = [Value::Null, json!(""), json!([])].contains(&value[name]);
         let is_needed = || {
@@ -107,9 +91,9 @@ pub fn accepts(value: &Value, before: Before, schema: &Schema) -> bool {
                     && (schema.place().contains("Role")
                         || is_spelt(&value["name"], Spelling::Subdomain))
             }
-            (Some("CustomResourceDefinition"), _) => value["spec"]["group"]
-                .as_str()
-                .is_some_and(|group| group.contains('.')),
+            (Some("CustomResourceDefinition"), _) => {
+                value["spec"]["group"].as_str().is_some_and(|group| group.contains('.'))
+            }
             _ => selects_its_template(value),
         }
 }

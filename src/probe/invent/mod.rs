@@ -32,9 +32,7 @@ pub fn least_flawed<T>(
 ) -> Option<T> {
     let rated = candidates.take(MOST_TRIED).map(|one| (flaws(&one), one));
     let until_flawless = rated.take_while_inclusive(|(flaws, _)| *flaws > 0);
-    until_flawless
-        .min_by_key(|(flaws, _)| *flaws)
-        .map(|(_, one)| one)
+    until_flawless.min_by_key(|(flaws, _)| *flaws).map(|(_, one)| one)
 }
 
 impl Inventor {
@@ -81,22 +79,13 @@ impl Inventor {
             }
             Value::Array(items) => {
                 let schema = schema.and_then(Schema::items);
-                let changed = items
-                    .first()
-                    .into_iter()
-                    .flat_map(move |first| self.changes(first, schema));
+                let changed =
+                    items.first().into_iter().flat_map(move |first| self.changes(first, schema));
                 let changed = changed.take(MOST_IN_ONE_PART);
-                let changed = changed.map(|first| {
-                    iter::once(first)
-                        .chain(items.iter().skip(1).cloned())
-                        .collect()
-                });
+                let changed = changed
+                    .map(|first| iter::once(first).chain(items.iter().skip(1).cloned()).collect());
                 let longer = move || {
-                    items
-                        .iter()
-                        .cloned()
-                        .chain([self.sample(schema, items.len())])
-                        .collect()
+                    items.iter().cloned().chain([self.sample(schema, items.len())]).collect()
                 };
                 Box::new(changed.chain(iter::once_with(longer)))
             }
@@ -106,17 +95,11 @@ impl Inventor {
                 Box::new(with_next_digit(text).into_iter())
             }
             Value::Number(number) => Box::new(
-                number
-                    .as_i64()
-                    .and_then(|n| n.checked_add(1))
-                    .map(Value::from)
-                    .into_iter(),
+                number.as_i64().and_then(|n| n.checked_add(1)).map(Value::from).into_iter(),
             ),
             _ => Box::new(iter::empty()),
         };
-        let all = builtin::values(schema, 0)
-            .chain(inside)
-            .chain(self.variants(schema, 0));
+        let all = builtin::values(schema, 0).chain(inside).chain(self.variants(schema, 0));
         Box::new(all.filter(move |changed| changed != value))
     }
 
@@ -128,9 +111,7 @@ impl Inventor {
         let properties = schema.into_iter().flat_map(Schema::properties);
         let required = properties
             .filter(|(_, child)| child.required && (child.is_builtin() || child.default.is_none()));
-        required
-            .map(|(name, child)| (name.clone(), self.sample(Some(child), number)))
-            .collect()
+        required.map(|(name, child)| (name.clone(), self.sample(Some(child), number))).collect()
     }
 
     /// The properties that a client can set, the simplest first.
@@ -154,8 +135,7 @@ impl Inventor {
     /// Keys that a map is known to take.
     pub fn keys(&self, schema: Option<&Schema>) -> Vec<String> {
         let maps = builtin::values(schema, 0).filter_map(|map| map.as_object().cloned());
-        maps.flat_map(|map| map.into_iter().map(|(key, _)| key))
-            .collect()
+        maps.flat_map(|map| map.into_iter().map(|(key, _)| key)).collect()
     }
 
     fn lists<'a>(&'a self, schema: &'a Schema, number: usize) -> Values<'a> {
@@ -170,11 +150,7 @@ impl Inventor {
     fn objects<'a>(&'a self, schema: &'a Schema, number: usize) -> Values<'a> {
         let blank = self.blank(Some(schema), number);
         let alone = (!blank.is_empty()).then(|| Value::Object(blank.clone()));
-        Box::new(
-            alone
-                .into_iter()
-                .chain(self.extensions(blank, Some(schema), number)),
-        )
+        Box::new(alone.into_iter().chain(self.extensions(blank, Some(schema), number)))
     }
 
     /// Copies of `map` with one more entry each.
@@ -205,15 +181,12 @@ impl Inventor {
         while faults > 0
             && let Some(map) = value.as_object()
         {
-            let removals = map
-                .keys()
-                .filter(|name| Some(name.as_str()) != kept)
-                .map(|name| {
-                    map.iter()
-                        .filter(|(other, _)| *other != name)
-                        .map(|(key, value)| (key, value.clone()))
-                        .collect()
-                });
+            let removals = map.keys().filter(|name| Some(name.as_str()) != kept).map(|name| {
+                map.iter()
+                    .filter(|(other, _)| *other != name)
+                    .map(|(key, value)| (key, value.clone()))
+                    .collect()
+            });
             let candidates = self.extensions(map.clone(), schema, 0).chain(removals);
             let mut rated =
                 candidates.map(|candidate| (self.faults(&candidate, schema), candidate));
@@ -226,14 +199,11 @@ impl Inventor {
 
     /// Of a part of a custom resource, by itself.
     fn faults(&self, value: &Value, schema: Option<&Schema>) -> usize {
-        schema
-            .filter(|schema| !schema.is_builtin())
-            .map_or(0, |schema| {
-                let mut defaulted = value.clone();
-                schema.apply_custom_defaults(&mut defaulted);
-                self.validity
-                    .faults(&defaulted, Before::Valid(None), schema)
-            })
+        schema.filter(|schema| !schema.is_builtin()).map_or(0, |schema| {
+            let mut defaulted = value.clone();
+            schema.apply_custom_defaults(&mut defaulted);
+            self.validity.faults(&defaulted, Before::Valid(None), schema)
+        })
     }
 }
 

@@ -28,13 +28,10 @@ impl Inventor {
             *parent = json!([]);
         }
         let Value::Array(items) = parent else { return };
-        let position = items
-            .iter()
-            .position(|item| step.selects_item(item))
-            .unwrap_or_else(|| {
-                items.push(self.blank(inner, items.len()).into());
-                items.len() - 1
-            });
+        let position = items.iter().position(|item| step.selects_item(item)).unwrap_or_else(|| {
+            items.push(self.blank(inner, items.len()).into());
+            items.len() - 1
+        });
         let item = &mut items[position];
         let kept = matches!(step, Step::Item { .. }) && !rest.is_empty();
         if kept {
@@ -81,12 +78,10 @@ fn name(item: &mut Value, step: &Step, schema: Option<&Schema>) {
 }
 
 fn typed(key: &Pattern, schema: Option<&Schema>) -> Value {
-    let scalar = key
-        .scalar()
-        .filter(|scalar| match schema.map(|schema| schema.kind) {
-            Some(Type::Integer | Type::Number | Type::Boolean) => true,
-            Some(Type::IntOrString) => scalar.is_number(),
-            _ => false,
-        });
+    let scalar = key.scalar().filter(|scalar| match schema.map(|schema| schema.kind) {
+        Some(Type::Integer | Type::Number | Type::Boolean) => true,
+        Some(Type::IntOrString) => scalar.is_number(),
+        _ => false,
+    });
     scalar.unwrap_or_else(|| key.example("").into())
 }

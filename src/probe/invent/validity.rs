@@ -57,19 +57,12 @@ impl Validity {
         };
         let own = [
             !schema.choices.is_empty() && !schema.choices.contains(value),
-            schema
-                .pattern
-                .as_ref()
-                .zip(value.as_str())
-                .is_some_and(is_mismatch),
+            schema.pattern.as_ref().zip(value.as_str()).is_some_and(is_mismatch),
             !schema.is_builtin() && schema.format.is_some() && value == "",
             !is_within(value, schema.bounds),
             schema.is_builtin() && !builtin::accepts(value, before, schema),
         ];
-        let rules = schema
-            .rules
-            .iter()
-            .filter(|rule| self.breaks(rule, value, before));
+        let rules = schema.rules.iter().filter(|rule| self.breaks(rule, value, before));
         inside + own.into_iter().filter(|fault| *fault).count() + rules.count()
     }
 
@@ -97,18 +90,10 @@ impl Validity {
         }
         let program = self.rules.get(rule, || {
             let bound = format!("[object].all(self, [oldObject].all(oldSelf, {rule}\n))");
-            Environment::new(KubernetesVersion::NEWEST)
-                .compile(&bound, Expect::Bool)
-                .ok()
+            Environment::new(KubernetesVersion::NEWEST).compile(&bound, Expect::Bool).ok()
         });
-        let (inputs, none) = (
-            Inputs {
-                object: Some(value),
-                old_object,
-                ..Inputs::default()
-            },
-            Variables::default(),
-        );
+        let (inputs, none) =
+            (Inputs { object: Some(value), old_object, ..Inputs::default() }, Variables::default());
         program.is_some_and(|program| {
             Activation::new(inputs, &none).evaluate(&program).result == Ok(Output::Bool(false))
         })
@@ -135,12 +120,7 @@ impl<'a> Before<'a> {
 
 impl<T> Compiled<T> {
     fn get(&self, text: &str, compile: impl FnOnce() -> Option<T>) -> Option<Arc<T>> {
-        let known = self
-            .0
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(text)
-            .cloned();
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(text).cloned();
         known.unwrap_or_else(|| {
             let compiled = compile().map(Arc::new);
             let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
@@ -169,9 +149,7 @@ fn is_within(value: &Value, bounds: Bounds) -> bool {
                     && bounds
                         .maximum
                         .is_none_or(|most| n < most || (n == most && !bounds.exclusive_maximum))
-                    && bounds
-                        .multiple_of
-                        .is_none_or(|step| (n / step).fract() == 0.0)
+                    && bounds.multiple_of.is_none_or(|step| (n / step).fract() == 0.0)
             });
         }
     };

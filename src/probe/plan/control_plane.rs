@@ -32,24 +32,14 @@ pub fn chores(collector: &mut Collector) {
         if !(spot.steps.is_empty() || checks.iter().any(|check| check.demand.guards(&spot))) {
             attempts.truncate(1);
         }
-        let holders = Actor::all(who).into_iter().map(|holder| Actor {
-            title: holder.user.username.clone(),
-            ..holder
-        });
-        let holders = holders.collect_vec();
-        let ways = if spot.steps.is_empty() {
-            Vec::new()
-        } else {
-            ways(subject, &spot)
-        };
-        let ways = ways
+        let holders = Actor::all(who)
             .into_iter()
-            .filter(|way| matches!(way, Way::Update(_)))
-            .collect_vec();
+            .map(|holder| Actor { title: holder.user.username.clone(), ..holder });
+        let holders = holders.collect_vec();
+        let ways = if spot.steps.is_empty() { Vec::new() } else { ways(subject, &spot) };
+        let ways = ways.into_iter().filter(|way| matches!(way, Way::Update(_))).collect_vec();
         for (index, attempt) in attempts.iter().enumerate() {
-            let attempt = attempt
-                .by(ways.first().copied().unwrap_or(attempt.way))
-                .at(&spot);
+            let attempt = attempt.by(ways.first().copied().unwrap_or(attempt.way)).at(&spot);
             collector.offer_to(if index == 0 { &holders } else { &holders[..1] }, &attempt);
             collector.offer(&intruder, &attempt);
         }
@@ -58,14 +48,9 @@ pub fn chores(collector: &mut Collector) {
         }
         let is_near =
             |attempt: &Attempt| !spot.steps.is_empty() && spot.overlap(&attempt.spot).is_some();
-        let (near, far): (Vec<_>, Vec<_>) = witnesses
-            .iter()
-            .map(|one| &one.attempt)
-            .partition(|one| is_near(one));
-        for attempt in near
-            .into_iter()
-            .chain(far.into_iter().unique_by(|one| one.way))
-        {
+        let (near, far): (Vec<_>, Vec<_>) =
+            witnesses.iter().map(|one| &one.attempt).partition(|one| is_near(one));
+        for attempt in near.into_iter().chain(far.into_iter().unique_by(|one| one.way)) {
             collector.offer_to(&holders[..1], attempt);
         }
     }
@@ -76,15 +61,11 @@ fn attempts(subject: &Subject, right: &Right) -> (Path, Vec<Attempt>) {
     let base = &subject.base;
     let whole = |attempts: &[Attempt]| (Path::default(), attempts.to_vec());
     match right {
-        Right::Delete => whole(
-            &[Way::Delete, Way::DeleteCollection, Way::Evict].map(|way| {
-                Attempt::on(
-                    if way == Way::Evict { "evict" } else { "delete" },
-                    way,
-                    base,
-                )
-            }),
-        ),
+        Right::Delete => {
+            whole(&[Way::Delete, Way::DeleteCollection, Way::Evict].map(|way| {
+                Attempt::on(if way == Way::Evict { "evict" } else { "delete" }, way, base)
+            }))
+        }
         Right::Bind => whole(
             &[true, false]
                 .map(|as_subresource| objects::annotate(subject, Way::Bind { as_subresource })),
@@ -120,43 +101,21 @@ fn attempts(subject: &Subject, right: &Right) -> (Path, Vec<Attempt>) {
 }
 
 fn releases(subject: &Subject, list: &Path, finalizer: &str) -> Vec<Attempt> {
-    let paths = subject
-        .fence
-        .checks
-        .iter()
-        .flat_map(|check| check.demand.paths());
+    let paths = subject.fence.checks.iter().flat_map(|check| check.demand.paths());
     let guarded = paths
         .filter(|path| *path != list && list.contains(path))
         .filter_map(|path| path.steps.last());
-    let other = guarded
-        .map(|step| step.pattern().example("probe"))
-        .find(|name| name != finalizer);
+    let other = guarded.map(|step| step.pattern().example("probe")).find(|name| name != finalizer);
     let other = other.as_deref().unwrap_or("example.com/probe");
     let [both, own, others, none] = [&[other, finalizer][..], &[finalizer], &[other], &[]]
         .map(|names| subject.with(&subject.base, list, json!(names)));
     vec![
-        update(
-            format!("remove the finalizer {finalizer} from"),
-            &both,
-            &others,
-        ),
-        update(
-            format!("remove the last finalizer, {finalizer}, from"),
-            &own,
-            &none,
-        ),
+        update(format!("remove the finalizer {finalizer} from"), &both, &others),
+        update(format!("remove the last finalizer, {finalizer}, from"), &own, &none),
         update(format!("remove the finalizer {other} from"), &both, &own),
-        update(
-            format!("remove the finalizers {other} and {finalizer} from"),
-            &both,
-            &none,
-        ),
+        update(format!("remove the finalizers {other} and {finalizer} from"), &both, &none),
         update(format!("add the finalizer {finalizer} to"), &others, &both),
-        update(
-            format!("replace the finalizer {finalizer} by {other} in"),
-            &own,
-            &others,
-        ),
+        update(format!("replace the finalizer {finalizer} by {other} in"), &own, &others),
     ]
 }
 
@@ -165,14 +124,9 @@ fn disownings(subject: &Subject, list: &Path) -> Vec<Attempt> {
     let [first, second] = [0, 1].map(|number| subject.context.inventor.sample(schema, number));
     let mut blocking = first.clone();
     blocking["blockOwnerDeletion"] = true.into();
-    let [both, one, other, blocking, none] = [
-        json!([first, second]),
-        json!([first]),
-        json!([second]),
-        json!([blocking]),
-        json!([]),
-    ]
-    .map(|owners| subject.with(&subject.base, list, owners));
+    let [both, one, other, blocking, none] =
+        [json!([first, second]), json!([first]), json!([second]), json!([blocking]), json!([])]
+            .map(|owners| subject.with(&subject.base, list, owners));
     [
         ("remove an owner from", &both, &one),
         ("remove the last owner from", &one, &none),

@@ -39,28 +39,16 @@ struct Edits<'c, 'a, 'r> {
 pub fn of<'r>(collector: &mut Collector<'_, 'r>, check: &'r Check, bare: &Arc<Value>) {
     let subject = collector.subject;
     let (region, constants, restricted) = match &check.demand {
-        Demand::Own(Claim {
-            region,
-            placeholder,
-            once,
-            ..
-        }) => (Some(region), placeholder.as_slice(), 1 + usize::from(*once)),
-        Demand::Values {
-            region,
-            allowed: values,
+        Demand::Own(Claim { region, placeholder, once, .. }) => {
+            (Some(region), placeholder.as_slice(), 1 + usize::from(*once))
         }
-        | Demand::Reserved { region, values, .. } => (Some(region), &values[..], 1),
+        Demand::Values { region, allowed: values } | Demand::Reserved { region, values, .. } => {
+            (Some(region), &values[..], 1)
+        }
         _ => (None, &[][..], 1),
     };
     let actors = subject.cast.regulars(&entitled(check));
-    let mut edits = Edits {
-        collector,
-        subject,
-        actors,
-        restricted,
-        constants,
-        bare,
-    };
+    let mut edits = Edits { collector, subject, actors, restricted, constants, bare };
     let except = region.map_or(&[][..], |region| &region.except);
     if let Demand::Exclusive(paths) = &check.demand {
         return edits.combine(paths);
@@ -80,10 +68,7 @@ pub fn of<'r>(collector: &mut Collector<'_, 'r>, check: &'r Check, bare: &Arc<Va
     }
     // What a path owns is closed, so it guards something even if each known field has its own path.
     if let Some(region) = region.filter(|_| !edits.collector.has_refused(check)) {
-        for spot in subject
-            .finder(&subject.base, except)
-            .instances(&region.path)
-        {
+        for spot in subject.finder(&subject.base, except).instances(&region.path) {
             let parent = subject.having(&subject.base, &spot);
             let attempt = Attempt::on(
                 format!("set a field that a later schema adds to {spot} of"),
@@ -98,27 +83,17 @@ pub fn of<'r>(collector: &mut Collector<'_, 'r>, check: &'r Check, bare: &Arc<Va
 /// Edits beside all that the rule names, which it must let through.
 pub fn unowned(collector: &mut Collector) {
     let subject = collector.subject;
-    let named = subject
-        .fence
-        .checks
-        .iter()
-        .flat_map(|check| check.demand.paths());
+    let named = subject.fence.checks.iter().flat_map(|check| check.demand.paths());
     let except = named.chain(NEVER_OWNED.iter()).cloned().collect();
-    let region = Region {
-        path: Path::default(),
-        except,
-    };
+    let region = Region { path: Path::default(), except };
     let intruder = subject.cast.intruder(&[]);
-    for spot in subject
-        .finder(&subject.base, &region.except)
-        .around_exceptions(&region, &region.path)
+    for spot in
+        subject.finder(&subject.base, &region.except).around_exceptions(&region, &region.path)
     {
         if collector.wants_more()
             && let Some(states) = States::new(subject, &subject.base, &spot, &[])
         {
-            plain_edits(&spot, &states)
-                .take(1)
-                .for_each(|edit| collector.offer(&intruder, &edit));
+            plain_edits(&spot, &states).take(1).for_each(|edit| collector.offer(&intruder, &edit));
         }
     }
 }
@@ -134,25 +109,16 @@ impl Edits<'_, '_, '_> {
             self.everywhere(&edit, self.actors.len());
         }
         for map in ["labels", "annotations"].map(|map| Path::of(["metadata", map])) {
-            if let Some(edit) = plain_edits(spot, &states)
-                .next()
-                .filter(|_| map.overlap(spot).is_none())
+            if let Some(edit) =
+                plain_edits(spot, &states).next().filter(|_| map.overlap(spot).is_none())
             {
                 let edit = edit.with_objects(|object| spot::remove(object, &map.steps));
                 self.by_the_usual_way(&edit.adding(format!("while it has no {map}")), 2);
             }
         }
         let value = spot::get(&states.set, spot).cloned().unwrap_or_default();
-        self.create(
-            &subject.with(self.bare, spot, value),
-            spot,
-            format!("with {spot}"),
-        );
-        self.create(
-            &subject.without(self.bare, spot),
-            spot,
-            format!("without {spot}"),
-        );
+        self.create(&subject.with(self.bare, spot, value), spot, format!("with {spot}"));
+        self.create(&subject.without(self.bare, spot), spot, format!("without {spot}"));
         self.constants(spot, &states);
 
         let mut edits = vec![update(format!("replace {spot} of"), object, &states.set)];
@@ -175,11 +141,7 @@ impl Edits<'_, '_, '_> {
                     object,
                     &orphaned,
                 ));
-                edits.push(update(
-                    format!("add {parent}, {words} {spot}, to"),
-                    &orphaned,
-                    object,
-                ));
+                edits.push(update(format!("add {parent}, {words} {spot}, to"), &orphaned, object));
             }
             let created = Attempt::on("create", Way::Create, &subject.without(self.bare, &parent));
             edits.push(created.adding(format!("without {parent}")));
@@ -197,11 +159,7 @@ impl Edits<'_, '_, '_> {
 
     fn constants(&mut self, spot: &Path, states: &States) {
         let subject = self.subject;
-        let is_secret = subject
-            .fence
-            .sensitive
-            .iter()
-            .any(|path| path.overlap(spot).is_some());
+        let is_secret = subject.fence.sensitive.iter().any(|path| path.overlap(spot).is_some());
         for (index, value) in self.constants.iter().enumerate() {
             if !self.collector.wants_more() {
                 return;
@@ -228,19 +186,14 @@ impl Edits<'_, '_, '_> {
                     .adding(format!("while it is {shown}")),
                 objects::annotated(subject, &holding).adding(format!("while {spot} is {shown}")),
             ];
-            edits
-                .into_iter()
-                .for_each(|edit| self.everywhere(&edit.at(spot), self.restricted));
+            edits.into_iter().for_each(|edit| self.everywhere(&edit.at(spot), self.restricted));
         }
     }
 
     /// What a region owns around the more specific paths in it.
     fn inside(&mut self, region: &Region, spot: &Path) {
         let subject = self.subject;
-        for inner in subject
-            .finder(&subject.base, &region.except)
-            .around_exceptions(region, spot)
-        {
+        for inner in subject.finder(&subject.base, &region.except).around_exceptions(region, spot) {
             let Some(states) = self.states(&subject.base, &inner) else {
                 continue;
             };
@@ -248,11 +201,8 @@ impl Edits<'_, '_, '_> {
                 self.everywhere(&edit, if index == 0 { 2 } else { self.restricted });
             }
             let value = spot::get(&states.set, &inner).cloned().unwrap_or_default();
-            let created = Attempt::on(
-                "create",
-                Way::Create,
-                &subject.with(self.bare, &inner, value),
-            );
+            let created =
+                Attempt::on("create", Way::Create, &subject.with(self.bare, &inner, value));
             let mut edits = vec![created.adding(format!("with {inner}"))];
             if !matches!(inner.steps.last(), Some(Step::Key(_))) {
                 edits.extend(lists::edits(subject, &inner, &states));
@@ -268,13 +218,9 @@ impl Edits<'_, '_, '_> {
         for (index, step) in path.steps.iter().enumerate() {
             let parent = spot::schema_at(subject.schema(), &spot::ancestor(spot, index));
             let is_field = parent.is_some_and(|parent| {
-                step.name()
-                    .is_some_and(|name| parent.properties().contains_key(name))
+                step.name().is_some_and(|name| parent.properties().contains_key(name))
             });
-            for name in spot::lookalikes(step.pattern())
-                .into_iter()
-                .filter(|_| !is_field)
-            {
+            for name in spot::lookalikes(step.pattern()).into_iter().filter(|_| !is_field) {
                 let mut alike = spot.clone();
                 alike.steps[index] = spot::respelt(step, Pattern::exactly(&name));
                 if let Some(States { absent, set, .. }) = self.states(&subject.base, &alike) {
@@ -290,23 +236,14 @@ impl Edits<'_, '_, '_> {
     fn combine(&mut self, paths: &[Path]) {
         let subject = self.subject;
         let clear = |object: &Arc<Value>| {
-            paths.iter().fold(Arc::clone(object), |object, path| {
-                subject.without(&object, path)
-            })
+            paths.iter().fold(Arc::clone(object), |object, path| subject.without(&object, path))
         };
         let (none, bare) = (clear(&subject.base), clear(self.bare));
-        let spots = paths.iter().flat_map(|path| {
-            subject
-                .finder(&none, &[])
-                .instances(path)
-                .into_iter()
-                .take(1)
-        });
-        for (first, second) in spots
-            .collect_vec()
+        let spots = paths
             .iter()
-            .tuple_combinations()
-            .flat_map(|(a, b)| [(a, b), (b, a)])
+            .flat_map(|path| subject.finder(&none, &[]).instances(path).into_iter().take(1));
+        for (first, second) in
+            spots.collect_vec().iter().tuple_combinations().flat_map(|(a, b)| [(a, b), (b, a)])
         {
             if !self.collector.wants_more() {
                 return;
@@ -318,17 +255,11 @@ impl Edits<'_, '_, '_> {
                 update(format!("add both {first} and {second} to"), &none, &both),
                 update(format!("add only {second} to"), &none, &other),
                 update(format!("replace {first} by {second} in"), &one, &other),
-                update(
-                    format!("remove {second} from beside {first} in"),
-                    &both,
-                    &one,
-                ),
+                update(format!("remove {second} from beside {first} in"), &both, &one),
                 objects::annotated(subject, &both)
                     .adding(format!("while it has {first} and {second}")),
             ];
-            edits
-                .into_iter()
-                .for_each(|edit| self.everywhere(&edit.at(second), self.restricted));
+            edits.into_iter().for_each(|edit| self.everywhere(&edit.at(second), self.restricted));
             let created = subject.having(&bare, first);
             self.create(&created, first, format!("with {first}"));
             self.create(
@@ -345,9 +276,7 @@ impl Edits<'_, '_, '_> {
     }
 
     fn create(&mut self, object: &Arc<Value>, spot: &Path, words: String) {
-        let attempt = Attempt::on("create", Way::Create, object)
-            .adding(words)
-            .at(spot);
+        let attempt = Attempt::on("create", Way::Create, object).adding(words).at(spot);
         self.collector.offer_to(&self.actors, &attempt);
     }
 
@@ -362,13 +291,10 @@ impl Edits<'_, '_, '_> {
     }
 
     fn by_the_usual_way(&mut self, edit: &Attempt, actors: usize) {
-        let usual = ways(self.subject, &edit.spot)
-            .into_iter()
-            .next()
-            .filter(|_| edit.way != Way::Create);
+        let usual =
+            ways(self.subject, &edit.spot).into_iter().next().filter(|_| edit.way != Way::Create);
         for actor in self.actors.iter().take(actors) {
-            self.collector
-                .offer(actor, &edit.by(usual.unwrap_or(edit.way)));
+            self.collector.offer(actor, &edit.by(usual.unwrap_or(edit.way)));
         }
     }
 }
@@ -379,15 +305,9 @@ pub fn update(deed: String, old: &Arc<Value>, new: &Arc<Value>) -> Attempt {
 
 fn plain_edits<'a>(
     spot: &'a Path,
-    States {
-        absent,
-        set,
-        changed,
-    }: &States,
+    States { absent, set, changed }: &States,
 ) -> impl Iterator<Item = Attempt> + use<'a> {
-    let change = changed
-        .as_ref()
-        .map(|changed| update(format!("change {spot} of"), set, changed));
+    let change = changed.as_ref().map(|changed| update(format!("change {spot} of"), set, changed));
     let others = [
         update(format!("add {spot} to"), absent, set),
         update(format!("remove {spot} from"), set, absent),
@@ -408,23 +328,12 @@ fn parents(spot: &Path) -> impl Iterator<Item = Path> {
 /// Every request that can change the spot in an object that exists.
 pub fn ways(subject: &Subject, spot: &Path) -> Vec<Way> {
     let (names, version) = (spot.field_names(), subject.version);
-    let doors = version
-        .doors
-        .iter()
-        .filter(|door| door.writes.reaches(&names));
+    let doors = version.doors.iter().filter(|door| door.writes.reaches(&names));
     let doors = doors.filter_map(|door| match door.carries {
         Carries::Parent => Some(Way::Update(door.subresource)),
         Carries::Scale { .. } => Some(Way::Scale),
-        Carries::Binding => Some(Way::Bind {
-            as_subresource: door.subresource.is_some(),
-        }),
+        Carries::Binding => Some(Way::Bind { as_subresource: door.subresource.is_some() }),
         _ => None,
     });
-    version
-        .update
-        .reaches(&names)
-        .then_some(Way::Update(None))
-        .into_iter()
-        .chain(doors)
-        .collect()
+    version.update.reaches(&names).then_some(Way::Update(None)).into_iter().chain(doors).collect()
 }

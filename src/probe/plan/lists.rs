@@ -15,11 +15,7 @@ pub fn edits(subject: &Subject, spot: &Path, states: &States) -> Vec<Attempt> {
     for depth in 0..=spot.steps.len() {
         let at = spot::ancestor(spot, depth);
         if let Some(Value::Array(items)) = spot::get(&states.set, &at) {
-            let list = List {
-                subject,
-                at,
-                object: &states.set,
-            };
+            let list = List { subject, at, object: &states.set };
             edits.extend(list.reorderings(items));
             if let Some(step) = spot.steps.get(depth) {
                 edits.extend(list.repetitions(items, step, states));
@@ -39,16 +35,10 @@ impl List<'_> {
     fn reorderings(&self, items: &[Value]) -> Vec<Attempt> {
         let at = &self.at;
         let schema = spot::schema_at(self.subject.schema(), at).and_then(|list| list.items());
-        let extra = self
-            .subject
-            .context
-            .inventor
-            .sample(schema, items.len() + 1);
+        let extra = self.subject.context.inventor.sample(schema, items.len() + 1);
         let longer = [items, std::slice::from_ref(&extra)].concat();
-        let (before, reversed) = (
-            self.of(longer.clone()),
-            self.of(longer.into_iter().rev().collect()),
-        );
+        let (before, reversed) =
+            (self.of(longer.clone()), self.of(longer.into_iter().rev().collect()));
         vec![
             update(format!("reorder {at} of"), &before, &reversed),
             update(format!("append an item to {at} of"), self.object, &before),
@@ -71,30 +61,15 @@ impl List<'_> {
         let doubled = after(item);
         let mut edits = vec![
             update(format!("repeat {at} in"), self.object, &doubled),
-            update(
-                format!("remove the second {at} from"),
-                &doubled,
-                self.object,
-            ),
+            update(format!("remove the second {at} from"), &doubled, self.object),
         ];
-        let unlike = states
-            .changed
-            .iter()
-            .chain([&states.absent])
-            .filter_map(|other| spot::get(other, &at));
+        let unlike =
+            states.changed.iter().chain([&states.absent]).filter_map(|other| spot::get(other, &at));
         for unlike in unlike.filter(|unlike| *unlike != item).take(1) {
             let (last, first) = (after(unlike), before(unlike));
             edits.extend([
-                update(
-                    format!("add a different second {at} to"),
-                    self.object,
-                    &last,
-                ),
-                update(
-                    format!("put a different {at} before the first in"),
-                    self.object,
-                    &first,
-                ),
+                update(format!("add a different second {at} to"), self.object, &last),
+                update(format!("put a different {at} before the first in"), self.object, &first),
                 update(format!("change the second {at} of"), &doubled, &last),
                 update(format!("swap two of {at} in"), &last, &first),
             ]);

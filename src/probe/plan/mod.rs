@@ -42,28 +42,15 @@ pub fn carry_out(collector: &mut Collector) {
 
 fn other_people_and_versions(collector: &mut Collector) {
     let (subject, witnesses) = (collector.subject, collector.witnesses());
-    for witness in witnesses
-        .iter()
-        .unique_by(|one| (entitled(one.check), one.attempt.way))
-    {
-        collector.offer_to(
-            &subject.cast.extras(&entitled(witness.check)),
-            &witness.attempt,
-        );
+    for witness in witnesses.iter().unique_by(|one| (entitled(one.check), one.attempt.way)) {
+        collector.offer_to(&subject.cast.extras(&entitled(witness.check)), &witness.attempt);
     }
-    let others = subject
-        .resource
-        .served()
-        .filter(|version| version.name != subject.version.name);
+    let others = subject.resource.served().filter(|version| version.name != subject.version.name);
     for version in others.filter(|version| is_readable(subject.fence, subject.resource, version)) {
         let harmless = objects::annotate(subject, Way::Update(None));
-        let attempts = witnesses
-            .iter()
-            .map(|one| (&one.attempt, entitled(one.check)));
+        let attempts = witnesses.iter().map(|one| (&one.attempt, entitled(one.check)));
         for (attempt, entitled) in attempts.chain([(&harmless, Vec::new())]) {
-            let attempt = attempt
-                .in_version(version)
-                .adding(format!("in {}", version.name));
+            let attempt = attempt.in_version(version).adding(format!("in {}", version.name));
             collector.offer_to(&subject.cast.regulars(&entitled), &attempt);
         }
     }

@@ -20,22 +20,11 @@ use crate::{
 pub fn whole(collector: &mut Collector) {
     let (subject, base) = (collector.subject, &collector.subject.base);
     let checks = &subject.fence.checks;
-    let intruders = checks
-        .iter()
-        .map(entitled)
-        .unique()
-        .map(|sets| subject.cast.intruder(&sets));
-    let on_objects = checks
-        .iter()
-        .filter(|check| check.demand.paths().is_empty());
-    let regulars = subject
-        .cast
-        .regulars(&on_objects.flat_map(entitled).collect_vec());
-    let actors = regulars
-        .into_iter()
-        .chain(intruders)
-        .unique_by(|actor| actor.user.clone())
-        .collect_vec();
+    let intruders = checks.iter().map(entitled).unique().map(|sets| subject.cast.intruder(&sets));
+    let on_objects = checks.iter().filter(|check| check.demand.paths().is_empty());
+    let regulars = subject.cast.regulars(&on_objects.flat_map(entitled).collect_vec());
+    let actors =
+        regulars.into_iter().chain(intruders).unique_by(|actor| actor.user.clone()).collect_vec();
 
     let mut leaving = Value::clone(base);
     leaving["metadata"]["deletionTimestamp"] = NOW.into();
@@ -67,9 +56,7 @@ pub fn whole(collector: &mut Collector) {
                 }
             }
             Carries::Binding => {
-                let way = Way::Bind {
-                    as_subresource: door.subresource.is_some(),
-                };
+                let way = Way::Bind { as_subresource: door.subresource.is_some() };
                 attempts.extend([Attempt::on("bind", way, base), annotate(subject, way)]);
             }
             Carries::Eviction => attempts.push(Attempt::on("evict", Way::Evict, base)),
@@ -79,9 +66,7 @@ pub fn whole(collector: &mut Collector) {
             Carries::Connect | Carries::Token => {}
         }
     }
-    attempts
-        .iter()
-        .for_each(|attempt| collector.offer_to(&actors, attempt));
+    attempts.iter().for_each(|attempt| collector.offer_to(&actors, attempt));
 }
 
 pub fn annotate(subject: &Subject, way: Way) -> Attempt {

@@ -34,16 +34,9 @@ pub fn edges(collector: &mut Collector) {
     let mut variations = addresses(subject);
     variations.extend(labels(subject));
     variations.extend(switches(subject));
-    let of_each_way = witnesses
-        .iter()
-        .unique_by(|one| one.attempt.way)
-        .collect_vec();
-    let owners = subject
-        .fence
-        .checks
-        .iter()
-        .filter(|check| check.holds_when_off)
-        .flat_map(entitled);
+    let of_each_way = witnesses.iter().unique_by(|one| one.attempt.way).collect_vec();
+    let owners =
+        subject.fence.checks.iter().filter(|check| check.holds_when_off).flat_map(entitled);
     let actors = subject.cast.regulars(&owners.unique().collect_vec());
 
     for variation in &variations {
@@ -58,16 +51,12 @@ pub fn edges(collector: &mut Collector) {
             continue;
         };
         let unchanged = Attempt::on("update", Way::Update(None), &subject.base);
-        for (way, crossing) in ways(subject, spot)
-            .into_iter()
-            .cartesian_product(variation.crossings(&unchanged))
+        for (way, crossing) in
+            ways(subject, spot).into_iter().cartesian_product(variation.crossings(&unchanged))
         {
             collector.offer_to(&actors, &crossing.by(way).at(spot));
         }
-        for witness in of_each_way
-            .iter()
-            .filter(|one| matches!(one.attempt.way, Way::Update(_)))
-        {
+        for witness in of_each_way.iter().filter(|one| matches!(one.attempt.way, Way::Update(_))) {
             variation
                 .crossings(&witness.attempt)
                 .iter()
@@ -84,18 +73,11 @@ pub fn edges(collector: &mut Collector) {
 
 impl<'a> Variation<'a> {
     fn new(words: String, spot: Option<&Path>, change: impl Fn(&mut Value) + 'a) -> Self {
-        Self {
-            words,
-            change: Box::new(change),
-            spot: spot.cloned(),
-            namespace_labels: None,
-        }
+        Self { words, change: Box::new(change), spot: spot.cloned(), namespace_labels: None }
     }
 
     fn of(&self, attempt: &Attempt) -> Attempt {
-        let mut attempt = attempt
-            .with_objects(&self.change)
-            .adding(format!("if {}", self.words));
+        let mut attempt = attempt.with_objects(&self.change).adding(format!("if {}", self.words));
         attempt.namespace_labels.clone_from(&self.namespace_labels);
         attempt
     }
@@ -103,9 +85,8 @@ impl<'a> Variation<'a> {
     /// The attempt, with the variation only after it, and only before.
     fn crossings(&self, attempt: &Attempt) -> [Attempt; 2] {
         let mut leaving = attempt.clone().adding(format!("so that {}", self.words));
-        let mut entering = attempt
-            .clone()
-            .adding(format!("so that it is no longer true that {}", self.words));
+        let mut entering =
+            attempt.clone().adding(format!("so that it is no longer true that {}", self.words));
         (self.change)(Arc::make_mut(&mut leaving.new));
         (self.change)(Arc::make_mut(&mut entering.old));
         [leaving, entering]
@@ -116,9 +97,7 @@ fn addresses<'a>(subject: &'a Subject) -> Vec<Variation<'a>> {
     let scope = &subject.fence.scope;
     let names = |patterns: &'a [Pattern]| {
         let alike = patterns.iter().flat_map(spot::lookalikes);
-        alike
-            .chain(patterns.iter().map(|pattern| pattern.example(FILLER)))
-            .unique()
+        alike.chain(patterns.iter().map(|pattern| pattern.example(FILLER))).unique()
     };
     let move_to = |words, name: String| {
         Variation::new(words, None, move |object| {
@@ -126,77 +105,48 @@ fn addresses<'a>(subject: &'a Subject) -> Vec<Variation<'a>> {
         })
     };
     let renamed = names(&scope.names).map(|name| {
-        Variation::new("it has that name".into(), None, move |object| {
-            rename(object, &name)
-        })
+        Variation::new("it has that name".into(), None, move |object| rename(object, &name))
     });
     let moved =
         names(&scope.namespaces).map(|name| move_to("it is in that namespace".into(), name));
     let relabelled =
-        scope
-            .namespace_labels
-            .iter()
-            .flat_map(other_labels)
-            .map(move |(key, value, words)| {
-                let mut labels = subject.namespace_labels();
-                match value {
-                    Some(value) => labels.insert(key, value),
-                    None => labels.remove(&key),
-                };
-                let moved = move_to(
-                    format!("its namespace {words}"),
-                    subject.namespace_name(&labels),
-                );
-                Variation {
-                    namespace_labels: Some(labels),
-                    ..moved
-                }
-            });
-    let in_namespaces = moved
-        .chain(relabelled)
-        .filter(|_| subject.resource.namespaced);
+        scope.namespace_labels.iter().flat_map(other_labels).map(move |(key, value, words)| {
+            let mut labels = subject.namespace_labels();
+            match value {
+                Some(value) => labels.insert(key, value),
+                None => labels.remove(&key),
+            };
+            let moved = move_to(format!("its namespace {words}"), subject.namespace_name(&labels));
+            Variation { namespace_labels: Some(labels), ..moved }
+        });
+    let in_namespaces = moved.chain(relabelled).filter(|_| subject.resource.namespaced);
     renamed.chain(in_namespaces).collect()
 }
 
 fn labels<'a>(subject: &'a Subject) -> impl Iterator<Item = Variation<'a>> {
-    subject
-        .fence
-        .scope
-        .labels
-        .iter()
-        .flat_map(other_labels)
-        .map(move |(key, value, words)| {
-            let spot = Path::of(["metadata", "labels", &key]);
-            Variation::new(
-                format!("it {words}"),
-                Some(&spot.clone()),
-                move |object| match &value {
-                    Some(value) => subject.put(object, &spot, value.clone()),
-                    None => spot::remove(object, &spot.steps),
-                },
-            )
+    subject.fence.scope.labels.iter().flat_map(other_labels).map(move |(key, value, words)| {
+        let spot = Path::of(["metadata", "labels", &key]);
+        Variation::new(format!("it {words}"), Some(&spot.clone()), move |object| match &value {
+            Some(value) => subject.put(object, &spot, value.clone()),
+            None => spot::remove(object, &spot.steps),
         })
+    })
 }
 
 /// The label's key with no value and with lookalike ones, each in words too.
 fn other_labels(label: &Label) -> impl Iterator<Item = (String, Option<Value>, String)> {
     let (key, _) = example(label);
     let lacking = (key.clone(), None, format!("lacks the label {key}"));
-    let alike = spot::lookalikes(&label.value)
-        .into_iter()
-        .map(move |value| {
-            let words = format!("has the label {key}={value}");
-            (key.clone(), Some(value.into()), words)
-        });
+    let alike = spot::lookalikes(&label.value).into_iter().map(move |value| {
+        let words = format!("has the label {key}={value}");
+        (key.clone(), Some(value.into()), words)
+    });
     [lacking].into_iter().chain(alike)
 }
 
 fn switches<'a>(subject: &'a Subject) -> Vec<Variation<'a>> {
     let mut variations = Vec::new();
-    for (key, conditions) in [
-        ("when", &subject.fence.when),
-        ("unless", &subject.fence.unless),
-    ] {
+    for (key, conditions) in [("when", &subject.fence.when), ("unless", &subject.fence.unless)] {
         for condition in conditions {
             let (path, spot) = (&condition.path, Some(&condition.path));
             for (index, value) in condition.values.iter().enumerate() {

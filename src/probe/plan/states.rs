@@ -44,24 +44,17 @@ impl States {
                 .filter_map(|one| spot::get(one, spot))
                 .cloned()
         };
-        let variants = inventor
-            .variants(schema, subject.room(object, spot))
-            .take(16);
+        let variants = inventor.variants(schema, subject.room(object, spot)).take(16);
         // The key of an item can be only what the path says.
         let with_parent = iter::once_with(|| subject.having(object, &spot::parent(spot)));
         let as_key = with_parent.filter_map(|object| spot::get(&object, spot).cloned());
         // A schema may allow no more than the rule does.
-        let beyond = [json!("other"), json!(-7)]
-            .into_iter()
-            .filter(|_| !constants.is_empty());
+        let beyond = [json!("other"), json!(-7)].into_iter().filter(|_| !constants.is_empty());
         // What another check allows here is refused by this one alone.
-        let fences = subject
-            .context
-            .fences_on(subject.resource)
-            .take_while(|_| !constants.is_empty());
-        let allowed = fences
-            .flat_map(|(_, fence)| &fence.checks)
-            .flat_map(|check| match &check.demand {
+        let fences =
+            subject.context.fences_on(subject.resource).take_while(|_| !constants.is_empty());
+        let allowed =
+            fences.flat_map(|(_, fence)| &fence.checks).flat_map(|check| match &check.demand {
                 Demand::Values { region, allowed }
                     if region.path.contains(spot)
                         && region.path.steps.len() == spot.steps.len() =>
@@ -70,10 +63,7 @@ impl States {
                 }
                 _ => &[],
             });
-        let allowed = allowed
-            .filter(|value| !constants.contains(value))
-            .take(2)
-            .cloned();
+        let allowed = allowed.filter(|value| !constants.contains(value)).take(2).cloned();
         let candidates = allowed
             .chain(known().take(8))
             .chain(as_key)
@@ -89,35 +79,21 @@ impl States {
             let is_constant = spot::get(seen, spot).is_none_or(|value| constants.contains(value));
             usize::from(is_constant) * IS_A_CONSTANT
                 + usize::from(subject.decoded(absent).as_ref() == Some(seen)) * IS_A_DEFAULT
-                + inventor
-                    .validity
-                    .faults(seen, Before::Valid(Some(&subject.seen)), root)
+                + inventor.validity.faults(seen, Before::Valid(Some(&subject.seen)), root)
         })?;
 
         let value =
             spot::get(&set, spot).filter(|_| !matches!(spot.steps.last(), Some(Step::Member(_))));
-        let changes = value
-            .into_iter()
-            .flat_map(|value| inventor.changes(value, schema).chain(known()));
+        let changes =
+            value.into_iter().flat_map(|value| inventor.changes(value, schema).chain(known()));
         let candidates = changes.filter_map(|value| {
             let changed = subject.with(&set, spot, value);
-            Some((
-                subject
-                    .decoded(&changed)
-                    .filter(|changed| *changed != seen)?,
-                changed,
-            ))
+            Some((subject.decoded(&changed).filter(|changed| *changed != seen)?, changed))
         });
         let changed = least_flawed(candidates, |(changed, _)| {
-            inventor
-                .validity
-                .faults(changed, Before::Stored(Some(&seen)), root)
+            inventor.validity.faults(changed, Before::Stored(Some(&seen)), root)
         });
-        Some(Self {
-            changed: changed.map(|(_, changed)| changed),
-            set: Arc::new(set),
-            absent,
-        })
+        Some(Self { changed: changed.map(|(_, changed)| changed), set: Arc::new(set), absent })
     }
 }
 
@@ -130,8 +106,6 @@ pub fn empties(schema: Option<&Schema>) -> Vec<Value> {
         Type::Integer | Type::Number | Type::IntOrString | Type::Quantity => json!(0),
         Type::String | Type::Any => json!(""),
     };
-    let null = schema
-        .is_none_or(|schema| schema.nullable)
-        .then_some(Value::Null);
+    let null = schema.is_none_or(|schema| schema.nullable).then_some(Value::Null);
     [empty].into_iter().chain(null).collect()
 }

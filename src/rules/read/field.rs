@@ -45,20 +45,12 @@ impl WrittenPath {
                 .at(&span.narrow(text, error.range))
                 .help(error.help)
         })?;
-        Ok(Self {
-            path,
-            text: text.to_owned(),
-            span: span.clone(),
-            step_ranges,
-        })
+        Ok(Self { path, text: text.to_owned(), span: span.clone(), step_ranges })
     }
 
     pub fn step_span(&self, step: usize) -> Span {
         let range = self.step_ranges.get(step).cloned();
-        range.map_or_else(
-            || self.span.clone(),
-            |range| self.span.narrow(&self.text, range),
-        )
+        range.map_or_else(|| self.span.clone(), |range| self.span.narrow(&self.text, range))
     }
 
     /// The text, with one step spelt another way.
@@ -91,11 +83,7 @@ impl Field {
         let record = match &node.content {
             Content::Mapping(_) if !is_empty(node) => tree.record(node, "a field", &FIELD_KEYS),
             Content::Mapping(_) | Content::Scalar(Value::Null) => {
-                tree.refuse(
-                    &key.span,
-                    format!("nothing is said of `{}`", key.text),
-                    HELP,
-                );
+                tree.refuse(&key.span, format!("nothing is said of `{}`", key.text), HELP);
                 return None;
             }
             _ => None,
@@ -104,20 +92,10 @@ impl Field {
         let who = |tree: &mut Tree, node| principals.who(tree, node).map(|who| who.value);
         let reserved = tree.entries(get("reserved"), "write `reserved: {VALUE: PRINCIPAL}`");
         let values = get("values").map(|node| {
-            tree.list(
-                Some(node),
-                "write `values: [a, b]`, or `values: []` to forbid the field",
-            )
+            tree.list(Some(node), "write `values: [a, b]`, or `values: []` to forbid the field")
         });
         Some(Self {
-            owner: who(
-                tree,
-                if record.is_some() {
-                    get("owner")
-                } else {
-                    Some(node)
-                },
-            ),
+            owner: who(tree, if record.is_some() { get("owner") } else { Some(node) }),
             set_on_create: who(tree, get("setOnCreate")),
             placeholder: get("placeholder").map(located),
             once: tree.flag(get("once")),
@@ -143,8 +121,5 @@ impl Field {
 }
 
 pub fn located(node: &Node) -> Located<Value> {
-    Located {
-        value: node.to_value(),
-        span: node.span.clone(),
-    }
+    Located { value: node.to_value(), span: node.span.clone() }
 }

@@ -26,15 +26,8 @@ use crate::{
     yaml,
 };
 
-pub const FILE_KEYS: [&str; 7] = [
-    "apiVersion",
-    "name",
-    "crds",
-    "principals",
-    "breakGlass",
-    "controlPlane",
-    "rules",
-];
+pub const FILE_KEYS: [&str; 7] =
+    ["apiVersion", "name", "crds", "principals", "breakGlass", "controlPlane", "rules"];
 const API_VERSION: &str = "fieldfence/v1";
 const MOST_RULES: usize = 5000;
 
@@ -85,18 +78,12 @@ impl Draft {
 
 /// The keys of another format would each be reported as unknown, which helps nobody.
 fn refuse_other_formats(tree: &mut Tree, root: &yaml::Node) -> Result<(), Diagnostics> {
-    let version = root
-        .entry("apiVersion")
-        .and_then(|(_, node)| tree.text(node));
+    let version = root.entry("apiVersion").and_then(|(_, node)| tree.text(node));
     let Some(version) = version.filter(|version| version.value != API_VERSION) else {
         return Ok(());
     };
     let help = format!("a rule file starts with `apiVersion: {API_VERSION}`");
-    tree.refuse(
-        &version.span,
-        format!("unknown apiVersion `{}`", version.value),
-        help,
-    );
+    tree.refuse(&version.span, format!("unknown apiVersion `{}`", version.value), help);
     match root.entry("rules").and(root.entry("name")) {
         Some(_) => Ok(()),
         None => Err(std::mem::take(&mut tree.problems)),
@@ -105,9 +92,7 @@ fn refuse_other_formats(tree: &mut Tree, root: &yaml::Node) -> Result<(), Diagno
 
 /// It becomes a file name, a label value and one part of each policy's name.
 fn name(tree: &mut Tree, record: &Record) -> Located<String> {
-    let name = tree
-        .require(record, "name", "autonode")
-        .and_then(|node| tree.text(node));
+    let name = tree.require(record, "name", "autonode").and_then(|node| tree.text(node));
     let name = name.filter(|Located { value, span }| {
         let valid = Spelling::Subdomain.allows(value)
             && Spelling::LabelValue.allows(value)
@@ -127,10 +112,7 @@ fn name(tree: &mut Tree, record: &Record) -> Located<String> {
         }
         valid
     });
-    name.unwrap_or_else(|| Located {
-        value: String::new(),
-        span: record.key_span("name").clone(),
-    })
+    name.unwrap_or_else(|| Located { value: String::new(), span: record.key_span("name").clone() })
 }
 
 fn exempted(tree: &mut Tree, principals: &Principals, record: &Record, key: &str) -> Who {
@@ -148,11 +130,7 @@ fn exempted(tree: &mut Tree, principals: &Principals, record: &Record, key: &str
 }
 
 fn rules(tree: &mut Tree, principals: &Principals, record: &Record) -> Vec<WrittenRule> {
-    tree.require(
-        record,
-        "rules",
-        "[{name: NAME, resource: configmaps, delete: nobody}]",
-    );
+    tree.require(record, "rules", "[{name: NAME, resource: configmaps, delete: nobody}]");
     let node = tree.non_empty(record, "rules");
     let nodes = tree.list(node, "start each rule with `- name:`");
     if nodes.len() > MOST_RULES {
@@ -163,19 +141,14 @@ fn rules(tree: &mut Tree, principals: &Principals, record: &Record) -> Vec<Writt
         );
         return Vec::new();
     }
-    let rules = nodes
-        .iter()
-        .filter_map(|node| WrittenRule::read(tree, principals, node))
-        .collect_vec();
+    let rules =
+        nodes.iter().filter_map(|node| WrittenRule::read(tree, principals, node)).collect_vec();
     let mut seen = HashMap::default();
     for Located { value, span } in rules.iter().map(|rule| &rule.name) {
         if let Some(first) = seen.insert(value, span).filter(|_| !value.is_empty()) {
             let problem = Diagnostic::new(format!("two rules are called `{value}`")).at(span);
-            tree.problems.push(
-                problem
-                    .related(first, "first used here")
-                    .help("rename one of them"),
-            );
+            tree.problems
+                .push(problem.related(first, "first used here").help("rename one of them"));
         }
     }
     rules

@@ -58,24 +58,13 @@ impl Principals {
             return who;
         }
         Who::Principal(self.0.get(&name.value).cloned().unwrap_or_else(|| {
-            let known = self
-                .0
-                .keys()
-                .map(String::as_str)
-                .chain(BUILT_IN.map(|(name, _)| name));
+            let known = self.0.keys().map(String::as_str).chain(BUILT_IN.map(|(name, _)| name));
             let problem =
                 Diagnostic::new(format!("unknown principal `{}`", name.value)).at(&name.span);
-            tree.problems.push(
-                problem
-                    .help("define it under `principals`")
-                    .suggest(&name.value, known),
-            );
+            tree.problems
+                .push(problem.help("define it under `principals`").suggest(&name.value, known));
             // An empty stand-in lets the rest of the rule be checked.
-            Arc::new(Principal {
-                name: name.value.clone(),
-                users: Vec::new(),
-                groups: Vec::new(),
-            })
+            Arc::new(Principal { name: name.value.clone(), users: Vec::new(), groups: Vec::new() })
         }))
     }
 }
@@ -85,9 +74,7 @@ fn principal(tree: &mut Tree, name: &str, node: &Node) -> Principal {
     let [users, groups, accounts] =
         PRINCIPAL_KEYS.map(|key| tree.names(record.as_ref().and_then(|record| record.get(key))));
     let pattern = |name: &Located<String>| Pattern::new(&name.value);
-    let accounts = accounts
-        .iter()
-        .filter_map(|account| account_user(tree, account));
+    let accounts = accounts.iter().filter_map(|account| account_user(tree, account));
     Principal {
         name: name.to_owned(),
         users: users.iter().map(pattern).chain(accounts).collect(),
@@ -109,7 +96,5 @@ fn account_user(tree: &mut Tree, account: &Located<String>) -> Option<Pattern> {
         );
         return None;
     };
-    Some(Pattern::new(&format!(
-        "system:serviceaccount:{namespace}:{name}"
-    )))
+    Some(Pattern::new(&format!("system:serviceaccount:{namespace}:{name}")))
 }

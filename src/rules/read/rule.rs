@@ -78,24 +78,16 @@ pub struct Validation {
 impl WrittenRule {
     pub fn read(tree: &mut Tree, principals: &Principals, node: &Node) -> Option<Self> {
         let record = tree.record(node, "a rule", &RULE_KEYS)?;
-        let name = tree
-            .require(&record, "name", "nodeclass")
-            .and_then(|node| tree.text(node));
+        let name = tree.require(&record, "name", "nodeclass").and_then(|node| tree.text(node));
         tree.require(&record, "resource", "deployments.apps");
         let resources = tree.non_empty(&record, "resource");
         let [close_for_all, leave_open] = side_doors(tree, &record);
         Some(Self {
-            name: name.unwrap_or_else(|| Located {
-                value: String::new(),
-                span: node.span.clone(),
-            }),
+            name: name.unwrap_or_else(|| Located { value: String::new(), span: node.span.clone() }),
             resources: tree.names(resources),
             version: record.get("version").and_then(|node| tree.text(node)),
             scope: Located {
-                value: record
-                    .get("match")
-                    .and_then(|node| scope(tree, node))
-                    .unwrap_or_default(),
+                value: record.get("match").and_then(|node| scope(tree, node)).unwrap_or_default(),
                 span: record.key_span("match").clone(),
             },
             applies_to: applies_to(tree, principals, &record),
@@ -121,12 +113,8 @@ fn scope(tree: &mut Tree, node: &Node) -> Option<Scope> {
     let record = tree.record(node, "`match`", &MATCH_KEYS)?;
     let [names, namespaces, labels, namespace_labels] =
         MATCH_KEYS.map(|key| tree.non_empty(&record, key));
-    let mut patterns = |node| {
-        tree.names(node)
-            .iter()
-            .map(|name| Pattern::new(&name.value))
-            .collect()
-    };
+    let mut patterns =
+        |node| tree.names(node).iter().map(|name| Pattern::new(&name.value)).collect();
     Some(Scope {
         names: patterns(names),
         namespaces: patterns(namespaces),
@@ -136,10 +124,7 @@ fn scope(tree: &mut Tree, node: &Node) -> Option<Scope> {
 }
 
 fn labels(tree: &mut Tree, node: Option<&Node>) -> Vec<Label> {
-    let entries = tree.entries(
-        node,
-        "write `{KEY: VALUE}`, or `{KEY: \"*\"}` for any value",
-    );
+    let entries = tree.entries(node, "write `{KEY: VALUE}`, or `{KEY: \"*\"}` for any value");
     let labels = entries.iter().filter_map(|(key, node)| {
         let value = tree.text(node)?.value;
         for (text, span, spelling) in [
@@ -151,11 +136,7 @@ fn labels(tree: &mut Tree, node: Option<&Node>) -> Vec<Label> {
             }
         }
         let value = Pattern::new(&value);
-        Some(Label {
-            key: Pattern::new(&key.text),
-            value,
-            span: key.span.clone(),
-        })
+        Some(Label { key: Pattern::new(&key.text), value, span: key.span.clone() })
     });
     labels.collect()
 }
@@ -182,17 +163,11 @@ fn conditions(tree: &mut Tree, record: &Record, key: &str) -> Vec<WrittenConditi
         if values.is_empty() {
             tree.refuse(&node.span, "no value is in an empty list", HELP);
         }
-        let (scalars, others): (Vec<_>, Vec<_>) = values
-            .iter()
-            .partition(|node| matches!(node.content, Content::Scalar(_)));
-        others
-            .into_iter()
-            .for_each(|node| tree.mismatch(node, "a scalar", HELP));
+        let (scalars, others): (Vec<_>, Vec<_>) =
+            values.iter().partition(|node| matches!(node.content, Content::Scalar(_)));
+        others.into_iter().for_each(|node| tree.mismatch(node, "a scalar", HELP));
         let at = WrittenPath::read(tree, &path.text, &path.span)?;
-        Some(WrittenCondition {
-            at,
-            values: scalars.into_iter().map(located).collect(),
-        })
+        Some(WrittenCondition { at, values: scalars.into_iter().map(located).collect() })
     });
     conditions.collect()
 }
@@ -207,55 +182,37 @@ fn fields(tree: &mut Tree, principals: &Principals, record: &Record) -> Vec<Fiel
         );
         return Vec::new();
     }
-    entries
-        .iter()
-        .filter_map(|(key, node)| Field::read(tree, principals, key, node))
-        .collect()
+    entries.iter().filter_map(|(key, node)| Field::read(tree, principals, key, node)).collect()
 }
 
 fn exclusive(tree: &mut Tree, record: &Record) -> Vec<Located<Vec<WrittenPath>>> {
     const HELP: &str = "write a list of lists, as in `exclusive: [[spec.a, spec.b]]`";
-    let groups = tree
-        .list(record.get("exclusive"), HELP)
-        .iter()
-        .map(|group| {
-            let nodes = tree.list(Some(group), HELP);
-            if nodes.len() > MOST_EXCLUSIVE {
-                tree.refuse(
-                    &group.span,
-                    format!("at most {MOST_EXCLUSIVE} paths can exclude each other"),
-                    "use wildcards",
-                );
-                return Located {
-                    value: Vec::new(),
-                    span: group.span.clone(),
-                };
-            }
-            if nodes.len() == 1 || is_empty(group) {
-                tree.refuse(
-                    &group.span,
-                    "it takes two paths to exclude each other",
-                    HELP,
-                );
-            }
-            let paths = nodes.iter().filter_map(|node| {
-                let text = tree.text(node)?;
-                WrittenPath::read(tree, &text.value, &text.span)
-            });
-            Located {
-                value: paths.collect(),
-                span: group.span.clone(),
-            }
+    let groups = tree.list(record.get("exclusive"), HELP).iter().map(|group| {
+        let nodes = tree.list(Some(group), HELP);
+        if nodes.len() > MOST_EXCLUSIVE {
+            tree.refuse(
+                &group.span,
+                format!("at most {MOST_EXCLUSIVE} paths can exclude each other"),
+                "use wildcards",
+            );
+            return Located { value: Vec::new(), span: group.span.clone() };
+        }
+        if nodes.len() == 1 || is_empty(group) {
+            tree.refuse(&group.span, "it takes two paths to exclude each other", HELP);
+        }
+        let paths = nodes.iter().filter_map(|node| {
+            let text = tree.text(node)?;
+            WrittenPath::read(tree, &text.value, &text.span)
         });
+        Located { value: paths.collect(), span: group.span.clone() }
+    });
     groups.collect()
 }
 
 fn validations(tree: &mut Tree, record: &Record) -> Vec<Validation> {
     use Operation::{Create, Delete, Update};
-    let nodes = tree.list(
-        record.get("validations"),
-        "write `validations: [{expression: CEL, message: TEXT}]`",
-    );
+    let nodes = tree
+        .list(record.get("validations"), "write `validations: [{expression: CEL, message: TEXT}]`");
     let validations = nodes.iter().filter_map(|node| {
         let record = tree.record(node, "a validation", &VALIDATION_KEYS)?;
         let operations = match tree.non_empty(&record, "operations") {
@@ -268,11 +225,7 @@ fn validations(tree: &mut Tree, record: &Record) -> Vec<Validation> {
         };
         let message = tree.sentence(record.get("message"));
         let expression = tree.require(&record, "expression", "object.spec.replicas <= 5")?;
-        Some(Validation {
-            expression: tree.text(expression)?,
-            message,
-            operations,
-        })
+        Some(Validation { expression: tree.text(expression)?, message, operations })
     });
     validations.collect()
 }
@@ -280,9 +233,7 @@ fn validations(tree: &mut Tree, record: &Record) -> Vec<Validation> {
 fn mode(tree: &mut Tree, node: Option<&Node>) -> Mode {
     let word = node.filter(|node| tree.text(node).is_some());
     let modes = Mode::ALL.map(|mode| (mode.as_str(), mode));
-    tree.choices(word, "mode", &modes)
-        .pop()
-        .unwrap_or(Mode::Deny)
+    tree.choices(word, "mode", &modes).pop().unwrap_or(Mode::Deny)
 }
 
 fn side_doors(tree: &mut Tree, record: &Record) -> [Vec<SideDoor>; 2] {
@@ -291,21 +242,15 @@ fn side_doors(tree: &mut Tree, record: &Record) -> [Vec<SideDoor>; 2] {
         ["closeForAll", "leaveOpen"].map(|key| tree.choices(record.get(key), "side door", &doors));
     for door in open.iter().filter(|door| closed.contains(door)) {
         let message = format!("`{}` is both closed for all and left open", door.as_str());
-        tree.refuse(
-            record.key_span("leaveOpen"),
-            message,
-            "keep it in one of the two",
-        );
+        tree.refuse(record.key_span("leaveOpen"), message, "keep it in one of the two");
     }
     [closed, open]
 }
 
 fn facade(tree: &mut Tree, node: &Node, span: &Span) -> Option<Facade> {
     let record = tree.record(node, "`facade`", &FACADE_KEYS)?;
-    let [group, kind] = [("group", "example.com"), ("kind", "NodeClass")].map(|(key, example)| {
-        tree.require(&record, key, example)
-            .and_then(|node| tree.text(node))
-    });
+    let [group, kind] = [("group", "example.com"), ("kind", "NodeClass")]
+        .map(|(key, example)| tree.require(&record, key, example).and_then(|node| tree.text(node)));
     let properties = tree.entries(record.get("operatorSpec"), "write `NAME: {type: string}`");
     Some(Facade {
         group: group?,

@@ -26,9 +26,7 @@ impl<'n> Record<'n> {
     }
 
     pub fn key_span(&self, key: &str) -> &'n Span {
-        self.node
-            .entry(key)
-            .map_or(&self.node.span, |(key, _)| &key.span)
+        self.node.entry(key).map_or(&self.node.span, |(key, _)| &key.span)
     }
 }
 
@@ -39,17 +37,12 @@ pub struct Tree {
 
 impl Tree {
     pub fn refuse(&mut self, span: &Span, message: impl Into<String>, help: impl Into<String>) {
-        self.problems
-            .push(Diagnostic::new(message).at(span).help(help));
+        self.problems.push(Diagnostic::new(message).at(span).help(help));
     }
 
     pub fn mismatch(&mut self, node: &Node, expected: &str, help: &str) {
         let found = yaml::describe(&node.to_value());
-        self.refuse(
-            &node.span,
-            format!("expected {expected}, found {found}"),
-            help,
-        );
+        self.refuse(&node.span, format!("expected {expected}, found {found}"), help);
     }
 
     pub fn record<'n>(&mut self, node: &'n Node, what: &str, keys: &[&str]) -> Option<Record<'n>> {
@@ -58,13 +51,9 @@ impl Tree {
             self.mismatch(node, what, &help());
             return None;
         };
-        for (key, _) in entries
-            .iter()
-            .filter(|(key, _)| !keys.contains(&key.text.as_str()))
-        {
+        for (key, _) in entries.iter().filter(|(key, _)| !keys.contains(&key.text.as_str())) {
             let problem = Diagnostic::new(format!("unknown key `{}`", key.text)).at(&key.span);
-            self.problems
-                .push(problem.help(help()).suggest(&key.text, keys));
+            self.problems.push(problem.help(help()).suggest(&key.text, keys));
         }
         Some(Record { node })
     }
@@ -118,24 +107,14 @@ impl Tree {
                 return None;
             }
         };
-        Some(Located {
-            value,
-            span: node.span.clone(),
-        })
+        Some(Located { value, span: node.span.clone() })
     }
 
     /// One name, or a list of them.
     pub fn names(&mut self, node: Option<&Node>) -> Vec<Located<String>> {
-        let mut names = one_or_many(node)
-            .iter()
-            .filter_map(|node| self.text(node))
-            .collect_vec();
+        let mut names = one_or_many(node).iter().filter_map(|node| self.text(node)).collect_vec();
         for empty in names.extract_if(.., |name| name.value.is_empty()) {
-            self.refuse(
-                &empty.span,
-                "an empty name matches nothing",
-                "write a name, or remove it",
-            );
+            self.refuse(&empty.span, "an empty name matches nothing", "write a name, or remove it");
         }
         names
     }
@@ -151,11 +130,7 @@ impl Tree {
                 format!("keep it under {LONGEST} bytes, and link to the rest"),
             );
         }
-        let lines = text
-            .value
-            .split(['\n', '\r'])
-            .map(str::trim)
-            .filter(|line| !line.is_empty());
+        let lines = text.value.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
         Some(lines.collect_vec().join(" ")).filter(|sentence| !sentence.is_empty())
     }
 
@@ -178,10 +153,7 @@ impl Tree {
         let words = known.iter().map(|(word, _)| *word).collect_vec();
         let mut chosen = Vec::new();
         for name in self.names(node) {
-            match known
-                .iter()
-                .find(|(word, _)| word.eq_ignore_ascii_case(&name.value))
-            {
+            match known.iter().find(|(word, _)| word.eq_ignore_ascii_case(&name.value)) {
                 Some((_, meaning)) => chosen.push(*meaning),
                 None => self.refuse(
                     &name.span,
@@ -197,11 +169,7 @@ impl Tree {
     pub fn non_empty<'n>(&mut self, record: &Record<'n>, key: &str) -> Option<&'n Node> {
         let node = record.get(key)?;
         if is_empty(node) {
-            self.refuse(
-                &node.span,
-                format!("`{key}` is empty"),
-                "fill it in, or remove the key",
-            );
+            self.refuse(&node.span, format!("`{key}` is empty"), "fill it in, or remove the key");
         }
         Some(node)
     }

@@ -17,8 +17,7 @@ pub fn harmless(target: &Target) -> Vec<Path> {
     let all = catalog
         .resources()
         .flat_map(|resource| harmless_in(resource.preferred().schema(), &Path::default()));
-    all.filter(|path| path.starts_with(&["metadata", "finalizers"]))
-        .collect()
+    all.filter(|path| path.starts_with(&["metadata", "finalizers"])).collect()
 }
 
 fn harmless_in(schema: &Schema, at: &Path) -> Vec<Path> {
@@ -27,10 +26,7 @@ fn harmless_in(schema: &Schema, at: &Path) -> Vec<Path> {
             entries(schema, added).map(|entry| at.then(entry)).collect()
         }
         _ => {
-            let fields = schema
-                .properties()
-                .iter()
-                .filter(|(_, field)| !field.is_foreseeable());
+            let fields = schema.properties().iter().filter(|(_, field)| !field.is_foreseeable());
             fields
                 .flat_map(|(name, field)| harmless_in(field, &at.then(Step::field(name))))
                 .collect()
@@ -47,9 +43,7 @@ pub fn unforeseen(schema: &Schema, at: &Path, steps: &[Step], inside: &[&[Step]]
     if schema.fill() == Some(&Fill::Unforeseeable) {
         let is_owned = |entry: Step| match steps.first() {
             Some(step) => at.then(step.clone()).overlap(&at.then(entry)).is_some(),
-            None => !inside
-                .iter()
-                .any(|rest| matches!(rest, [step] if step.contains(&entry))),
+            None => !inside.iter().any(|rest| matches!(rest, [step] if step.contains(&entry))),
         };
         let is_in_the_way = |added: Added| match added.names {
             [] => steps.is_empty() && inside.is_empty(),
@@ -62,29 +56,21 @@ pub fn unforeseen(schema: &Schema, at: &Path, steps: &[Step], inside: &[&[Step]]
         return schema.added.is_none_or(is_in_the_way).then(|| at.clone());
     }
     if let Some((step, rest)) = steps.split_first() {
-        return unforeseen(
-            paths::descend(schema, step)?,
-            &at.then(step.clone()),
-            rest,
-            inside,
-        );
+        return unforeseen(paths::descend(schema, step)?, &at.then(step.clone()), rest, inside);
     }
     let filled = schema
         .properties()
         .iter()
         .filter(|(_, child)| !inside.is_empty() && child.fill() == Some(&Fill::Unforeseeable));
     let on_the_way = inside.iter().filter_map(|rest| rest.first().cloned());
-    filled
-        .map(|(name, _)| Step::field(name))
-        .chain(on_the_way)
-        .find_map(|step| {
-            let inside = inside
-                .iter()
-                .filter_map(|rest| rest.split_first())
-                .filter(|(first, _)| first.contains(&step));
-            let inside: Vec<_> = inside.map(|(_, rest)| rest).collect();
-            unforeseen(paths::descend(schema, &step)?, &at.then(step), &[], &inside)
-        })
+    filled.map(|(name, _)| Step::field(name)).chain(on_the_way).find_map(|step| {
+        let inside = inside
+            .iter()
+            .filter_map(|rest| rest.split_first())
+            .filter(|(first, _)| first.contains(&step));
+        let inside: Vec<_> = inside.map(|(_, rest)| rest).collect();
+        unforeseen(paths::descend(schema, &step)?, &at.then(step), &[], &inside)
+    })
 }
 
 /// False if `steps` choose items by a value, or name a property, that no added item has.
@@ -96,23 +82,13 @@ fn may_lead_into(added: Added, steps: &[Step]) -> bool {
         |(name, own): &(&str, &str)| name == key && value.overlap(&Pattern::new(own)).is_some();
     let is_chosen = value.is_any() || added.key == Some(key) || added.with.iter().any(has_value);
     let mut names = added.with.iter().map(|(name, _)| *name).chain(added.key);
-    is_chosen
-        && rest
-            .first()
-            .is_none_or(|step| names.any(|name| step.pattern().matches(name)))
+    is_chosen && rest.first().is_none_or(|step| names.any(|name| step.pattern().matches(name)))
 }
 
 fn entries(schema: &Schema, added: Added) -> impl Iterator<Item = Step> {
-    added
-        .names
-        .iter()
-        .map(|name| Pattern::new(name))
-        .map(move |value| match added.key {
-            Some(key) => Step::Item {
-                key: key.to_owned(),
-                value,
-            },
-            None if schema.items().is_some() => Step::Member(value),
-            None => Step::Key(value),
-        })
+    added.names.iter().map(|name| Pattern::new(name)).map(move |value| match added.key {
+        Some(key) => Step::Item { key: key.to_owned(), value },
+        None if schema.items().is_some() => Step::Member(value),
+        None => Step::Key(value),
+    })
 }

@@ -23,16 +23,12 @@ impl Creation {
     pub fn check(&self, ownership: &Ownership, problems: &mut Diagnostics) {
         for entry in &ownership.entries {
             let (field, path) = (entry.field, entry.path());
-            let shuts_others_out = field
-                .owner
-                .as_ref()
-                .is_some_and(|owner| !owner.contains(&self.creators));
+            let shuts_others_out =
+                field.owner.as_ref().is_some_and(|owner| !owner.contains(&self.creators));
             if !shuts_others_out
                 || field.set_on_create.is_some()
                 || entry.terms.is_none()
-                || ownership
-                    .target
-                    .discards_on_create(std::slice::from_ref(path))
+                || ownership.target.discards_on_create(std::slice::from_ref(path))
             {
                 continue;
             }
@@ -43,15 +39,10 @@ impl Creation {
             // Giving away metadata does not let anyone create an object whose spec is owned.
             let inside =
                 inside.filter(|inner| !(path.steps.is_empty() && inner.starts_with(&["metadata"])));
-            let inside: Vec<_> = inside
-                .map(|inner| &inner.steps[path.steps.len()..])
-                .collect();
-            if let Some(filled) = added::unforeseen(
-                ownership.target.schema(),
-                &Path::default(),
-                &path.steps,
-                &inside,
-            ) {
+            let inside: Vec<_> = inside.map(|inner| &inner.steps[path.steps.len()..]).collect();
+            if let Some(filled) =
+                added::unforeseen(ownership.target.schema(), &Path::default(), &path.steps, &inside)
+            {
                 let problem = Diagnostic::new(format!(
                     "the server may fill in `{filled}` by itself, so others could not create the object"
                 ));
@@ -80,8 +71,6 @@ fn must_be_sent(ownership: &Ownership, entry: &Entry) -> bool {
     // Go's zero value is no default that a required field can be left with.
     let has_default = |schema: &Schema| schema.fill().is_some() && !schema.is_builtin();
     entry.field.placeholder.is_none()
-        && entry
-            .schema
-            .is_some_and(|schema| schema.required && !has_default(schema))
+        && entry.schema.is_some_and(|schema| schema.required && !has_default(schema))
         && schemas.iter().enumerate().all(is_needed)
 }

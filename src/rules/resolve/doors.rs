@@ -8,16 +8,12 @@ use crate::{
 };
 
 pub fn refuse_unguarded(rule: &WrittenRule, fence: &Fence, problems: &mut Diagnostics) {
-    for door in SideDoor::ALL
-        .into_iter()
-        .filter(|door| !fence.leave_open.contains(door))
-    {
+    for door in SideDoor::ALL.into_iter().filter(|door| !fence.leave_open.contains(door)) {
         let name = door.as_str();
         let written = fence.target.written_through(door).unwrap_or_default();
         let blind = fence.reads_object() && !rule.close_for_all.contains(&door);
-        if let Some(check) = fence
-            .reached_through(door)
-            .find(|check| needs_more_than(&check.demand, &written))
+        if let Some(check) =
+            fence.reached_through(door).find(|check| needs_more_than(&check.demand, &written))
         {
             let problem = Diagnostic::new(format!(
                 "a {name} request does not show enough to check `{}`",
@@ -27,11 +23,7 @@ pub fn refuse_unguarded(rule: &WrittenRule, fence: &Fence, problems: &mut Diagno
                 "constrain the field itself, or accept the gap with `leaveOpen: [{name}]`"
             )));
         } else if let Some(check) = fence.reached_through(door).next().filter(|_| blind) {
-            let read = if fence.scope.labels.is_empty() {
-                "fields"
-            } else {
-                "labels"
-            };
+            let read = if fence.scope.labels.is_empty() { "fields" } else { "labels" };
             let problem = Diagnostic::new(format!(
                 "`{name}` gets round `{}`: it does not show the object's {read}",
                 check.label

@@ -32,12 +32,7 @@ pub fn fence(
         ("delete", &rule.delete, Demand::Delete),
     ] {
         checks.extend(who.as_ref().map(|who| {
-            written(
-                label,
-                &who.span,
-                rule.because.as_ref(),
-                demand(who.value.clone()),
-            )
+            written(label, &who.span, rule.because.as_ref(), demand(who.value.clone()))
         }));
     }
     for entry in &ownership.entries {
@@ -57,13 +52,7 @@ pub fn fence(
         }
     }
     checks.extend_from_slice(raw);
-    for at in rule
-        .when
-        .iter()
-        .chain(&rule.unless)
-        .map(|condition| &condition.at)
-        .filter(exists)
-    {
+    for at in rule.when.iter().chain(&rule.unless).map(|condition| &condition.at).filter(exists) {
         implied::switch(rule, at, ownership, &mut checks, problems);
     }
     checks.extend(implied::selector(rule, &scope.labels, Some(ownership)));
@@ -72,10 +61,7 @@ pub fn fence(
     if !rule.when.iter().all(|condition| exists(&&condition.at)) {
         checks.retain(|check| check.holds_when_off);
     }
-    let sensitive = ownership
-        .entries
-        .iter()
-        .filter(|entry| entry.field.sensitive);
+    let sensitive = ownership.entries.iter().filter(|entry| entry.field.sensitive);
     Fence {
         target: Arc::clone(target),
         scope,
@@ -89,11 +75,7 @@ pub fn fence(
 
 /// Keeps the labels on Namespaces that put their objects in the rule's scope.
 pub fn on_namespaces(rule: &WrittenRule, target: Arc<Target>) -> Option<Fence> {
-    let Scope {
-        namespaces,
-        namespace_labels,
-        ..
-    } = &rule.scope.value;
+    let Scope { namespaces, namespace_labels, .. } = &rule.scope.value;
     let checks = implied::selector(rule, namespace_labels, None).collect_vec();
     (!checks.is_empty()).then(|| Fence {
         target,
@@ -134,44 +116,26 @@ fn demands(
         demands.push(Demand::Own(ownership.claim(path, terms, taken.as_slice())));
     }
     if let Some(allowed) = &field.values {
-        let allowed = allowed
-            .iter()
-            .filter_map(|value| problems.keep(values::admitted(value, entry.schema)));
-        demands.push(Demand::Values {
-            region: region(path, []),
-            allowed: allowed.collect(),
-        });
+        let allowed =
+            allowed.iter().filter_map(|value| problems.keep(values::admitted(value, entry.schema)));
+        demands.push(Demand::Values { region: region(path, []), allowed: allowed.collect() });
     }
     for (value, who) in &field.reserved {
-        let values = problems
-            .keep(values::spellings(value, entry.schema))
-            .unwrap_or_default();
-        demands.push(Demand::Reserved {
-            region: region(path, []),
-            values,
-            who: who.clone(),
-        });
+        let values = problems.keep(values::spellings(value, entry.schema)).unwrap_or_default();
+        demands.push(Demand::Reserved { region: region(path, []), values, who: who.clone() });
     }
     if field.required {
         demands.push(Demand::Required(path.clone()));
     }
-    if path.steps.is_empty()
-        && demands
-            .iter()
-            .any(|demand| !matches!(demand, Demand::Own(_)))
-    {
+    if path.steps.is_empty() && demands.iter().any(|demand| !matches!(demand, Demand::Own(_))) {
         let problem = Diagnostic::new("the whole object has no one value").at(&field.at.span);
         problems.push(problem.help("put `values`, `reserved` and `required` on a field"));
     }
     if field.required && field.values.as_ref().is_some_and(Vec::is_empty) {
-        let problem = Diagnostic::new(format!(
-            "`{}` is both required and forbidden",
-            field.at.text
-        ));
+        let problem =
+            Diagnostic::new(format!("`{}` is both required and forbidden", field.at.text));
         problems.push(
-            problem
-                .at(&field.at.span)
-                .help("remove `required`, or list the `values` allowed"),
+            problem.at(&field.at.span).help("remove `required`, or list the `values` allowed"),
         );
     }
     demands
@@ -189,21 +153,14 @@ fn conditions(
             .filter_map(|value| problems.keep(values::admitted(value, schema)))
             .collect_vec();
         let or_absent = values.iter().any(|value| values::is_dropped(value, schema));
-        Condition {
-            path: at.path.clone(),
-            values,
-            or_absent,
-        }
+        Condition { path: at.path.clone(), values, or_absent }
     });
     conditions.collect()
 }
 
 fn scope(rule: &WrittenRule, target: &Target, problems: &mut Diagnostics) -> Scope {
     let mut scope = rule.scope.value.clone();
-    let is_outside = target
-        .resource
-        .as_ref()
-        .is_some_and(|resource| !resource.namespaced);
+    let is_outside = target.resource.as_ref().is_some_and(|resource| !resource.namespaced);
     if !is_outside || (scope.namespaces.is_empty() && scope.namespace_labels.is_empty()) {
         return scope;
     }
@@ -216,11 +173,7 @@ fn scope(rule: &WrittenRule, target: &Target, problems: &mut Diagnostics) -> Sco
             "`{}` are in no namespace, so the rule would match none",
             target.name()
         ));
-        problems.push(
-            problem
-                .at(&rule.scope.span)
-                .help("match them by `names` or `labels`"),
-        );
+        problems.push(problem.at(&rule.scope.span).help("match them by `names` or `labels`"));
     }
     scope
 }

@@ -16,26 +16,13 @@ pub fn selector<'a>(
     labels: &'a [Label],
     ownership: Option<&'a Ownership>,
 ) -> impl Iterator<Item = Check> + 'a {
-    let operations = [&rule.create, &rule.delete]
-        .into_iter()
-        .flatten()
-        .map(|who| &who.value);
-    let fields = rule.fields.iter().flat_map(|field| {
-        field
-            .owner
-            .iter()
-            .chain(field.reserved.iter().map(|(_, who)| who))
-    });
-    let lists: Vec<_> = operations
-        .chain(fields)
-        .filter(|who| !who.is_anyone())
-        .cloned()
-        .collect();
-    let owner = if lists.is_empty() {
-        Who::NOBODY
-    } else {
-        Who::all_of(lists)
-    };
+    let operations = [&rule.create, &rule.delete].into_iter().flatten().map(|who| &who.value);
+    let fields = rule
+        .fields
+        .iter()
+        .flat_map(|field| field.owner.iter().chain(field.reserved.iter().map(|(_, who)| who)));
+    let lists: Vec<_> = operations.chain(fields).filter(|who| !who.is_anyone()).cloned().collect();
+    let owner = if lists.is_empty() { Who::NOBODY } else { Who::all_of(lists) };
     labels.iter().filter_map(move |label| {
         let path = Path::of(["metadata", "labels"]).then(Step::Key(label.key.clone()));
         let is_written = ownership.is_some_and(|ownership| has_owner(ownership, &path));
@@ -56,10 +43,7 @@ pub fn selector<'a>(
 /// The path that `delete` takes over, if it does.
 pub fn owner_references(rule: &WrittenRule, ownership: &Ownership) -> Option<Path> {
     let path = Path::of(["metadata", "ownerReferences"]);
-    let is_limited = rule
-        .delete
-        .as_ref()
-        .is_some_and(|who| !who.value.is_anyone());
+    let is_limited = rule.delete.as_ref().is_some_and(|who| !who.value.is_anyone());
     (is_limited && !has_owner(ownership, &path)).then_some(path)
 }
 
@@ -75,12 +59,7 @@ pub fn deletion(rule: &WrittenRule, ownership: &Ownership) -> Option<Check> {
         placeholder: None,
         once: false,
     };
-    Some(implied(
-        rule,
-        Implication::Deletion,
-        &delete.span,
-        ownership.claim(&path, &terms, &[]),
-    ))
+    Some(implied(rule, Implication::Deletion, &delete.span, ownership.claim(&path, &terms, &[])))
 }
 
 /// Makes the ownership of a `when` or `unless` path hold while the rule is off.
@@ -104,29 +83,15 @@ pub fn switch(
         );
     };
     let is_inside = |check: &&mut Check| matches!(&check.demand, Demand::Own(claim) if path.contains(&claim.region.path));
-    checks
-        .iter_mut()
-        .filter(is_inside)
-        .for_each(|check| check.holds_when_off = true);
+    checks.iter_mut().filter(is_inside).for_each(|check| check.holds_when_off = true);
     let is_known = checks
         .iter()
         .any(|check| matches!(&check.demand, Demand::Own(claim) if claim.region.path == *path));
     if !is_known {
-        let below = Path {
-            steps: path.steps[entry.path().steps.len()..].to_vec(),
-        };
-        let placeholder = terms
-            .placeholder
-            .as_ref()
-            .and_then(|whole| below.select(whole).pop().cloned());
-        let claim = ownership.claim(
-            path,
-            &Terms {
-                placeholder,
-                ..terms.clone()
-            },
-            &[],
-        );
+        let below = Path { steps: path.steps[entry.path().steps.len()..].to_vec() };
+        let placeholder =
+            terms.placeholder.as_ref().and_then(|whole| below.select(whole).pop().cloned());
+        let claim = ownership.claim(path, &Terms { placeholder, ..terms.clone() }, &[]);
         let because = entry.because.or(rule.because.as_ref()).cloned();
         checks.push(Check {
             label: at.text.clone(),
@@ -137,10 +102,7 @@ pub fn switch(
 }
 
 fn has_owner(ownership: &Ownership, path: &Path) -> bool {
-    ownership
-        .entries
-        .iter()
-        .any(|entry| entry.path() == path && entry.field.owner.is_some())
+    ownership.entries.iter().any(|entry| entry.path() == path && entry.field.owner.is_some())
 }
 
 fn implied(rule: &WrittenRule, by: Implication, span: &Span, claim: Claim) -> Check {

@@ -38,20 +38,10 @@ impl Draft {
     /// Every problem of the file is reported together, in the order of the text.
     pub fn resolve(mut self, catalog: Catalog, purpose: Purpose) -> Result<RuleFile, Diagnostics> {
         let mut problems = std::mem::take(&mut self.problems);
-        let resolver = Resolver {
-            draft: &self,
-            catalog: &catalog,
-            purpose,
-            creators: creators(&self.rules),
-        };
-        let rules = self
-            .rules
-            .iter()
-            .map(|rule| resolver.rule(rule, &mut problems))
-            .collect();
-        problems
-            .0
-            .sort_by_key(|problem| problem.span.as_ref().map(|span| span.range.start));
+        let resolver =
+            Resolver { draft: &self, catalog: &catalog, purpose, creators: creators(&self.rules) };
+        let rules = self.rules.iter().map(|rule| resolver.rule(rule, &mut problems)).collect();
+        problems.0.sort_by_key(|problem| problem.span.as_ref().map(|span| span.range.start));
         problems.or(RuleFile {
             name: self.name,
             hash: self.hash,
@@ -94,10 +84,7 @@ impl Resolver<'_> {
             doors::refuse_unguarded(rule, &fence, problems);
             fences.push(fence);
         }
-        if fences
-            .iter()
-            .any(|fence| !fence.scope.namespace_labels.is_empty())
-        {
+        if fences.iter().any(|fence| !fence.scope.namespace_labels.is_empty()) {
             let namespaces = self
                 .catalog
                 .resource("namespaces")
@@ -133,9 +120,7 @@ impl Resolver<'_> {
 /// Whether only `status` switches the rule on. A new custom resource has none; a built-in may.
 fn is_off_at_creation(rule: &WrittenRule, target: &Target) -> bool {
     let switches = rule.when.iter().chain(&rule.unless);
-    let paths = switches
-        .map(|condition| condition.at.path.clone())
-        .collect_vec();
+    let paths = switches.map(|condition| condition.at.path.clone()).collect_vec();
     !rule.when.is_empty() && !target.schema().is_builtin() && target.discards_on_create(&paths)
 }
 
@@ -150,30 +135,17 @@ fn creators(rules: &[WrittenRule]) -> HashMap<&str, &Who> {
     });
     let limits = unconditional.filter_map(|rule| Some((rule, &rule.create.as_ref()?.value)));
     limits
-        .flat_map(|(rule, who)| {
-            rule.resources
-                .iter()
-                .map(move |name| (name.value.as_str(), who))
-        })
+        .flat_map(|(rule, who)| rule.resources.iter().map(move |name| (name.value.as_str(), who)))
         .collect()
 }
 
 /// Under several resources, a path must exist on at least one.
 fn refuse_unknown_paths(rule: &WrittenRule, targets: &[Arc<Target>], problems: &mut Diagnostics) {
     let fields = rule.fields.iter().map(|field| &field.at);
-    let conditions = rule
-        .when
-        .iter()
-        .chain(&rule.unless)
-        .map(|condition| &condition.at);
-    for at in fields
-        .chain(conditions)
-        .chain(rule.exclusive.iter().flat_map(|group| &group.value))
-    {
-        let misses: Option<Vec<_>> = targets
-            .iter()
-            .map(|target| paths::locate(target, at).err())
-            .collect();
+    let conditions = rule.when.iter().chain(&rule.unless).map(|condition| &condition.at);
+    for at in fields.chain(conditions).chain(rule.exclusive.iter().flat_map(|group| &group.value)) {
+        let misses: Option<Vec<_>> =
+            targets.iter().map(|target| paths::locate(target, at).err()).collect();
         // The resource on which it gets furthest is the one that was meant.
         let furthest = misses
             .into_iter()
@@ -188,41 +160,25 @@ fn refuse_repeated_paths(rule: &WrittenRule, problems: &mut Diagnostics) {
     let mut seen = HashMap::default();
     for at in rule.fields.iter().map(|field| &field.at) {
         // The same text twice has been reported as a duplicate key.
-        if let Some(first) = seen
-            .insert(&at.path, at)
-            .filter(|first| first.text != at.text)
-        {
-            let problem = Diagnostic::new(format!(
-                "`{}` is `{}` spelt another way",
-                at.text, first.text
-            ))
-            .at(&at.span);
-            problems.push(
-                problem
-                    .related(&first.span, "first given here")
-                    .help("keep one of the two"),
-            );
+        if let Some(first) = seen.insert(&at.path, at).filter(|first| first.text != at.text) {
+            let problem =
+                Diagnostic::new(format!("`{}` is `{}` spelt another way", at.text, first.text))
+                    .at(&at.span);
+            problems
+                .push(problem.related(&first.span, "first given here").help("keep one of the two"));
         }
     }
 }
 
 /// Such a path could never be present by itself.
 fn refuse_nested_exclusions(rule: &WrittenRule, problems: &mut Diagnostics) {
-    for (a, b) in rule
-        .exclusive
-        .iter()
-        .flat_map(|group| group.value.iter().tuple_combinations())
-    {
+    for (a, b) in rule.exclusive.iter().flat_map(|group| group.value.iter().tuple_combinations()) {
         if a.path.contains(&b.path) || b.path.contains(&a.path) {
             let problem = Diagnostic::new(format!(
                 "`{}` cannot exclude `{}`, since one holds the other",
                 b.text, a.text
             ));
-            problems.push(
-                problem
-                    .at(&b.span)
-                    .help("to forbid a field, give it `values: []`"),
-            );
+            problems.push(problem.at(&b.span).help("to forbid a field, give it `values: []`"));
         }
     }
 }

@@ -46,18 +46,10 @@ impl<'a> Ownership<'a> {
     pub fn new(target: &'a Target, fields: &'a [Field], problems: &mut Diagnostics) -> Self {
         let existing = fields.iter().filter_map(|field| {
             let schema = paths::locate(target, &field.at).ok()?;
-            Some(Entry {
-                field,
-                schema,
-                terms: None,
-                because: field.because.as_ref(),
-            })
+            Some(Entry { field, schema, terms: None, because: field.because.as_ref() })
         });
-        let mut ownership = Self {
-            target,
-            entries: existing.collect(),
-            added: added::harmless(target),
-        };
+        let mut ownership =
+            Self { target, entries: existing.collect(), added: added::harmless(target) };
         for index in ownership.outermost_first() {
             let entry = &ownership.entries[index];
             let enclosing = ownership.deciding(entry.path());
@@ -74,30 +66,18 @@ impl<'a> Ownership<'a> {
 
     /// The most specific path that decides for all of `path`.
     pub fn deciding(&self, path: &Path) -> Option<(&Entry<'a>, &Terms)> {
-        let around = self
-            .owning()
-            .filter(|(entry, _)| entry.path().contains(path));
-        around.reduce(|best, next| {
-            if best.0.path().contains(next.0.path()) {
-                next
-            } else {
-                best
-            }
-        })
+        let around = self.owning().filter(|(entry, _)| entry.path().contains(path));
+        around.reduce(|best, next| if best.0.path().contains(next.0.path()) { next } else { best })
     }
 
     pub fn owning(&self) -> impl Iterator<Item = (&Entry<'a>, &Terms)> + Clone {
-        self.entries
-            .iter()
-            .filter_map(|entry| Some((entry, entry.terms.as_ref()?)))
+        self.entries.iter().filter_map(|entry| Some((entry, entry.terms.as_ref()?)))
     }
 
     /// `also` names further paths that decide for themselves.
     pub fn claim(&self, path: &Path, terms: &Terms, also: &[Path]) -> Claim {
         let written = self.owning().map(|(entry, _)| entry.path());
-        let mirrors = self
-            .owning()
-            .filter_map(|(entry, _)| self.mirror_of(entry.path()));
+        let mirrors = self.owning().filter_map(|(entry, _)| self.mirror_of(entry.path()));
         let mut region = region(path, written.chain(also).cloned().chain(mirrors));
         if path.steps.is_empty() {
             region.except.push(Path::of(["status"]));
@@ -105,12 +85,9 @@ impl<'a> Ownership<'a> {
         let stamps = self.template_stamps(&region);
         region.except.extend(stamps);
         let mut region_on_create = region.clone();
-        region_on_create.except.extend(
-            self.added
-                .iter()
-                .filter(|entry| region.reaches(entry))
-                .cloned(),
-        );
+        region_on_create
+            .except
+            .extend(self.added.iter().filter(|entry| region.reaches(entry)).cloned());
         Claim {
             region_on_create,
             erased_through: versions::erasing(self.target, &region),
@@ -125,12 +102,8 @@ impl<'a> Ownership<'a> {
     /// The field that the server keeps equal to this one, and that so has the same owner.
     fn mirror_of(&self, path: &Path) -> Option<Path> {
         let (last, parent) = path.steps.split_last()?;
-        let parent = Path {
-            steps: parent.to_vec(),
-        };
-        let siblings = paths::along(self.target.schema(), &parent)
-            .last()?
-            .properties();
+        let parent = Path { steps: parent.to_vec() };
+        let siblings = paths::along(self.target.schema(), &parent).last()?.properties();
         let mirrors = |schema: &Schema| matches!(schema.fill(), Some(Fill::Mirror(twin)) if last.name() == Some(twin));
         let (name, _) = siblings.iter().find(|(_, schema)| mirrors(schema))?;
         Some(parent.then(Step::field(name)))
@@ -140,14 +113,11 @@ impl<'a> Ownership<'a> {
     /// matters where others may make the template.
     fn template_stamps(&self, region: &Region) -> Vec<Path> {
         let on_the_way = region.except.iter().flat_map(|inner| {
-            let prefix = |length| Path {
-                steps: inner.steps[..length].to_vec(),
-            };
+            let prefix = |length| Path { steps: inner.steps[..length].to_vec() };
             (region.path.steps.len()..inner.steps.len()).map(prefix)
         });
-        let candidates = on_the_way
-            .unique()
-            .flat_map(|path| [path.then(Step::field("metadata")), path]);
+        let candidates =
+            on_the_way.unique().flat_map(|path| [path.then(Step::field("metadata")), path]);
         let is_template = |path: &Path| {
             let schemas = paths::along(self.target.schema(), path).collect_vec();
             path.steps.len() > 1
@@ -161,22 +131,14 @@ impl<'a> Ownership<'a> {
             .chain([region.path.clone()])
             .filter(is_template)
             .map(|path| path.then(Step::field("creationTimestamp")));
-        stamps
-            .unique()
-            .filter(|stamp| region.reaches(stamp))
-            .collect()
+        stamps.unique().filter(|stamp| region.reaches(stamp)).collect()
     }
 
     fn outermost_first(&self) -> Vec<usize> {
         let depth = |inner: &Entry| {
-            self.entries
-                .iter()
-                .filter(|outer| outer.path().contains(inner.path()))
-                .count()
+            self.entries.iter().filter(|outer| outer.path().contains(inner.path())).count()
         };
-        (0..self.entries.len())
-            .sorted_by_cached_key(|index| depth(&self.entries[*index]))
-            .collect()
+        (0..self.entries.len()).sorted_by_cached_key(|index| depth(&self.entries[*index])).collect()
     }
 
     fn refuse_overlaps(&self, problems: &mut Diagnostics) {
@@ -205,10 +167,7 @@ impl<'a> Ownership<'a> {
                 second.text, first.text
             ));
             problems.push(
-                problem
-                    .at(&second.span)
-                    .related(&first.span, format!("owned by {one}"))
-                    .help(help),
+                problem.at(&second.span).related(&first.span, format!("owned by {one}")).help(help),
             );
         }
     }
@@ -217,20 +176,13 @@ impl<'a> Ownership<'a> {
 /// All of `path`, but for what is never owned and those of `others` that lie inside it.
 pub fn region(path: &Path, others: impl IntoIterator<Item = Path>) -> Region {
     let others = others.into_iter().chain(NEVER_OWNED.iter().cloned());
-    let except = others
-        .filter(|other| other != path && path.contains(other))
-        .collect();
-    Region {
-        path: path.clone(),
-        except,
-    }
+    let except = others.filter(|other| other != path && path.contains(other)).collect();
+    Region { path: path.clone(), except }
 }
 
 pub fn is_never_owned(path: &Path) -> bool {
     // In a template too.
-    let is_stamp = path
-        .field_names()
-        .ends_with(&["metadata", "creationTimestamp"]);
+    let is_stamp = path.field_names().ends_with(&["metadata", "creationTimestamp"]);
     is_stamp || NEVER_OWNED.iter().any(|kept| kept.contains(path))
 }
 
@@ -247,9 +199,7 @@ fn terms(entry: &Entry, enclosing: Option<&Terms>, problems: &mut Diagnostics) -
     if !field.sets_terms() {
         // It takes on the terms around it, so that a denial can name it, unless those are about
         // the enclosing value as a whole.
-        return enclosing
-            .filter(|terms| !terms.once && terms.placeholder.is_none())
-            .cloned();
+        return enclosing.filter(|terms| !terms.once && terms.placeholder.is_none()).cloned();
     }
     let placeholder = field.placeholder.as_ref().and_then(|written| {
         if matches!(entry.path().steps.last(), None | Some(Step::Member(_))) {

@@ -34,12 +34,7 @@ pub fn locate<'t>(target: &'t Target, at: &WrittenPath) -> Result<Option<&'t Sch
         let Some(parent) = schema.filter(|parent| parent.kind != Type::Any) else {
             return Ok(None);
         };
-        let place = Place {
-            at,
-            index,
-            parent,
-            target,
-        };
+        let place = Place { at, index, parent, target };
         schema = match step {
             Step::Key(pattern) => place.key(pattern)?,
             Step::Item { key, value } => place.item(key, value)?,
@@ -125,9 +120,7 @@ impl<'t> Place<'_, 't> {
                 "choose its items by a key, as in `[name=app]`",
             ));
         }
-        items
-            .map_or(Ok(()), |items| self.comparable(value, items))
-            .map(|()| items)
+        items.map_or(Ok(()), |items| self.comparable(value, items)).map(|()| items)
     }
 
     fn items(&self) -> Result<Option<&'t Schema>, Diagnostic> {
@@ -152,9 +145,7 @@ impl<'t> Place<'_, 't> {
         if fits || value.is_any() {
             return Ok(());
         }
-        Err(self
-            .problem(format!("no item can match `{value}`"))
-            .help(format!("write {expected}")))
+        Err(self.problem(format!("no item can match `{value}`")).help(format!("write {expected}")))
     }
 
     fn unknown(&self, name: &str, within: &Schema) -> Diagnostic {
@@ -169,31 +160,16 @@ impl<'t> Place<'_, 't> {
                 known().map(|name| format!("`{name}`")).join(", ")
             ),
         };
-        self.problem(format!(
-            "unknown field `{name}` in `{}`",
-            self.target.name()
-        ))
-        .help(help)
+        self.problem(format!("unknown field `{name}` in `{}`", self.target.name())).help(help)
     }
 
     fn meant(&self, written: &str, meant: &str) -> String {
-        format!(
-            "did you mean `{}`?",
-            self.at.respelt(self.index, written, meant)
-        )
+        format!("did you mean `{}`?", self.at.respelt(self.index, written, meant))
     }
 
     fn refuse(&self, fault: &str, help: &str) -> Diagnostic {
-        let steps = self
-            .at
-            .path
-            .steps
-            .iter()
-            .take(self.index)
-            .cloned()
-            .collect();
-        self.problem(format!("`{}` {fault}", Path { steps }))
-            .help(help)
+        let steps = self.at.path.steps.iter().take(self.index).cloned().collect();
+        self.problem(format!("`{}` {fault}", Path { steps })).help(help)
     }
 
     fn problem(&self, message: String) -> Diagnostic {
@@ -212,9 +188,9 @@ pub fn along<'s>(root: &'s Schema, path: &Path) -> impl Iterator<Item = &'s Sche
 /// The schema of what `step` selects. `None` where the object is free-form.
 pub fn descend<'s>(schema: &'s Schema, step: &Step) -> Option<&'s Schema> {
     match step {
-        Step::Key(pattern) => pattern
-            .literal()
-            .map_or(schema.additional_properties(), |name| schema.child(name)),
+        Step::Key(pattern) => {
+            pattern.literal().map_or(schema.additional_properties(), |name| schema.child(name))
+        }
         Step::Item { .. } | Step::Member(_) => schema.items(),
     }
 }

@@ -18,30 +18,15 @@ pub fn check(
 ) -> Check {
     let Located { value: text, span } = &validation.expression;
     let environment = Environment::new(KubernetesVersion::OLDEST).with_authorizer(true);
-    for error in environment
-        .compile(text, Expect::Bool)
-        .err()
-        .into_iter()
-        .flatten()
-    {
+    for error in environment.compile(text, Expect::Bool).err().into_iter().flatten() {
         let help = error.help.unwrap_or_else(|| {
-            format!(
-                "write CEL that Kubernetes {} accepts",
-                KubernetesVersion::OLDEST
-            )
+            format!("write CEL that Kubernetes {} accepts", KubernetesVersion::OLDEST)
         });
-        problems.push(
-            Diagnostic::new(error.message)
-                .at(&span.narrow(text, error.range))
-                .help(help),
-        );
+        problems
+            .push(Diagnostic::new(error.message).at(&span.narrow(text, error.range)).help(help));
     }
-    let unexplained = || {
-        format!(
-            "failed expression: {}",
-            text.split_whitespace().collect::<Vec<_>>().join(" ")
-        )
-    };
+    let unexplained =
+        || format!("failed expression: {}", text.split_whitespace().collect::<Vec<_>>().join(" "));
     Check {
         label: validation.message.clone().unwrap_or_else(unexplained),
         span: span.clone(),
@@ -63,8 +48,6 @@ fn reads_only_spec(expression: &str) -> bool {
     });
     INPUT.as_ref().is_some_and(|input| {
         input.is_match(expression)
-            && input
-                .captures_iter(expression)
-                .all(|found| found.get(1).is_some())
+            && input.captures_iter(expression).all(|found| found.get(1).is_some())
     })
 }

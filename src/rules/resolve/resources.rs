@@ -38,10 +38,7 @@ pub fn targets(
         }
     };
     let names = rule.resources.iter().unique_by(|name| &name.value);
-    names
-        .filter_map(|name| problems.keep(target(name)))
-        .map(Arc::new)
-        .collect()
+    names.filter_map(|name| problems.keep(target(name))).map(Arc::new).collect()
 }
 
 fn resource<'c>(
@@ -56,10 +53,7 @@ fn resource<'c>(
         Some(found)
             if is_beyond_policies(&found.group, &found.plural) || !found.has_verb("create") =>
         {
-            refuse(
-                format!("no policy is ever asked about `{text}`"),
-                "protect it with RBAC",
-            )
+            refuse(format!("no policy is ever asked about `{text}`"), "protect it with RBAC")
         }
         Some(_) if text == "bindings" => refuse(
             "`bindings` is only one of two ways to bind a Pod".into(),
@@ -71,14 +65,10 @@ fn resource<'c>(
 
 fn unknown(name: &Located<String>, catalog: &Catalog) -> Diagnostic {
     let problem = Diagnostic::new(format!("unknown resource `{}`", name.value)).at(&name.span);
-    if let Some((parent, _)) = name
-        .value
-        .split_once('/')
-        .filter(|(parent, _)| catalog.resource(parent).is_some())
+    if let Some((parent, _)) =
+        name.value.split_once('/').filter(|(parent, _)| catalog.resource(parent).is_some())
     {
-        return problem.help(format!(
-            "write `{parent}`: a rule holds on every subresource"
-        ));
+        return problem.help(format!("write `{parent}`: a rule holds on every subresource"));
     }
     let word = name.value.split('.').next().unwrap_or_default();
     match catalog.by_alias(word) {
@@ -97,24 +87,12 @@ fn version<'r>(
         return Ok(resource.preferred());
     };
     // The server converts to no other.
-    let usable = || {
-        resource
-            .served()
-            .chain([resource.preferred()])
-            .unique_by(|version| &version.name)
-    };
-    usable()
-        .find(|version| version.name == name.value)
-        .ok_or_else(|| {
-            let known = usable()
-                .map(|version| format!("`{}`", version.name))
-                .join(", ");
-            Diagnostic::new(format!(
-                "`{}` serves no version `{}`",
-                resource.name(),
-                name.value
-            ))
+    let usable =
+        || resource.served().chain([resource.preferred()]).unique_by(|version| &version.name);
+    usable().find(|version| version.name == name.value).ok_or_else(|| {
+        let known = usable().map(|version| format!("`{}`", version.name)).join(", ");
+        Diagnostic::new(format!("`{}` serves no version `{}`", resource.name(), name.value))
             .at(&name.span)
             .help(format!("it has {known}"))
-        })
+    })
 }

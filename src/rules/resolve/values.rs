@@ -25,23 +25,15 @@ pub fn admitted(written: &Located<Value>, schema: Option<&Schema>) -> Result<Val
         return Err(refuse("this field is never null".into())
             .help("the server drops a null here; write a value"));
     }
-    if let Some(problem) = object::decode(&mut value, schema)
-        .err()
-        .into_iter()
-        .flatten()
-        .next()
-    {
+    if let Some(problem) = object::decode(&mut value, schema).err().into_iter().flatten().next() {
         let place = problem.location();
         let message = if place.is_empty() {
             problem.message
         } else {
             format!("{}, at `{place}`", problem.message)
         };
-        return Err(refuse(message).help(
-            problem
-                .help
-                .unwrap_or("write a value that the field can hold".into()),
-        ));
+        return Err(refuse(message)
+            .help(problem.help.unwrap_or("write a value that the field can hold".into())));
     }
     if !schema.choices.is_empty()
         && !schema.choices.contains(&value)
@@ -57,24 +49,11 @@ pub fn admitted(written: &Located<Value>, schema: Option<&Schema>) -> Result<Val
 /// A key of `reserved` is text, which may spell a number or a boolean. Where the field can hold
 /// both, both are meant.
 pub fn spellings(key: &Key, schema: Option<&Schema>) -> Result<Vec<Value>, Diagnostic> {
-    let fraction = || {
-        key.text
-            .parse::<serde_json::Number>()
-            .ok()
-            .map(Value::Number)
-    };
+    let fraction = || key.text.parse::<serde_json::Number>().ok().map(Value::Number);
     let scalar = Pattern::exactly(&key.text).scalar().or_else(fraction);
     let candidates = [Value::from(key.text.as_str())].into_iter().chain(scalar);
     let (values, problems): (Vec<_>, Vec<_>) = candidates
-        .map(|value| {
-            admitted(
-                &Located {
-                    value,
-                    span: key.span.clone(),
-                },
-                schema,
-            )
-        })
+        .map(|value| admitted(&Located { value, span: key.span.clone() }, schema))
         .partition_result();
     if values.iter().any(|value| is_dropped(value, schema)) {
         let problem = Diagnostic::new(format!(

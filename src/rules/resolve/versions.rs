@@ -18,9 +18,7 @@ pub fn erasing(target: &Target, region: &Region) -> Vec<String> {
         return Vec::new();
     };
     let stored = resource.preferred();
-    let others = resource
-        .served()
-        .filter(|version| version.name != stored.name);
+    let others = resource.served().filter(|version| version.name != stored.name);
     let erasing =
         others.filter(|version| loses(stored.schema(), version.schema(), &Path::default(), region));
     erasing.map(|version| version.name.clone()).collect()

@@ -52,10 +52,8 @@ cases:
 
 #[test]
 fn a_failed_case_shows_who_asked_what_changed_and_why() {
-    replay(&on_config_maps(OWNED), UPDATES, "--verbose")
-        .code(1)
-        .stdout(
-            r#"FAIL a stranger changes it [PLAN-1]
+    replay(&on_config_maps(OWNED), UPDATES, "--verbose").code(1).stdout(
+        r#"FAIL a stranger changes it [PLAN-1]
   at       cases.yaml:3
   request  update ConfigMap a
   by       ann (groups: tenants, system:authenticated)
@@ -78,7 +76,7 @@ FAIL the owner changes it
 ok   nothing changes
 3 cases: 1 passed, 2 failed
 "#,
-        );
+    );
 }
 
 #[test]
@@ -108,22 +106,10 @@ fn each_way_of_not_matching_is_named() {
         oldObject: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}}]}";
     let good = on_config_maps("validations: [{expression: 'false'}]");
     for (old, new, why) in [
-        (
-            "apiGroups: ['']",
-            "apiGroups: [core]",
-            "has the API group `\"\"`",
-        ),
+        ("apiGroups: ['']", "apiGroups: [core]", "has the API group `\"\"`"),
         ("'configmaps'", "configmap", "no rule names `configmaps`"),
-        (
-            "operations: ['*']",
-            "operations: [UPDATE]",
-            "has the operation `DELETE`",
-        ),
-        (
-            "operations:",
-            "resourceNames: [a], operations:",
-            "a deletecollection has no name",
-        ),
+        ("operations: ['*']", "operations: [UPDATE]", "has the operation `DELETE`"),
+        ("operations:", "resourceNames: [a], operations:", "a deletecollection has no name"),
         ("policyName: p", "policyName: q", "it has no binding"),
         (
             "resourceRules:",
@@ -149,17 +135,10 @@ fn coverage_names_what_is_not_exercised() {
         .stdout_has("never ran     variable `unread` at policies.yaml:5: 1\n")
         .stdout_has("never refused validation 2 at policies.yaml:9: true\n");
 
-    let report = json(&replay(
-        &on_config_maps(&spec),
-        UPDATES,
-        "--coverage --format json",
-    ));
+    let report = json(&replay(&on_config_maps(&spec), UPDATES, "--coverage --format json"));
     let policy = &report["coverage"][0];
     let counts = ["ran", "passed", "refused"].map(|key| &policy["expressions"][2][key]);
-    assert_eq!(
-        json!([policy["matched"], policy["skipped"], counts]),
-        json!([3, 1, [2, 1, 1]])
-    );
+    assert_eq!(json!([policy["matched"], policy["skipped"], counts]), json!([3, 1, [2, 1, 1]]));
 }
 
 #[test]
@@ -169,11 +148,8 @@ fn a_stream_is_reported_in_order_and_counted_once() {
     let names = (0..5000).map(|index| format!("n{index}")).collect_vec();
     let stream: String = names.iter().map(|name| config_map(name)).collect();
     let project = Project::new().file("p.yaml", policies);
-    let report = json(
-        &project
-            .run_with_input("test -p p.yaml --coverage --format json -", stream)
-            .code(1),
-    );
+    let report =
+        json(&project.run_with_input("test -p p.yaml --coverage --format json -", stream).code(1));
     let cases = report["cases"].as_array().unwrap().iter();
     let reported = cases.map(|case| case["name"].as_str().unwrap().rsplit(' ').next().unwrap());
     assert_eq!(reported.collect_vec(), names);
@@ -185,8 +161,7 @@ fn a_stream_is_reported_in_order_and_counted_once() {
 fn a_warning_on_a_plain_manifest_is_a_finding() {
     let policies = on_config_maps("validations: [{expression: 'false', message: deprecated}]");
     let run = replay(&policies.replace("[Deny]", "[Warn]"), &config_map("a"), "").code(1);
-    run.stdout_has("FAIL create ConfigMap a")
-        .stdout_has("binding 'p': deprecated");
+    run.stdout_has("FAIL create ConfigMap a").stdout_has("binding 'p': deprecated");
 }
 
 #[test]
@@ -197,17 +172,9 @@ fn a_namespace_in_a_stream_exists_for_what_follows() {
     let inside = config_map("a, namespace: shop");
     let namespace =
         "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {stage: prod}}}";
-    let run = replay(
-        &policies,
-        &format!("{inside}{namespace}\n---\n{inside}"),
-        "--format json",
-    );
+    let run = replay(&policies, &format!("{inside}{namespace}\n---\n{inside}"), "--format json");
     let report = json(&run.stderr_has("not given, and found no label but the name: `shop`"));
-    let outcomes = report["cases"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|case| &case["outcome"]);
+    let outcomes = report["cases"].as_array().unwrap().iter().map(|case| &case["outcome"]);
     assert_eq!(outcomes.collect_vec(), ["allow", "allow", "deny"]);
 }
 
@@ -219,26 +186,17 @@ fn each_folder_of_cases_meets_its_own_bundle() {
         )
     };
     let project = Project::new()
-        .file(
-            "generated-policies/open.yaml",
-            on_config_maps("validations: [{expression: 'true'}]"),
-        )
+        .file("generated-policies/open.yaml", on_config_maps("validations: [{expression: 'true'}]"))
         .file(
             "generated-policies/shut.yaml",
             on_config_maps("validations: [{expression: 'false'}]"),
         )
-        .file(
-            "generated-policies/kustomization.yaml",
-            "resources: [open.yaml, shut.yaml]",
-        )
+        .file("generated-policies/kustomization.yaml", "resources: [open.yaml, shut.yaml]")
         .file("cel-tests/shared/a.yaml", config_map("a"))
         .file("cel-tests/open/cases.yaml", expecting("allow"))
         .file("cel-tests/shut/cases.yaml", expecting("deny"));
     project.run("test").code(0).stdout("2 cases: 2 passed\n");
-    project
-        .run("test ./cel-tests/shut/")
-        .code(0)
-        .stdout("1 case: 1 passed\n");
+    project.run("test ./cel-tests/shut/").code(0).stdout("1 case: 1 passed\n");
 }
 
 #[test]
@@ -246,23 +204,12 @@ fn having_nothing_to_test_is_never_a_pass() {
     let policies = on_config_maps("validations: [{expression: 'true'}]");
     let unbound = policies.split("---").next().unwrap();
     for (policies, fixture, complaint) in [
-        (
-            config_map("a").as_str(),
-            config_map("a").as_str(),
-            "there are no policies",
-        ),
+        (config_map("a").as_str(), config_map("a").as_str(), "there are no policies"),
         (&policies, "", "there are no cases"),
-        (
-            &policies,
-            "{apiVersion: fieldfence/v1, cases: []}",
-            "there are no cases",
-        ),
+        (&policies, "{apiVersion: fieldfence/v1, cases: []}", "there are no cases"),
         (unbound, &config_map("a"), "no policy has a binding"),
     ] {
-        replay(policies, fixture, "--format json")
-            .code(2)
-            .stdout("")
-            .stderr_has(complaint);
+        replay(policies, fixture, "--format json").code(2).stdout("").stderr_has(complaint);
     }
 }
 
@@ -280,11 +227,7 @@ fn bad_input_is_underlined() {
             case("patch: {spec: {unschedulabel: true}}"),
             "did you mean `unschedulable`?",
         ),
-        (
-            good.clone(),
-            case("subresource: statsu, patch: {}"),
-            "did you mean `status`?",
-        ),
+        (good.clone(), case("subresource: statsu, patch: {}"), "did you mean `status`?"),
         (
             good.replace("Binding", "Bindng"),
             config_map("a"),
@@ -295,16 +238,9 @@ fn bad_input_is_underlined() {
             config_map("a"),
             "use `admissionregistration.k8s.io/v1`",
         ),
-        (
-            format!("{good}---\n{}", good.replace("true", "false")),
-            config_map("a"),
-            "two different",
-        ),
+        (format!("{good}---\n{}", good.replace("true", "false")), config_map("a"), "two different"),
     ] {
-        replay(&policies, &fixture, "")
-            .code(2)
-            .stderr_has(complaint)
-            .stderr_has(" ^");
+        replay(&policies, &fixture, "").code(2).stderr_has(complaint).stderr_has(" ^");
     }
 }
 
@@ -312,9 +248,7 @@ fn bad_input_is_underlined() {
 fn the_version_selects_the_library() {
     let policies = on_config_maps("validations: [{expression: \"isIP('::1')\"}]");
     replay(&policies, &config_map("a"), "").code(0);
-    replay(&policies, &config_map("a"), "--kubernetes-version 1.30")
-        .code(2)
-        .stderr_has("isIP");
+    replay(&policies, &config_map("a"), "--kubernetes-version 1.30").code(2).stderr_has("isIP");
 }
 
 #[test]
@@ -340,12 +274,7 @@ cases:
 - {user: bob, object: *object, expect: deny}
 ";
     for version in ["1.30", "1.32", "1.34"] {
-        replay(
-            &policies,
-            fixture,
-            &format!("--kubernetes-version {version}"),
-        )
-        .code(0);
+        replay(&policies, fixture, &format!("--kubernetes-version {version}")).code(0);
     }
 }
 
@@ -359,27 +288,16 @@ fn a_bundle_knows_the_crds_of_its_rule_file() {
         )
         .file("cel-tests/widgets/a.yaml", WIDGET);
     project.run("test").code(0);
-    project
-        .run("test --crds upstream.yaml")
-        .code(1)
-        .stdout_has("got      deny");
+    project.run("test --crds upstream.yaml").code(1).stdout_has("got      deny");
 }
 
 #[test]
 fn a_misspelt_kind_is_never_a_pass() {
-    let policies = policy(
-        &rule("*", "*", "ingresses"),
-        "validations: [{expression: 'false'}]",
-    );
+    let policies = policy(&rule("*", "*", "ingresses"), "validations: [{expression: 'false'}]");
     for (api_version, kind, code, hint) in [
         ("apps/v1", "deployment", 2, "did you mean `Deployment`?"),
         ("app/v1", "Deployment", 2, "it is in `apps/v1`"),
-        (
-            "admission.k8s.io/v1",
-            "AdmissionReveiw",
-            2,
-            "did you mean `AdmissionReview`?",
-        ),
+        ("admission.k8s.io/v1", "AdmissionReveiw", 2, "did you mean `AdmissionReview`?"),
         ("networking.k8s.io/v1", "Ingres", 1, "though `Ingress` is"),
     ] {
         let manifest =
@@ -411,10 +329,8 @@ fn a_token_that_asks_for_no_audience_gets_the_servers() {
 #[test]
 fn a_named_bundle_brings_its_rule_files_crds_unless_others_are_given() {
     let spec = "validations: [{expression: object.size == 1}]";
-    let bundle = policy(&rule("example.com", "v1", "widgets"), spec).replace(
-        "{name: p}",
-        "{name: p, labels: {fieldfence/bundle: widgets}}",
-    );
+    let bundle = policy(&rule("example.com", "v1", "widgets"), spec)
+        .replace("{name: p}", "{name: p, labels: {fieldfence/bundle: widgets}}");
     let case = format!("{{object: {}, expect: deny}}", WIDGET.trim());
     let project = widget_project()
         .file("generated-policies/widgets.yaml", bundle)
@@ -424,7 +340,5 @@ fn a_named_bundle_brings_its_rule_files_crds_unless_others_are_given() {
             format!("{{apiVersion: fieldfence/v1, given: [upstream.yaml], cases: [{case}]}}"),
         );
     project.run("test plain.yaml given.yaml").code(0);
-    project
-        .run("test plain.yaml given.yaml --policies generated-policies/widgets.yaml")
-        .code(0);
+    project.run("test plain.yaml given.yaml --policies generated-policies/widgets.yaml").code(0);
 }

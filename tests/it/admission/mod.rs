@@ -51,9 +51,7 @@ fn config_map(name: &str) -> String {
 }
 
 pub fn replay(policies: &str, fixture: &str, flags: &str) -> Run {
-    let project = Project::new()
-        .file("policies.yaml", policies)
-        .file("cases.yaml", fixture);
+    let project = Project::new().file("policies.yaml", policies).file("cases.yaml", fixture);
     project.run(&format!("test cases.yaml --policies policies.yaml {flags}"))
 }
 

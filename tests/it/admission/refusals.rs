@@ -117,18 +117,11 @@ pub fn manifests() -> Vec<(Value, Option<&'static str>)> {
     let mut manifests = Vec::new();
     for (rows, good, pointer) in [
         (POLICIES, policy(json!({})), ""),
-        (
-            RULES,
-            policy(json!({})),
-            "/spec/matchConstraints/resourceRules/0",
-        ),
+        (RULES, policy(json!({})), "/spec/matchConstraints/resourceRules/0"),
         (BINDINGS, binding, ""),
     ] {
         for (patch, underlined) in rows {
-            let patch = yaml::documents(&Source::new("patch", *patch))
-                .unwrap()
-                .remove(0)
-                .value;
+            let patch = yaml::documents(&Source::new("patch", *patch)).unwrap().remove(0).value;
             let mut manifest = good.clone();
             json_patch::merge(manifest.pointer_mut(pointer).unwrap(), &patch);
             manifests.push((manifest, *underlined));
@@ -142,24 +135,9 @@ pub fn manifests() -> Vec<(Value, Option<&'static str>)> {
     let annotation = |key| json!({"key": key, "valueExpression": "null"});
     let long = |bytes: usize| json!([{"key": "a", "valueExpression": format!("'{}'", "x".repeat(bytes - 2))}]);
     for (key, most, too_many, underlined) in [
-        (
-            "matchConditions",
-            many(64, condition),
-            many(65, condition),
-            "matchConditions",
-        ),
-        (
-            "auditAnnotations",
-            many(20, annotation),
-            many(21, annotation),
-            "auditAnnotations",
-        ),
-        (
-            "auditAnnotations",
-            long(5120),
-            long(5121),
-            "valueExpression",
-        ),
+        ("matchConditions", many(64, condition), many(65, condition), "matchConditions"),
+        ("auditAnnotations", many(20, annotation), many(21, annotation), "auditAnnotations"),
+        ("auditAnnotations", long(5120), long(5121), "valueExpression"),
     ] {
         manifests.push((policy(json!({key: most})), None));
         manifests.push((policy(json!({key: too_many})), Some(underlined)));
@@ -173,18 +151,12 @@ fn the_fault_is_underlined() {
     for (manifest, underlined) in manifests() {
         let source = Source::new("policy.yaml", yaml::to_string(&manifest));
         let objects = fixture::objects(yaml::documents(&source).unwrap()).unwrap();
-        let problems = Policies::load(&objects, KubernetesVersion::NEWEST)
-            .err()
-            .unwrap_or_default();
-        let found: Vec<_> = problems
-            .0
-            .iter()
-            .map(|one| one.span.as_ref().unwrap().text())
-            .collect();
+        let problems =
+            Policies::load(&objects, KubernetesVersion::NEWEST).err().unwrap_or_default();
+        let found: Vec<_> =
+            problems.0.iter().map(|one| one.span.as_ref().unwrap().text()).collect();
         if found != Vec::from_iter(underlined) {
-            wrong.push(format!(
-                "expected {underlined:?}, found {found:?}\n{problems}"
-            ));
+            wrong.push(format!("expected {underlined:?}, found {found:?}\n{problems}"));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));

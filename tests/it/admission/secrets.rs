@@ -39,25 +39,15 @@ cases:
             (format!("{{{field}: {{k: hunter3}}}}"), 1),
             (format!("{{{field}: {{k: hunter3}}, {applied}}}"), 1),
             (format!("{{{field}: {{k: hunter3}}, misspelt: 1}}"), 2),
-            (
-                format!("[{{op: add, path: /{field}/k/deep, value: hunter3}}]"),
-                2,
-            ),
+            (format!("[{{op: add, path: /{field}/k/deep, value: hunter3}}]"), 2),
         ] {
             for flags in ["", "--format json"] {
                 let run = replay(&policies, &fixture(kind, field, &patch), flags).code(code);
                 let shown = run.stdout + &run.stderr;
                 // The second is how base64 starts `hunter`.
+                assert!(!shown.contains("hunter") && !shown.contains("aHVudGVy"), "{shown}");
                 assert!(
-                    !shown.contains("hunter") && !shown.contains("aHVudGVy"),
-                    "{shown}"
-                );
-                assert!(
-                    shown.contains(if code == 1 {
-                        "[redacted]"
-                    } else {
-                        "cases.yaml:12"
-                    }),
+                    shown.contains(if code == 1 { "[redacted]" } else { "cases.yaml:12" }),
                     "{shown}"
                 );
             }
@@ -71,10 +61,7 @@ fn a_secret_that_is_a_param_is_hidden_too() {
         validations: [{expression: 'false', messageExpression: string(params.data.k)}]";
     let binding = "[Deny], paramRef: {name: a, parameterNotFoundAction: Deny}";
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {k: hunter2}}";
-    let policies = format!(
-        "{secret}\n---\n{}",
-        on_config_maps(spec).replace("[Deny]", binding)
-    );
+    let policies = format!("{secret}\n---\n{}", on_config_maps(spec).replace("[Deny]", binding));
     replay(&policies, &config_map("a"), "").stdout_has("denied request: [redacted]\n");
 }
 
@@ -83,11 +70,7 @@ fn a_secret_is_hidden_though_trimmed_quoted_or_cut() {
     let spec = "validations: [{expression: 'false', messageExpression: \"'it is ' + string(object.data.k)\"}]";
     let sensitive = r#"{name: p, annotations: {fieldfence/sensitive: '["data.k"]'}}"#;
     let policies = on_config_maps(spec).replacen("{name: p}", sensitive, 1);
-    for value in [
-        "hunter2\n".to_owned(),
-        r#"hunter<"2">"#.to_owned(),
-        "hunter2".repeat(700),
-    ] {
+    for value in ["hunter2\n".to_owned(), r#"hunter<"2">"#.to_owned(), "hunter2".repeat(700)] {
         let object = serde_json::json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"k": value}});
         let run = replay(
             &policies.replace("[Deny]", "[Warn, Audit]"),

@@ -51,31 +51,23 @@ fn a_kind_with_no_crd_matters_only_if_a_policy_could_match() {
             "CRD is not given",
         );
     }
-    for (group, resource) in [
-        ("apps", "*"),
-        ("*", "deployments"),
-        ("example.com", "widgets/status"),
-    ] {
-        assert_eq!(
-            outcome(&policy(&rule(group, "*", resource), REFUSE), WIDGET).0,
-            "allow"
-        );
+    for (group, resource) in
+        [("apps", "*"), ("*", "deployments"), ("example.com", "widgets/status")]
+    {
+        assert_eq!(outcome(&policy(&rule(group, "*", resource), REFUSE), WIDGET).0, "allow");
     }
 }
 
 #[test]
 fn an_unsupported_case_fails_the_run() {
     let run = replay(&policy(&rule("*", "*", "*"), REFUSE), WIDGET, "");
-    run.code(1)
-        .stdout_has("1 case: 0 passed, 1 failed (1 unsupported)");
+    run.code(1).stdout_has("1 case: 0 passed, 1 failed (1 unsupported)");
 }
 
 #[test]
 fn a_case_that_names_its_resource_needs_no_crd() {
     let policies = policy(&rule("example.com", "v1", "widgets"), REFUSE);
-    let fixture = case(&format!(
-        "resource: widgets.example.com, object: {WIDGET}, expect: deny"
-    ));
+    let fixture = case(&format!("resource: widgets.example.com, object: {WIDGET}, expect: deny"));
     replay(&policies, &fixture, "").code(0);
 }
 
@@ -92,10 +84,7 @@ fn a_conversion_webhook_matters_only_between_versions() {
 fn another_version_of_a_built_in_kind() {
     let scaler = "{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: a},
         spec: {maxReplicas: 2, scaleTargetRef: {kind: Deployment, name: a}}}";
-    let policies = policy(
-        &rule("autoscaling", "v2", "horizontalpodautoscalers"),
-        REFUSE,
-    );
+    let policies = policy(&rule("autoscaling", "v2", "horizontalpodautoscalers"), REFUSE);
     assert_unsupported(&policies, scaler, "as `autoscaling/v2`");
 
     let event = "{apiVersion: v1, kind: Event, metadata: {name: a}}";
@@ -126,11 +115,7 @@ fn a_review_needs_no_crd_unless_a_policy_names_another_version() {
         || request.requestKind.version != 'v3'\"}]";
     let through = |version| policy(&rule("example.com", version, "widgets"), spec);
     assert_eq!(outcome(&through("v1"), &review).0, "deny");
-    assert_unsupported(
-        &through("v2"),
-        &review,
-        "another version of `widgets.example.com`",
-    );
+    assert_unsupported(&through("v2"), &review, "another version of `widgets.example.com`");
 }
 
 #[test]
@@ -148,11 +133,7 @@ fn what_a_node_may_do() {
         "user: 'system:node:a', groups: ['system:nodes'], expect: allow,
          object: {apiVersion: v1, kind: Secret, metadata: {name: a}}",
     );
-    assert_unsupported(
-        &policy(&rule("", "v1", "secrets"), spec),
-        &fixture,
-        "what a node may do",
-    );
+    assert_unsupported(&policy(&rule("", "v1", "secrets"), spec), &fixture, "what a node may do");
 }
 
 #[test]

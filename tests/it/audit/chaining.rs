@@ -23,17 +23,10 @@ fn pod(spec: Value) -> Value {
 #[test]
 fn the_report_names_user_resource_message_and_an_example() {
     let mut log = created();
-    log.add(
-        "bob",
-        "patch",
-        settings(json!({"locked": "1", "free": "1"})),
-    );
+    log.add("bob", "patch", settings(json!({"locked": "1", "free": "1"})));
     for value in ["2", "3"] {
-        log.add(
-            "admin",
-            "patch",
-            settings(json!({"locked": value, "free": "1"})),
-        )["impersonatedUser"] = json!({"username": "eve"});
+        log.add("admin", "patch", settings(json!({"locked": value, "free": "1"})))["impersonatedUser"] =
+            json!({"username": "eve"});
     }
     let run = project()
         .file("audit.log", log.text())
@@ -59,20 +52,12 @@ fn a_dry_run_or_a_refusal_is_judged_and_never_stored() {
     let mut log = created();
     log.add("dry", "patch", settings(json!({"locked": "2"})))["requestURI"] =
         "/a?dryRun=All".into();
-    log.refuse(
-        "refused",
-        settings(json!({})),
-        json!({"data": {"locked": "3"}}),
-    );
+    log.refuse("refused", settings(json!({})), json!({"data": {"locked": "3"}}));
     log.add("owner", "delete", settings(json!({"locked": "1"})))["requestObject"] =
         json!({"dryRun": ["All"]});
     log.add("conflicting", "update", settings(json!({"locked": "4"})))["responseStatus"]["code"] =
         409.into();
-    log.add(
-        "innocent",
-        "patch",
-        settings(json!({"locked": "1", "free": "1"})),
-    );
+    log.add("innocent", "patch", settings(json!({"locked": "1", "free": "1"})));
     assert_eq!(impact(&log), ["1 dry", "1 refused"]);
 }
 
@@ -89,11 +74,7 @@ fn nobody_is_blamed_for_a_write_that_the_log_misses() {
         log.0[0]["responseObject"]["metadata"]["generation"] = 1.into();
         log.add("owner", "update", settings(json!({"locked": "2"})))["stage"] =
             "RequestReceived".into();
-        log.add(
-            "innocent",
-            "update",
-            settings(json!({"locked": "2", "free": "1"})),
-        );
+        log.add("innocent", "update", settings(json!({"locked": "2", "free": "1"})));
         miss(&mut log);
         assert_eq!(impact(&log).last().unwrap(), "1 no earlier state");
     }
@@ -105,10 +86,7 @@ fn a_write_with_no_body_makes_the_state_unknown() {
     log.add("owner", "patch", settings(json!({})))["responseObject"].take();
     log.add("innocent", "patch", settings(json!({"locked": "2"})));
     log.add("guilty", "patch", settings(json!({"locked": "3"})));
-    assert_eq!(
-        impact(&log),
-        ["1 guilty", "1 logged at Metadata", "1 no earlier state"]
-    );
+    assert_eq!(impact(&log), ["1 guilty", "1 logged at Metadata", "1 no earlier state"]);
 }
 
 #[test]
@@ -123,11 +101,8 @@ fn a_read_gives_an_earlier_state() {
 fn versions_overrule_a_slow_clock() {
     let mut log = created();
     log.add("owner", "patch", settings(json!({"locked": "2"})));
-    log.add(
-        "innocent",
-        "patch",
-        settings(json!({"locked": "2", "free": "1"})),
-    )["requestReceivedTimestamp"] = "2023-12-31T23:59:00Z".into();
+    log.add("innocent", "patch", settings(json!({"locked": "2", "free": "1"})))["requestReceivedTimestamp"] =
+        "2023-12-31T23:59:00Z".into();
     assert_eq!(impact(&log), [""; 0]);
 }
 
@@ -156,10 +131,8 @@ fn namespaces_are_taken_as_they_were_at_the_time() {
     log.add("late", "create", pod(json!({"nodeName": "n"})));
     assert_eq!(impact(&log), ["1 late", "1 the labels of"]);
 
-    let project = project().file(
-        "generated-policies/namespace.json",
-        namespace("gold").to_string(),
-    );
+    let project =
+        project().file("generated-policies/namespace.json", namespace("gold").to_string());
     let run = project.run_with_input("impact --audit-log - --format json", log.text());
     assert_eq!(findings(&run.stdout), ["1 late", "1 unknown"]);
 }
@@ -167,9 +140,7 @@ fn namespaces_are_taken_as_they_were_at_the_time() {
 #[test]
 fn a_log_that_shows_nothing_is_no_pass() {
     let (project, mut log) = (project(), created());
-    project
-        .run_with_input("impact --audit-log -", log.text())
-        .code(0);
+    project.run_with_input("impact --audit-log -", log.text()).code(0);
     log.0[0]["responseObject"].take();
     for text in [log.text(), String::new(), "not a log".into()] {
         project
@@ -182,27 +153,21 @@ fn a_log_that_shows_nothing_is_no_pass() {
         .run_with_input("impact --audit-log -", log.text())
         .code(0)
         .stderr_has("no write that a policy matches");
-    project
-        .run("impact --audit-log gone.log")
-        .code(2)
-        .stderr_has("cannot read `gone.log`");
+    project.run("impact --audit-log gone.log").code(2).stderr_has("cannot read `gone.log`");
 }
 
 #[test]
 fn a_policy_sees_managed_fields_whether_it_names_them_or_not() {
     let mut log = Log::default();
-    for (user, verb, manager) in [
-        ("first", "create", "a"),
-        ("same", "update", "a"),
-        ("other", "update", "b"),
-    ] {
+    for (user, verb, manager) in
+        [("first", "create", "a"), ("same", "update", "a"), ("other", "update", "b")]
+    {
         let object = &mut log.add(user, verb, settings(json!({})))["responseObject"];
         object["metadata"]["managedFields"] = json!([{"manager": manager}]);
     }
-    for expression in [
-        "object.metadata == oldObject.metadata",
-        "object.metadata.managedFields[0].manager == 'a'",
-    ] {
+    for expression in
+        ["object.metadata == oldObject.metadata", "object.metadata.managedFields[0].manager == 'a'"]
+    {
         let document = |kind, spec| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": "p"}, "spec": spec});
         let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["configmaps"]});
         let policy = json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": expression}]});
@@ -212,10 +177,8 @@ fn a_policy_sees_managed_fields_whether_it_names_them_or_not() {
             document("ValidatingAdmissionPolicyBinding", binding)
         ]);
         let project = project().file("p.json", bundle.to_string());
-        let run = project.run_with_input(
-            "impact --audit-log - --policies p.json --format json",
-            log.text(),
-        );
+        let run = project
+            .run_with_input("impact --audit-log - --policies p.json --format json", log.text());
         assert_eq!(findings(&run.stdout), ["1 other"], "{expression}");
     }
 }

@@ -8,23 +8,11 @@ use super::log::{Log, project, settings};
 
 fn log() -> Log {
     let mut log = Log::default();
-    log.add(
-        "owner",
-        "create",
-        settings(json!({"locked": "1", "free": "0", "pin": "4711"})),
-    );
+    log.add("owner", "create", settings(json!({"locked": "1", "free": "0", "pin": "4711"})));
     for free in ["1", "2", "3"] {
-        log.add(
-            "alice",
-            "patch",
-            settings(json!({"locked": "1", "free": free, "pin": "4711"})),
-        );
+        log.add("alice", "patch", settings(json!({"locked": "1", "free": free, "pin": "4711"})));
     }
-    log.add(
-        "bob",
-        "patch",
-        settings(json!({"locked": "1", "free": "3", "pin": "4712"})),
-    );
+    log.add("bob", "patch", settings(json!({"locked": "1", "free": "3", "pin": "4712"})));
     log.refuse(
         "bob",
         settings(json!({})),
@@ -39,9 +27,7 @@ fn log() -> Log {
 }
 
 fn cases(fixture: &str) -> Vec<Value> {
-    let document = yaml::documents(&Source::new("recording", fixture))
-        .unwrap()
-        .remove(0);
+    let document = yaml::documents(&Source::new("recording", fixture)).unwrap().remove(0);
     document.value["cases"].as_array().unwrap().clone()
 }
 
@@ -67,31 +53,18 @@ fn one_case_for_each_user_and_change_expects_what_the_server_answered() {
         ]
     );
     let pins = |case: &Value| {
-        format!(
-            "{} {}",
-            case["oldObject"]["data"]["pin"], case["object"]["data"]["pin"]
-        )
-        .replace('"', "")
+        format!("{} {}", case["oldObject"]["data"]["pin"], case["object"]["data"]["pin"])
+            .replace('"', "")
     };
     let pins: Vec<_> = cases(&run.stdout)[1..4].iter().map(pins).collect();
-    assert_eq!(
-        pins,
-        [
-            "redacted-1 redacted-1",
-            "redacted-1 redacted-2",
-            "redacted-2 redacted-3"
-        ]
-    );
+    assert_eq!(pins, ["redacted-1 redacted-1", "redacted-1 redacted-2", "redacted-2 redacted-3"]);
 }
 
 #[test]
 fn with_rules_it_expects_what_they_mean_and_lists_the_differences() {
     let project = project();
     let run = project
-        .run_with_input(
-            "record --audit-log - --rules rules/locks.yaml",
-            log().text(),
-        )
+        .run_with_input("record --audit-log - --rules rules/locks.yaml", log().text())
         .code(0)
         .stderr(
             "recorded 4 cases from 6 writes
@@ -106,13 +79,7 @@ the rules and the server differ on 1 case:
 fn filters_narrow_the_cases_but_not_the_history() {
     let project = project().file("a.log", log().text());
     let count = |filter: &str| {
-        cases(
-            &project
-                .run(&format!("record --audit-log a.log {filter}"))
-                .code(0)
-                .stdout,
-        )
-        .len()
+        cases(&project.run(&format!("record --audit-log a.log {filter}")).code(0).stdout).len()
     };
     assert_eq!(
         [
@@ -132,9 +99,8 @@ fn a_field_that_the_schema_lacks_is_dropped_with_a_remark() {
     let (project, mut log) = (project(), log());
     log.0.truncate(1);
     log.0[0]["responseObject"]["future"] = true.into();
-    let run = project
-        .run_with_input("record --audit-log -", log.text())
-        .stderr_has("dropped fields");
+    let run =
+        project.run_with_input("record --audit-log -", log.text()).stderr_has("dropped fields");
     project.run_with_input("test -", run.stdout).code(0);
 }
 

@@ -14,16 +14,8 @@ use super::log::{Log, findings, project, settings};
 fn log() -> Log {
     let mut log = Log::default();
     log.add("owner", "create", settings(json!({"locked": "1"})));
-    log.add(
-        "innocent",
-        "patch",
-        settings(json!({"locked": "1", "free": "é"})),
-    );
-    log.add(
-        "owner",
-        "patch",
-        settings(json!({"locked": "2", "free": "é"})),
-    );
+    log.add("innocent", "patch", settings(json!({"locked": "1", "free": "é"})));
+    log.add("owner", "patch", settings(json!({"locked": "2", "free": "é"})));
     log.add("innocent", "patch", settings(json!({"locked": "2"})));
     log.add("guilty", "patch", settings(json!({"locked": "3"})));
     log.add("guilty", "delete", settings(json!({})))["responseObject"] = json!({"kind": "Status"});
@@ -44,47 +36,24 @@ fn one_stream_in_any_shape() {
     let lines = log.lines();
     let list = json!({"kind": "EventList", "items": log.0});
     let stages = |line: &String| {
-        [
-            line.replace("ResponseComplete", "RequestReceived"),
-            line.clone(),
-        ]
-        .concat()
+        [line.replace("ResponseComplete", "RequestReceived"), line.clone()].concat()
     };
     let shapes: [Vec<u8>; 10] = [
         lines.iter().rev().join("\n").into(),
         lines.iter().map(stages).join("").into(),
-        lines
-            .iter()
-            .map(|line| format!("ip-10-0-1-2.internal {line}"))
-            .join("")
-            .into(),
+        lines.iter().map(|line| format!("ip-10-0-1-2.internal {line}")).join("").into(),
         log.text().repeat(2).into(),
         list.to_string().into(),
         format!("{list:#}").into(),
         format!("{:#}\n", list["items"]).into(),
-        log.0
-            .iter()
-            .map(|event| format!("{event:#}\n"))
-            .join("")
-            .replace('\n', "\r\n")
-            .into(),
-        format!("\u{feff}{}", log.text())
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect(),
+        log.0.iter().map(|event| format!("{event:#}\n")).join("").replace('\n', "\r\n").into(),
+        format!("\u{feff}{}", log.text()).encode_utf16().flat_map(u16::to_le_bytes).collect(),
         lines.iter().flat_map(|line| gzip(line)).collect(),
     ];
     for shape in shapes {
-        let run = project
-            .run_with_input("impact --audit-log - --format json", &shape)
-            .code(1)
-            .stderr("");
-        assert_eq!(
-            findings(&run.stdout),
-            FINDINGS,
-            "{}",
-            String::from_utf8_lossy(&shape)
-        );
+        let run =
+            project.run_with_input("impact --audit-log - --format json", &shape).code(1).stderr("");
+        assert_eq!(findings(&run.stdout), FINDINGS, "{}", String::from_utf8_lossy(&shape));
     }
 }
 
@@ -97,10 +66,8 @@ fn the_rotated_files_of_several_servers_in_any_order() {
         .file("a-1.log.gz", gzip(&pick(&[0, 2])))
         .file("b.log", pick(&[1, 3, 5]));
     for files in ["a.log", "a-1.log.gz", "b.log"].iter().permutations(3) {
-        let run = project.run(&format!(
-            "impact --format json --audit-log {}",
-            files.iter().join(" ")
-        ));
+        let run =
+            project.run(&format!("impact --format json --audit-log {}", files.iter().join(" ")));
         assert_eq!(findings(&run.stdout), FINDINGS);
     }
 }
@@ -108,27 +75,18 @@ fn the_rotated_files_of_several_servers_in_any_order() {
 #[test]
 fn a_bad_line_is_counted_and_placed_and_never_quoted() {
     let text = log().text();
-    let bad = [
-        b"secret\n{\"verb\": \"secret\"}\n\xff\n",
-        text.as_bytes(),
-        &text.as_bytes()[..50],
-    ]
-    .concat();
-    let project = project()
-        .file("a.log", bad)
-        .file("b.gz", &gzip(&text)[..12]);
-    let run = project
-        .run("impact --format json --audit-log a.log b.gz")
-        .code(1)
-        .stderr(
-            "skipped 5 bad lines:
+    let bad = [b"secret\n{\"verb\": \"secret\"}\n\xff\n", text.as_bytes(), &text.as_bytes()[..50]]
+        .concat();
+    let project = project().file("a.log", bad).file("b.gz", &gzip(&text)[..12]);
+    let run = project.run("impact --format json --audit-log a.log b.gz").code(1).stderr(
+        "skipped 5 bad lines:
   a.log:1: it is not JSON
   a.log:2: it is not an audit event
   a.log:3: it is not text
   a.log:10: it is cut off
   b.gz:1: the file cannot be read from here on
 ",
-        );
+    );
     assert_eq!(findings(&run.stdout), FINDINGS);
 }
 
@@ -167,6 +125,5 @@ fn a_cut_off_line_is_noticed_even_if_its_event_is_unwanted() {
     let whole = format!(r#"{head},"stageTimestamp":""}}"#);
     let text = format!("{whole}\n{head}\n{head}{whole}\n");
     let run = project().run_with_input("impact --audit-log -", text);
-    run.stdout_has("1 write matched no policy")
-        .stderr_has("skipped 2 bad lines");
+    run.stdout_has("1 write matched no policy").stderr_has("skipped 2 bad lines");
 }

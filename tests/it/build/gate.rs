@@ -11,17 +11,9 @@ const RAW: &str = "  validations:
 #[test]
 fn writes_what_compile_prints() {
     let project = project(&["one"]);
-    project
-        .run("build")
-        .code(0)
-        .stdout_has("written  generated-policies/one.yaml");
-    project
-        .run("compile")
-        .stdout(&generated(&project, "one").unwrap());
-    project
-        .run("build")
-        .code(0)
-        .stdout_has("current  generated-policies/one.yaml");
+    project.run("build").code(0).stdout_has("written  generated-policies/one.yaml");
+    project.run("compile").stdout(&generated(&project, "one").unwrap());
+    project.run("build").code(0).stdout_has("current  generated-policies/one.yaml");
     project.run("test").code(0);
 }
 
@@ -30,13 +22,9 @@ fn a_wrong_expectation_leaves_the_old_bundle() {
     let project = project(&["one"]);
     project.run("build").code(0);
     let old = generated(&project, "one");
-    project.write(
-        "rules/one.yaml",
-        rules("one").replace("data.mode", "data.other"),
-    );
+    project.write("rules/one.yaml", rules("one").replace("data.mode", "data.other"));
     let run = project.run("build").code(1);
-    run.stdout_has("FAIL a tenant changes the mode")
-        .stdout_has("no bundle written");
+    run.stdout_has("FAIL a tenant changes the mode").stdout_has("no bundle written");
     assert_eq!(generated(&project, "one"), old);
 }
 
@@ -57,17 +45,10 @@ fn a_validation_needs_a_case_that_it_refuses() {
 #[test]
 fn a_broken_file_stops_no_other() {
     let project = project(&["one", "two", "three"]);
-    project.write(
-        "rules/one.yaml",
-        rules("one").replace("data.mode", "date.mode"),
-    );
-    project.write(
-        "cel-tests/two/cases.yaml",
-        CASES.replace("expect", "expects"),
-    );
+    project.write("rules/one.yaml", rules("one").replace("data.mode", "date.mode"));
+    project.write("cel-tests/two/cases.yaml", CASES.replace("expect", "expects"));
     let run = project.run("build").code(2);
-    run.stderr_has("did you mean `data.mode`?")
-        .stderr_has("`expects`");
+    run.stderr_has("did you mean `data.mode`?").stderr_has("`expects`");
     let written = ["one", "two", "three"].map(|name| generated(&project, name).is_some());
     assert_eq!(written, [false, false, true]);
 }
@@ -79,10 +60,7 @@ fn a_milder_mode_changes_only_the_actions() {
     let denying = generated(&project, "one").unwrap();
     project.run("build --check --mode warn").code(1);
     project.run("build --mode warn").code(0);
-    assert_eq!(
-        generated(&project, "one"),
-        Some(denying.replace("- Deny", "- Warn"))
-    );
+    assert_eq!(generated(&project, "one"), Some(denying.replace("- Deny", "- Warn")));
 }
 
 #[test]
@@ -102,18 +80,10 @@ fn fixtures_of_no_rule_file_are_pointed_out() {
 
 #[test]
 fn the_folders_can_be_others() {
-    let project = Project::new()
-        .file("a.yaml", rules("one"))
-        .file("qe/one.yaml", CASES);
-    project
-        .run("build a.yaml --fixtures qe -o out/deep -v")
-        .code(0)
-        .stdout_has("ok   a tenant");
+    let project = Project::new().file("a.yaml", rules("one")).file("qe/one.yaml", CASES);
+    project.run("build a.yaml --fixtures qe -o out/deep -v").code(0).stdout_has("ok   a tenant");
     assert!(project.path("out/deep/one.yaml").is_file());
-    project
-        .run("build a.yaml --fixtures qa")
-        .code(2)
-        .stderr_has("cannot read `qa`");
+    project.run("build a.yaml --fixtures qa").code(2).stderr_has("cannot read `qa`");
 }
 
 #[test]
@@ -132,19 +102,13 @@ fn a_fixture_may_give_a_later_crd_unless_crds_are_given() {
     let project = Project::new()
         .file("rules/one.yaml", rules)
         .file("rules/crd.yaml", crd("mode: {type: string}"))
-        .file(
-            "later.yaml",
-            crd("mode: {type: string}, size: {type: string}"),
-        )
+        .file("later.yaml", crd("mode: {type: string}, size: {type: string}"))
         .file("cel-tests/one/cases.yaml", &cases);
     project.run("build").code(0);
     let later = cases.replace("{mode: a}", "{mode: a, size: s}") + "given: [../../later.yaml]";
     project.write("cel-tests/one/cases.yaml", later);
     project.run("build").code(0);
-    project
-        .run("build --crds rules/crd.yaml")
-        .code(2)
-        .stderr_has("unknown field `size`");
+    project.run("build --crds rules/crd.yaml").code(2).stderr_has("unknown field `size`");
 }
 
 #[test]

@@ -7,9 +7,7 @@ use crate::support::cli::{Project, Run};
 
 fn build(rules: &str) -> Run {
     let start = "apiVersion: fieldfence/v1\nname: one\nprincipals: {operator: {users: [operator]}}\nrules:\n";
-    Project::new()
-        .file("rules/one.yaml", start.to_owned() + rules)
-        .run("build")
+    Project::new().file("rules/one.yaml", start.to_owned() + rules).run("build")
 }
 
 #[test]
@@ -56,11 +54,8 @@ fn a_check_that_can_refuse_nothing_is_pointed_out() {
   fields:
     spec.replicas: {required: true}
 ";
-    let run = build(rules)
-        .code(1)
-        .stderr_has("the check of `spec.replicas` can refuse no request");
-    run.stderr_has("rules/one.yaml:8")
-        .stderr_has("the server always fills the field in");
+    let run = build(rules).code(1).stderr_has("the check of `spec.replicas` can refuse no request");
+    run.stderr_has("rules/one.yaml:8").stderr_has("the server always fills the field in");
 }
 
 #[test]
@@ -83,10 +78,6 @@ fn many_rules_share_a_budget_of_probes() {
         )
     };
     let run = build(&(0..40).map(rule).join("")).code(0);
-    let cases: usize = run
-        .stdout
-        .split(['(', ' '])
-        .find_map(|word| word.parse().ok())
-        .unwrap();
+    let cases: usize = run.stdout.split(['(', ' ']).find_map(|word| word.parse().ok()).unwrap();
     assert!((80..2500).contains(&cases), "{cases}");
 }

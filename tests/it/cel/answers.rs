@@ -16,13 +16,8 @@ fn every_recorded_expression_comes_out_as_the_server_answered() {
     for row in &rows {
         let expression = row["expression"].as_str().unwrap();
         let detail = row["detail"].as_str().unwrap_or_default();
-        let evaluation = evaluate(
-            KubernetesVersion::NEWEST,
-            &inputs,
-            &[],
-            expression,
-            Expect::Bool,
-        );
+        let evaluation =
+            evaluate(KubernetesVersion::NEWEST, &inputs, &[], expression, Expect::Bool);
         let answer = evaluation.map(|evaluation| evaluation.result);
         let agrees = match &answer {
             Ok(Ok(Output::Bool(truth))) => row["server"] == json!(truth),
@@ -41,18 +36,15 @@ fn every_recorded_expression_comes_out_as_the_server_answered() {
 /// parsers word syntax errors differently, and stop a token apart.
 fn is_same_refusal(error: &CompileError, detail: &str) -> bool {
     let message = error.message.strip_prefix("syntax error: ");
-    let Some((column, words)) = detail
-        .strip_prefix("ERROR: <input>:1:")
-        .and_then(|rest| rest.split_once(": "))
+    let Some((column, words)) =
+        detail.strip_prefix("ERROR: <input>:1:").and_then(|rest| rest.split_once(": "))
     else {
         return detail.ends_with(&error.message);
     };
     match message {
         Some(message) => words.starts_with("Syntax error") || words == message,
         None => {
-            error
-                .range
-                .contains(&(column.parse::<usize>().unwrap() - 1))
+            error.range.contains(&(column.parse::<usize>().unwrap() - 1))
                 && words.trim_end_matches(" (in container '')") == error.message
         }
     }

@@ -10,26 +10,16 @@ use super::evaluate;
 
 fn run(variables: &[(&str, &str)], expression: &str) -> Evaluation {
     let inputs = json!({"object": {"labels": {"a": "1", "b": "2"}, "one": {"a": "1"}}});
-    evaluate(
-        KubernetesVersion::NEWEST,
-        &inputs,
-        variables,
-        expression,
-        Expect::Any,
-    )
-    .unwrap()
+    evaluate(KubernetesVersion::NEWEST, &inputs, variables, expression, Expect::Any).unwrap()
 }
 
 /// What each error underlines, and its help.
 fn blame(version: &str, expression: &str) -> Vec<(String, String)> {
     let environment = Environment::new(version.parse().unwrap());
     let errors = environment.compile(expression, Expect::Bool).unwrap_err();
-    let blame = errors.into_iter().map(|error| {
-        (
-            expression[error.range].to_owned(),
-            error.help.unwrap_or_default(),
-        )
-    });
+    let blame = errors
+        .into_iter()
+        .map(|error| (expression[error.range].to_owned(), error.help.unwrap_or_default()));
     blame.collect()
 }
 
@@ -37,34 +27,14 @@ fn blame(version: &str, expression: &str) -> Vec<(String, String)> {
 fn a_refusal_underlines_its_cause_and_says_what_to_do() {
     for (expression, underlined, help) in [
         ("'é' == objet.a", "objet", "did you mean `object`?"),
-        (
-            "true &&\n  request.userInfo.usernme == ''",
-            ".usernme",
-            "did you mean `username`?",
-        ),
-        (
-            "'a'.startWith('a')",
-            "startWith(",
-            "did you mean `startsWith`?",
-        ),
+        ("true &&\n  request.userInfo.usernme == ''", ".usernme", "did you mean `username`?"),
+        ("'a'.startWith('a')", "startWith(", "did you mean `startsWith`?"),
         ("isIP('::1')", "isIP(", "`isIP` needs Kubernetes 1.31"),
-        (
-            "[1].all(i, x, true)",
-            "all(",
-            "two names need Kubernetes 1.33",
-        ),
-        (
-            "[1].existsOne(x, true)",
-            "existsOne(",
-            "with one name, it is spelt `exists_one`",
-        ),
+        ("[1].all(i, x, true)", "all(", "two names need Kubernetes 1.33"),
+        ("[1].existsOne(x, true)", "existsOne(", "with one name, it is spelt `exists_one`"),
         ("params.a == 1", "params", "give the policy a `paramKind`"),
         (" object.a ", "object.a", "compare it, as in `… == true`"),
-        (
-            "[1, 'a'] == []",
-            "'a'",
-            "to mix types in a literal, wrap each element in `dyn(…)`",
-        ),
+        ("[1, 'a'] == []", "'a'", "to mix types in a literal, wrap each element in `dyn(…)`"),
         (
             "''.matches('a**')",
             "'a**'",
@@ -84,35 +54,23 @@ fn every_problem_is_reported_once() {
     let blamed = blame("1.34", "one.a + 1 == 2 && request.two.x && 1 + '' == 3");
     let underlined: Vec<_> = blamed.iter().map(|(text, _)| text).collect();
     assert_eq!(underlined, ["one", ".two", "+"]);
-    assert_eq!(
-        blame("1.34", &("nope(1)||".repeat(10_000) + "true")).len(),
-        100
-    );
+    assert_eq!(blame("1.34", &("nope(1)||".repeat(10_000) + "true")).len(), 100);
 }
 
 #[test]
 fn each_library_comes_with_its_release() {
     for (expression, minor) in [
-        (
-            "sets.contains([quantity('1')], []) && '%d'.format([1]) == ['1'].join()",
-            30,
-        ),
+        ("sets.contains([quantity('1')], []) && '%d'.format([1]) == ['1'].join()", 30),
         ("cidr('::/0').containsIP('::1')", 31),
         ("format.uuid().validate('').hasValue()", 32),
-        (
-            "authorizer.requestResource.labelSelector('a').check('get').allowed()",
-            32,
-        ),
+        ("authorizer.requestResource.labelSelector('a').check('get').allowed()", 32),
         ("[1].first().hasValue()", 33),
         ("[1].exists(i, x, i < x)", 33),
         ("isSemver('1.0.0')", 34),
     ] {
         let accepts = |minor: &u8| {
             let environment = Environment::new(format!("1.{minor}").parse().unwrap());
-            environment
-                .with_authorizer(true)
-                .compile(expression, Expect::Bool)
-                .is_ok()
+            environment.with_authorizer(true).compile(expression, Expect::Bool).is_ok()
         };
         let accepting: Vec<_> = (30..=34).filter(accepts).collect();
         assert_eq!(accepting, Vec::from_iter(minor..=34), "{expression}");
@@ -128,23 +86,15 @@ fn a_variable_is_evaluated_and_charged_once_and_only_if_read() {
         environment.declare_variable(name, Some(&program));
         variables.push(name, program);
     }
-    let program = environment
-        .compile("variables.size == 1", Expect::Bool)
-        .unwrap();
+    let program = environment.compile("variables.size == 1", Expect::Bool).unwrap();
     assert!(program.reads(Input::Variables) && !program.reads(Input::Object));
 
     let object = json!([0]);
-    let inputs = Inputs {
-        object: Some(&object),
-        ..Inputs::default()
-    };
+    let inputs = Inputs { object: Some(&object), ..Inputs::default() };
     let activation = Activation::new(inputs, &variables);
     let costs = [(); 2].map(|()| activation.evaluate(&program).cost);
     assert_eq!(costs, [5, 3]);
-    let size = Evaluation {
-        result: Ok(Output::Other("int")),
-        cost: 2,
-    };
+    let size = Evaluation { result: Ok(Output::Other("int")), cost: 2 };
     assert_eq!(activation.evaluated_variables(), [(1, size)]);
 }
 
@@ -161,10 +111,7 @@ fn running_out_of_budget_is_not_absorbed_unless_a_variable_does() {
 
 #[test]
 fn a_verdict_that_hangs_on_the_order_of_a_map_is_unsupported() {
-    let keys = [
-        ("keys", "object.labels.map(k, k)"),
-        ("text", "variables.keys.join(',')"),
-    ];
+    let keys = [("keys", "object.labels.map(k, k)"), ("text", "variables.keys.join(',')")];
     for expression in [
         "variables.keys[0] == 'a'",
         "variables.keys == ['a', 'b']",
@@ -177,10 +124,7 @@ fn a_verdict_that_hangs_on_the_order_of_a_map_is_unsupported() {
         "object.nope || variables.keys.first().value() == 'a'",
     ] {
         let result = run(&keys, expression).result;
-        assert!(
-            matches!(result, Err(Failure::Unsupported(_))),
-            "{expression}: {result:?}"
-        );
+        assert!(matches!(result, Err(Failure::Unsupported(_))), "{expression}: {result:?}");
     }
     for expression in [
         "'a' in variables.keys && variables.keys.size() == 2",
@@ -190,11 +134,7 @@ fn a_verdict_that_hangs_on_the_order_of_a_map_is_unsupported() {
         "object.one.map(k, k)[0] == 'a'",
         "variables.keys[0] == 'a' || true",
     ] {
-        assert_eq!(
-            run(&keys, expression).result,
-            Ok(Output::Bool(true)),
-            "{expression}"
-        );
+        assert_eq!(run(&keys, expression).result, Ok(Output::Bool(true)), "{expression}");
     }
     let message = run(&keys, "'keys: ' + variables.text").result;
     assert_eq!(message, Ok(Output::String("keys: a,b".to_owned())));

@@ -10,16 +10,9 @@ fn outcome(
     variables: &[(&str, &str)],
     expression: &str,
 ) -> Result<Result<Output, Failure>, String> {
-    let evaluation = evaluate(
-        KubernetesVersion::NEWEST,
-        &json!({}),
-        variables,
-        expression,
-        Expect::Any,
-    );
-    evaluation
-        .map(|one| one.result)
-        .map_err(|errors| errors[0].message.clone())
+    let evaluation =
+        evaluate(KubernetesVersion::NEWEST, &json!({}), variables, expression, Expect::Any);
+    evaluation.map(|one| one.result).map_err(|errors| errors[0].message.clone())
 }
 
 #[test]
@@ -35,17 +28,10 @@ fn what_is_too_long_or_too_deep_is_refused() {
         ("a.b(", 20_000),
     ] {
         let too_deep = "expression recursion limit exceeded: 250";
-        assert_eq!(
-            outcome(&[], &(part.repeat(count) + "1")),
-            Err(too_deep.to_owned()),
-            "{part}"
-        );
+        assert_eq!(outcome(&[], &(part.repeat(count) + "1")), Err(too_deep.to_owned()), "{part}");
     }
     let doubling = format!("[1]{}", ".map(x, {x: x})".repeat(60));
-    assert_eq!(
-        outcome(&[], &doubling),
-        Err("the type of this value is too large".to_owned())
-    );
+    assert_eq!(outcome(&[], &doubling), Err("the type of this value is too large".to_owned()));
 }
 
 #[test]
@@ -56,16 +42,9 @@ fn the_longest_and_deepest_that_the_server_accepts_are_evaluated() {
         "1<2&&".repeat(19_999) + "true",
         "!".repeat(90_000) + "true",
         nested("[1].exists_one(x, false || true && ", " && true || false)"),
-        nested(
-            "false || false || true && true && !!dyn(",
-            ") && true && true || false",
-        ),
+        nested("false || false || true && true && !!dyn(", ") && true && true || false"),
     ] {
-        assert_eq!(
-            outcome(&[], &expression),
-            Ok(Ok(Output::Bool(true))),
-            "{expression:.60}"
-        );
+        assert_eq!(outcome(&[], &expression), Ok(Ok(Output::Bool(true))), "{expression:.60}");
     }
 }
 
@@ -73,18 +52,10 @@ fn the_longest_and_deepest_that_the_server_accepts_are_evaluated() {
 fn a_long_chain_of_variables_is_evaluated() {
     let name = |number| format!("v{number}");
     let next = |number| (name(number + 1), format!("variables.{}", name(number)));
-    let chain: Vec<_> = [(name(0), "true".to_owned())]
-        .into_iter()
-        .chain((0..2_000).map(next))
-        .collect();
-    let chain: Vec<_> = chain
-        .iter()
-        .map(|(name, text)| (&**name, &**text))
-        .collect();
-    assert_eq!(
-        outcome(&chain, "variables.v2000"),
-        Ok(Ok(Output::Bool(true)))
-    );
+    let chain: Vec<_> =
+        [(name(0), "true".to_owned())].into_iter().chain((0..2_000).map(next)).collect();
+    let chain: Vec<_> = chain.iter().map(|(name, text)| (&**name, &**text)).collect();
+    assert_eq!(outcome(&chain, "variables.v2000"), Ok(Ok(Output::Bool(true))));
 }
 
 #[test]
@@ -114,9 +85,7 @@ fn damaged_expressions_are_answered_or_blamed_in_place() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..count {
         let mut characters: Vec<_> = grammar.expression().chars().collect();
-        let others: Vec<_> = (grammar.expression() + "é😀\n\r`?{}\\\"\0")
-            .chars()
-            .collect();
+        let others: Vec<_> = (grammar.expression() + "é😀\n\r`?{}\\\"\0").chars().collect();
         let mut part = |length: usize| {
             let start = random.usize(..length);
             start..length.min(start + random.usize(..4))

@@ -37,22 +37,13 @@ impl Grammar {
         let Some(templates) = self.rules.get(type_) else {
             return self.string(type_);
         };
-        let leaves: Vec<_> = templates
-            .iter()
-            .copied()
-            .filter(|one| !one.contains('<'))
-            .collect();
-        let choices = if depth == 0 && !leaves.is_empty() {
-            &leaves
-        } else {
-            templates
-        };
+        let leaves: Vec<_> = templates.iter().copied().filter(|one| !one.contains('<')).collect();
+        let choices = if depth == 0 && !leaves.is_empty() { &leaves } else { templates };
         let mut pieces = self.random.choice(choices).unwrap().split('<');
         let mut text = pieces.next().unwrap().to_owned();
         for piece in pieces {
-            let placeholder = piece
-                .split_once('>')
-                .filter(|_| piece.starts_with(char::is_alphabetic));
+            let placeholder =
+                piece.split_once('>').filter(|_| piece.starts_with(char::is_alphabetic));
             text += &match placeholder {
                 Some((inner, rest)) => self.argument(inner, depth.saturating_sub(1)) + rest,
                 None => format!("<{piece}"),
@@ -85,10 +76,7 @@ impl Grammar {
         for _ in 0..self.random.choice([0, 0, 0, 1, 1, 2, 4]).unwrap() {
             let at = self.random.usize(..=parts.len());
             let end = parts.len().min(at + self.random.usize(..2));
-            let piece = self
-                .random
-                .choice(pieces)
-                .filter(|_| self.random.usize(..4) > 0);
+            let piece = self.random.choice(pieces).filter(|_| self.random.usize(..4) > 0);
             parts.splice(at..end, piece.map(|piece| piece.to_string()));
         }
         match self.random.bool() {

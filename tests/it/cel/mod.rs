@@ -68,11 +68,7 @@ fn admin_request() -> Request {
             resource: "ws".to_owned(),
         },
         subresource: None,
-        kind: GroupVersionKind {
-            group,
-            version,
-            kind: "W".to_owned(),
-        },
+        kind: GroupVersionKind { group, version, kind: "W".to_owned() },
         name: Some("w".to_owned()),
         namespace: Some("default".to_owned()),
         user: crate::support::server::admin("admin"),

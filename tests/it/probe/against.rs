@@ -16,81 +16,37 @@ const DENIAL: &str = "wrongful-denial";
 const FAULTS: [(&str, &str, &[&str]); 23] = [
     ("three-fields", HOLE, &["cannot create", "with spec.image"]),
     ("three-fields", HOLE, &["cannot delete"]),
-    (
-        "three-fields",
-        HOLE,
-        &["cannot change status", "through /status"],
-    ),
+    ("three-fields", HOLE, &["cannot change status", "through /status"]),
     ("whole-object", HOLE, &["cannot add metadata.finalizers"]),
     ("whole-object", HOLE, &["cannot change status"]),
-    (
-        "whole-object",
-        DENIAL,
-        &["generic-garbage-collector can delete"],
-    ),
+    ("whole-object", DENIAL, &["generic-garbage-collector can delete"]),
     ("locked-config-maps", HOLE, &["cannot change data"]),
-    (
-        "reserved-value",
-        DENIAL,
-        &["can annotate", "while spec.managementState is \"Removed\""],
-    ),
+    ("reserved-value", DENIAL, &["can annotate", "while spec.managementState is \"Removed\""]),
     ("other-authority", HOLE, &["cannot scale", "to 0"]),
     ("forbidden-fields", HOLE, &["hostPath", "DaemonSet"]),
-    (
-        "forbidden-fields",
-        DENIAL,
-        &["can annotate Deployment", "while it has"],
-    ),
+    ("forbidden-fields", DENIAL, &["can annotate Deployment", "while it has"]),
     ("named-objects", HOLE, &["with its collection"]),
-    (
-        "immutable-annotation",
-        HOLE,
-        &["cannot remove metadata.annotations"],
-    ),
-    (
-        "immutable-annotation",
-        HOLE,
-        &["cannot add metadata.annotations"],
-    ),
+    ("immutable-annotation", HOLE, &["cannot remove metadata.annotations"]),
+    ("immutable-annotation", HOLE, &["cannot add metadata.annotations"]),
     ("immutable-annotation", HOLE, &["through /status"]),
     ("immutable-annotation", HOLE, &["through /binding"]),
     ("fixed-label", HOLE, &["through /status"]),
     ("fixed-label", HOLE, &["through /finalize"]),
-    (
-        "confined-agent",
-        HOLE,
-        &["cannot add metadata.ownerReferences"],
-    ),
+    ("confined-agent", HOLE, &["cannot add metadata.ownerReferences"]),
     ("confined-agent", HOLE, &["cannot add metadata.finalizers"]),
-    (
-        "confined-agent",
-        HOLE,
-        &["lookalike", "xagent.example.com/"],
-    ),
-    (
-        "confined-agent",
-        DENIAL,
-        &["agent can change", "while it has no metadata.annotations"],
-    ),
+    ("confined-agent", HOLE, &["lookalike", "xagent.example.com/"]),
+    ("confined-agent", DENIAL, &["agent can change", "while it has no metadata.annotations"]),
     (
         "managed-by",
         HOLE,
-        &[
-            "cannot remove metadata.labels[\"example.com/managed-by\"]",
-            "through /status",
-        ],
+        &["cannot remove metadata.labels[\"example.com/managed-by\"]", "through /status"],
     ),
 ];
 
 pub fn against_leaky(project: &Project, recipe: &str) -> Vec<Value> {
-    project.write(
-        "leaky.yaml",
-        read(&format!("tests/data/leaky/{recipe}.yaml")),
-    );
+    project.write("leaky.yaml", read(&format!("tests/data/leaky/{recipe}.yaml")));
     let run = project
-        .run(&format!(
-            "probe rules/{recipe}.yaml --against leaky.yaml --format json"
-        ))
+        .run(&format!("probe rules/{recipe}.yaml --against leaky.yaml --format json"))
         .code(1);
     let report: Value = serde_json::from_str(&run.stdout).unwrap();
     report["differences"].as_array().unwrap().clone()
@@ -106,17 +62,9 @@ fn finds_each_hole() {
         missed.extend(faults.iter().filter(|(_, kind, words)| {
             let of_the_kind = differences.iter().filter(|one| one["kind"] == *kind);
             let mut names = of_the_kind.flat_map(|one| {
-                one["likewise"]
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .chain([&one["example"]["name"]])
+                one["likewise"].as_array().unwrap().iter().chain([&one["example"]["name"]])
             });
-            !names.any(|name| {
-                words
-                    .iter()
-                    .all(|word| name.as_str().unwrap().contains(word))
-            })
+            !names.any(|name| words.iter().all(|word| name.as_str().unwrap().contains(word)))
         }));
     }
     assert!(missed.is_empty(), "{missed:#?}");
@@ -128,9 +76,8 @@ fn finds_nothing_in_compiled_bundles() {
         for bundle in fs::read_dir(project.path("generated-policies")).unwrap() {
             let name = bundle.unwrap().file_name().into_string().unwrap();
             if name != "kustomization.yaml" {
-                let run = project.run(&format!(
-                    "probe rules/{name} --against generated-policies/{name}"
-                ));
+                let run =
+                    project.run(&format!("probe rules/{name} --against generated-policies/{name}"));
                 run.code(0).stdout_has("the policies do what the rules say");
             }
         }
@@ -141,9 +88,7 @@ fn finds_nothing_in_compiled_bundles() {
 fn the_text_is_as_the_docs_show() {
     let project = cookbook().file("leaky.yaml", read("tests/data/leaky/fixed-label.yaml"));
     fs::remove_dir_all(project.path("cel-tests")).unwrap();
-    let run = project
-        .run("probe rules/fixed-label.yaml --against leaky.yaml")
-        .code(1);
+    let run = project.run("probe rules/fixed-label.yaml --against leaky.yaml").code(1);
     let first = run.stdout.split("\n\n").next().unwrap();
     assert!(read("docs/probe.md").contains(first), "{}", run.stdout);
 }
@@ -151,14 +96,10 @@ fn the_text_is_as_the_docs_show() {
 #[test]
 fn sarif_puts_a_hole_at_its_check() {
     let project = cookbook().file("leaky.yaml", read("tests/data/leaky/fixed-label.yaml"));
-    let run = project
-        .run("probe rules/fixed-label.yaml --against leaky.yaml --format sarif")
-        .code(1);
+    let run =
+        project.run("probe rules/fixed-label.yaml --against leaky.yaml --format sarif").code(1);
     let report: Value = serde_json::from_str(&run.stdout).unwrap();
     let result = &report["runs"][0]["results"][0];
     assert_eq!(result["ruleId"], HOLE);
-    assert_eq!(
-        result["locations"][0]["physicalLocation"]["region"]["startLine"],
-        7
-    );
+    assert_eq!(result["locations"][0]["physicalLocation"]["region"]["startLine"], 7);
 }

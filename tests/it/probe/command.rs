@@ -34,17 +34,10 @@ fn cases(run: &str) -> Vec<Value> {
 fn the_printed_file_works_from_any_folder_and_reaches_every_expression() {
     let project = packs();
     for pack in PACKS {
-        let probes = project
-            .run(&format!("probe rules/{pack}.yaml"))
-            .code(0)
-            .stdout;
+        let probes = project.run(&format!("probe rules/{pack}.yaml")).code(0).stdout;
         let bundle = fs::read(project.path(&format!("generated-policies/{pack}.yaml"))).unwrap();
-        let elsewhere = Project::new()
-            .file("deep/probes.yaml", probes)
-            .file("bundle.yaml", bundle);
-        let run = elsewhere
-            .run("test deep/probes.yaml --policies bundle.yaml --coverage")
-            .code(0);
+        let elsewhere = Project::new().file("deep/probes.yaml", probes).file("bundle.yaml", bundle);
+        let run = elsewhere.run("test deep/probes.yaml --policies bundle.yaml --coverage").code(0);
         assert!(!run.stdout.contains("  never "), "{}", run.stdout);
     }
 }
@@ -53,41 +46,23 @@ fn the_printed_file_works_from_any_folder_and_reaches_every_expression() {
 fn the_same_rules_give_the_same_probes_from_any_folder() {
     let here = packs().run("probe rules/autonode.yaml").code(0).stdout;
     let rules = repository("rules/autonode.yaml");
-    Project::new()
-        .run(&format!("probe '{}'", rules.display()))
-        .stdout(&here);
+    Project::new().run(&format!("probe '{}'", rules.display())).stdout(&here);
 }
 
 #[test]
 fn names_are_sentences_and_differ() {
-    let run = cookbook()
-        .run("probe rules/other-authority.yaml --format json")
-        .code(0);
+    let run = cookbook().run("probe rules/other-authority.yaml --format json").code(0);
     let cases = cases(&run.stdout);
-    let names = cases
-        .iter()
-        .map(|case| case["name"].as_str().unwrap())
-        .collect_vec();
+    let names = cases.iter().map(|case| case["name"].as_str().unwrap()).collect_vec();
     assert!(names.iter().all_unique());
     for (start, end) in [
-        (
-            "a stranger cannot scale Widget",
-            "from 2 to 0 through /scale",
-        ),
+        ("a stranger cannot scale Widget", "from 2 to 0 through /scale"),
         ("operator can change spec.replicas of Widget", ""),
         ("a stranger can add spec.authority to Widget", ""),
-        (
-            "a stranger can add the lookalike metadata.labels[\"xexample.com/probe\"] to",
-            "",
-        ),
-        (
-            "a stranger cannot change status.authority of Widget",
-            "through /status",
-        ),
+        ("a stranger can add the lookalike metadata.labels[\"xexample.com/probe\"] to", ""),
+        ("a stranger cannot change status.authority of Widget", "through /status"),
     ] {
-        let found = names
-            .iter()
-            .any(|name| name.starts_with(start) && name.ends_with(end));
+        let found = names.iter().any(|name| name.starts_with(start) && name.ends_with(end));
         assert!(found, "`{start}…{end}` is not among {names:#?}");
     }
 }
@@ -99,21 +74,9 @@ fn the_packs_and_the_cookbook_need_no_fixtures_but_for_raw_cel() {
         let run = project.run("build --check --format json");
         let report: Value = serde_json::from_str(&run.stdout).unwrap();
         let bundles = report["bundles"].as_array().unwrap();
-        let failed = bundles
-            .iter()
-            .filter(|bundle| bundle["status"] != "current")
-            .collect_vec();
-        assert_eq!(
-            (failed.len(), &report["summary"]["failed"]),
-            (raw, &0.into()),
-            "{failed:#?}"
-        );
-        assert_eq!(
-            run.stderr
-                .matches("no case exercises this validation")
-                .count(),
-            raw
-        );
+        let failed = bundles.iter().filter(|bundle| bundle["status"] != "current").collect_vec();
+        assert_eq!((failed.len(), &report["summary"]["failed"]), (raw, &0.into()), "{failed:#?}");
+        assert_eq!(run.stderr.matches("no case exercises this validation").count(), raw);
     }
 }
 
@@ -141,22 +104,15 @@ spec:
         .file("rules.yaml", SECRETS)
         .file("objects.yaml", objects)
         .file("open.yaml", open);
-    for (options, code) in [
-        ("", 0),
-        ("--against open.yaml", 1),
-        ("--against open.yaml --format json", 1),
-    ] {
+    for (options, code) in
+        [("", 0), ("--against open.yaml", 1), ("--against open.yaml --format json", 1)]
+    {
         let run = project
-            .run(&format!(
-                "probe rules.yaml --objects objects.yaml {options}"
-            ))
+            .run(&format!("probe rules.yaml --objects objects.yaml {options}"))
             .code(code)
             .stdout_has("teal");
         let all = run.stdout + &run.stderr;
-        assert!(
-            !all.contains("hunter") && !all.contains("aHVudGVy"),
-            "{all}"
-        );
+        assert!(!all.contains("hunter") && !all.contains("aHVudGVy"), "{all}");
     }
     let run = project.run("probe rules.yaml --objects open.yaml").code(2);
     run.stderr_has("no valid object of a kind that the rules cover");
@@ -166,10 +122,7 @@ spec:
 fn versions_that_need_conversion_are_skipped_and_named() {
     let rules = SECRETS.split("- name: secrets").next().unwrap().to_owned()
         + "- {name: a, resource: horizontalpodautoscalers.autoscaling, fields: {spec.behavior: operator}}";
-    let run = Project::new()
-        .file("rules.yaml", rules)
-        .run("probe rules.yaml")
-        .code(0);
+    let run = Project::new().file("rules.yaml", rules).run("probe rules.yaml").code(0);
     assert!(!run.stdout.contains("autoscaling/v1"));
     run.stderr(
         "note: skipped horizontalpodautoscalers.autoscaling v1, which only a server can convert\n",

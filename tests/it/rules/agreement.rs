@@ -14,30 +14,17 @@ const REQUESTS_PER_FILE: usize = 100;
 fn meaning_and_replay_agree() {
     let requests =
         std::env::var("FIELDFENCE_REQUESTS").map_or(15_000, |count| count.parse().unwrap());
-    let files: Vec<_> = (0..requests / REQUESTS_PER_FILE as u64)
-        .into_par_iter()
-        .map(verdicts)
-        .collect();
+    let files: Vec<_> =
+        (0..requests / REQUESTS_PER_FILE as u64).into_par_iter().map(verdicts).collect();
     let (verdicts, faults): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
-    let shortest = faults
-        .iter()
-        .sorted_by_key(|fault| fault.len())
-        .take(4)
-        .join("\n\n");
-    assert!(
-        faults.is_empty(),
-        "{} files fail, such as\n{shortest}",
-        faults.len()
-    );
+    let shortest = faults.iter().sorted_by_key(|fault| fault.len()).take(4).join("\n\n");
+    assert!(faults.is_empty(), "{} files fail, such as\n{shortest}", faults.len());
 
     let counts = verdicts.concat().into_iter().counts();
     let total = counts.values().sum::<usize>();
     println!("{total} requests: {counts:?}");
     for verdict in [Verdict::Allow, Verdict::Deny] {
-        assert!(
-            counts[&verdict] > total / 8,
-            "too few are {verdict:?}: {counts:?}"
-        );
+        assert!(counts[&verdict] > total / 8, "too few are {verdict:?}: {counts:?}");
     }
 }
 

@@ -11,24 +11,17 @@ use crate::support::{cli::Project, judges::Judges};
 
 fn fields(numbers: Range<usize>) -> String {
     let fields = numbers.map(|number| format!("spec.field{number}: owner"));
-    format!(
-        "because: It is not yours., fields: {{{}}}",
-        fields.format(", ")
-    )
+    format!("because: It is not yours., fields: {{{}}}", fields.format(", "))
 }
 
 fn policies(numbers: Range<usize>) -> BTreeMap<String, Value> {
-    let bundle = compile(&things::rules(&fields(numbers)), Mode::Deny)
-        .unwrap()
-        .yaml;
+    let bundle = compile(&things::rules(&fields(numbers)), Mode::Deny).unwrap().yaml;
     let objects = yaml::documents(&Source::new("bundle", bundle))
         .unwrap()
         .into_iter()
         .map(|document| document.value);
     let policies = objects.filter(|object| object["kind"] == "ValidatingAdmissionPolicy");
-    policies
-        .map(|policy| (policy["metadata"]["name"].to_string(), policy))
-        .collect()
+    policies.map(|policy| (policy["metadata"]["name"].to_string(), policy)).collect()
 }
 
 #[test]
@@ -37,11 +30,7 @@ fn parts_fit_kubectl_and_never_replace_other_checks() {
     assert!(old.len() > 1);
     for (name, policy) in &new {
         assert!(policy.to_string().len() < 250 << 10, "{name}");
-        assert!(
-            old.get(name)
-                .is_none_or(|old| old["spec"] == policy["spec"]),
-            "{name}"
-        );
+        assert!(old.get(name).is_none_or(|old| old["spec"] == policy["spec"]), "{name}");
     }
 
     let rules = things::rules(&fields(0..900));
@@ -54,12 +43,8 @@ fn parts_fit_kubectl_and_never_replace_other_checks() {
 
 #[test]
 fn a_denial_that_would_be_too_long_names_the_paths_alone() {
-    let bundle = compile(&things::rules(&fields(0..200)), Mode::Deny)
-        .unwrap()
-        .yaml;
-    let spec: Value = (0..200)
-        .map(|number| (format!("field{number}"), 1))
-        .collect();
+    let bundle = compile(&things::rules(&fields(0..200)), Mode::Deny).unwrap().yaml;
+    let spec: Value = (0..200).map(|number| (format!("field{number}"), 1)).collect();
     let request = things::request("other", None, Some(&spec));
     let case = json!({"object": request.object, "resource": "things.example.com", "expect": "deny", "message": "spec.field198, spec.field199"});
     let fixture = json!({"apiVersion": "fieldfence/v1", "cases": [case]});

@@ -17,10 +17,8 @@ fn meaning_and_replay_agree_on_all_short_lists() {
         json!({"k": "b", "v": 1}),
     ];
     let of_length = |length| itertools::repeat_n(&items, length).multi_cartesian_product();
-    let lists: Vec<Value> = (0..=3)
-        .flat_map(of_length)
-        .map(|list| json!({ "list": list }))
-        .collect();
+    let lists: Vec<Value> =
+        (0..=3).flat_map(of_length).map(|list| json!({ "list": list })).collect();
     let rules = [
         "'spec.list[k=*].v': owner",
         "'spec.list[k=*]': owner, 'spec.list[k=*].v': anyone",
@@ -34,9 +32,7 @@ fn meaning_and_replay_agree_on_all_short_lists() {
         // Two keys and three items show every case; a third of the old lists keeps it quick.
         let pairs = lists.iter().step_by(3).cartesian_product(&lists);
         let verdicts = pairs.map(|(old, new)| {
-            judges
-                .verdict(&things::request("stranger", Some(old), Some(new)))
-                .unwrap()
+            judges.verdict(&things::request("stranger", Some(old), Some(new))).unwrap()
         });
         let counts = verdicts
             .map(|verdict| verdict.unwrap_or_else(|fault| panic!("{fields}\n{fault}")))

@@ -44,16 +44,10 @@ const TOP: &str = "apiVersion: fieldfence/v1\nname: test\nprincipals: {service: 
 
 fn problems(text: &str) -> Vec<Diagnostic> {
     let mut catalog = Catalog::builtin();
-    catalog
-        .add_crd(&yaml::documents(&Source::new("crd", WIDGETS)).unwrap()[0].value)
-        .unwrap();
+    catalog.add_crd(&yaml::documents(&Source::new("crd", WIDGETS)).unwrap()[0].value).unwrap();
     let rules = Draft::read(&Source::new("r.yaml", text))
         .and_then(|draft| draft.resolve(catalog, Purpose::Enforce));
-    rules
-        .and_then(|rules| compile(&rules, Mode::Deny).map(drop))
-        .err()
-        .unwrap_or_default()
-        .0
+    rules.and_then(|rules| compile(&rules, Mode::Deny).map(drop)).err().unwrap_or_default().0
 }
 
 fn in_rule(rule: &str) -> Vec<Diagnostic> {
@@ -65,11 +59,7 @@ fn assert_one(found: &[Diagnostic], [message, underlined, help]: [&str; 3]) {
     let [problem] = found else {
         panic!("expected one problem with `{message}`, found {found:#?}");
     };
-    assert_eq!(
-        problem.span.as_ref().unwrap().text(),
-        underlined,
-        "{problem}"
-    );
+    assert_eq!(problem.span.as_ref().unwrap().text(), underlined, "{problem}");
     assert!(
         problem.message.contains(message) && problem.help.as_ref().unwrap().contains(help),
         "{problem}"

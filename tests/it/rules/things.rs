@@ -34,19 +34,13 @@ spec:
 
 pub fn parse(text: &str) -> Value {
     let document = format!("value: {text}");
-    yaml::documents(&Source::new("test", document))
-        .unwrap()
-        .remove(0)
-        .value["value"]
-        .take()
+    yaml::documents(&Source::new("test", document)).unwrap().remove(0).value["value"].take()
 }
 
 /// One rule with these keys. The principals `owner` and `other` are the users of those names.
 pub fn rules(keys: &str) -> RuleFile {
     let mut catalog = Catalog::builtin();
-    catalog
-        .add_crd(&yaml::documents(&Source::new("crd", CRD)).unwrap()[0].value)
-        .unwrap();
+    catalog.add_crd(&yaml::documents(&Source::new("crd", CRD)).unwrap()[0].value).unwrap();
     let text = format!(
         "apiVersion: fieldfence/v1
 name: things
@@ -62,11 +56,8 @@ rules: [{{name: r, resource: things.example.com, {keys}}}]"
 pub fn request(user: &str, old: Option<&Value>, new: Option<&Value>) -> ClientRequest {
     let thing = |spec: &Value| {
         let mut thing = json!({"apiVersion": "example.com/v1", "kind": "Thing", "spec": spec});
-        thing["metadata"] = thing["spec"]
-            .as_object_mut()
-            .unwrap()
-            .remove("metadata")
-            .unwrap_or_default();
+        thing["metadata"] =
+            thing["spec"].as_object_mut().unwrap().remove("metadata").unwrap_or_default();
         thing["metadata"]["name"] = json!("a");
         Object::new(thing, Place::generated("test"))
     };

@@ -15,10 +15,7 @@ use crate::{
     },
 };
 
-const AUDIT_FLAGS: [&str; 2] = [
-    "--audit-policy-file=audit.json",
-    "--audit-log-path=audit.log",
-];
+const AUDIT_FLAGS: [&str; 2] = ["--audit-policy-file=audit.json", "--audit-log-path=audit.log"];
 const AUDIT_POLICY: &str = r#"{"apiVersion": "audit.k8s.io/v1", "kind": "Policy",
     "omitStages": ["RequestReceived"],
     "rules": [{"level": "Metadata", "verbs": ["create"], "namespaces": ["default"]}]}"#;
@@ -38,18 +35,9 @@ fn roles_refusals_and_annotations_are_the_servers() {
 /// With `FIELDFENCE_WRITE_SNAPSHOT` set, as by `make snapshot`, it writes them first.
 fn check_built_in_roles(server: &TestServer, name: &str) {
     let mut objects = Vec::new();
-    for plural in [
-        "clusterroles",
-        "roles",
-        "clusterrolebindings",
-        "rolebindings",
-    ] {
+    for plural in ["clusterroles", "roles", "clusterrolebindings", "rolebindings"] {
         let call = Call::get(format!("/apis/rbac.authorization.k8s.io/v1/{plural}"));
-        objects.append(
-            server.require(&call).unwrap()["items"]
-                .as_array_mut()
-                .unwrap(),
-        );
+        objects.append(server.require(&call).unwrap()["items"].as_array_mut().unwrap());
     }
     for object in &mut objects {
         let metadata = object["metadata"].as_object_mut().unwrap();
@@ -64,9 +52,7 @@ fn check_built_in_roles(server: &TestServer, name: &str) {
         packed.finish().unwrap();
     }
     let mut text = String::new();
-    GzDecoder::new(std::fs::File::open(file).unwrap())
-        .read_to_string(&mut text)
-        .unwrap();
+    GzDecoder::new(std::fs::File::open(file).unwrap()).read_to_string(&mut text).unwrap();
     assert_eq!(serde_json::from_str::<Vec<Value>>(&text).unwrap(), objects);
 }
 
@@ -76,19 +62,9 @@ fn check_refusals(server: &TestServer) {
             Some("ValidatingAdmissionPolicy") => "validatingadmissionpolicies",
             _ => "validatingadmissionpolicybindings",
         };
-        let call = Call::post(
-            format!("/apis/admissionregistration.k8s.io/v1/{plural}"),
-            &manifest,
-        );
-        let reply = server
-            .send(&call.query("fieldValidation", "Strict").dry_run())
-            .unwrap();
-        assert_eq!(
-            reply.is_success(),
-            underlined.is_none(),
-            "{manifest}\n{}",
-            reply.message()
-        );
+        let call = Call::post(format!("/apis/admissionregistration.k8s.io/v1/{plural}"), &manifest);
+        let reply = server.send(&call.query("fieldValidation", "Strict").dry_run()).unwrap();
+        assert_eq!(reply.is_success(), underlined.is_none(), "{manifest}\n{}", reply.message());
     }
 }
 
@@ -123,12 +99,7 @@ fn check_annotations_and_status(server: &TestServer) {
     let case = &report["cases"][0];
 
     server.install(&policies);
-    let reply = server
-        .send(&Call::post(
-            "/api/v1/namespaces/default/configmaps",
-            &object,
-        ))
-        .unwrap();
+    let reply = server.send(&Call::post("/api/v1/namespaces/default/configmaps", &object)).unwrap();
     let failure = &case["failures"][0];
     assert_eq!(
         [&failure["code"], &failure["reason"], &failure["message"]],
@@ -142,9 +113,7 @@ fn check_annotations_and_status(server: &TestServer) {
     let mut event = None;
     server.eventually("the audit event", || {
         let log = std::fs::read_to_string(server.server.folder().join("audit.log")).unwrap();
-        let mut events = log
-            .lines()
-            .filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let mut events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         event = events.find(|event| event["auditID"].as_str() == reply.audit_id.as_deref());
         event.is_some()
     });
@@ -166,10 +135,7 @@ fn every_scenario_is_the_servers() {
         let name = folder.file_name().unwrap().display();
         let read = |file| std::fs::read(folder.join(file)).unwrap();
         project.write(&format!("cel-tests/{name}/cases.yaml"), read("cases.yaml"));
-        project.write(
-            &format!("generated-policies/{name}.yaml"),
-            read("policies.yaml"),
-        );
+        project.write(&format!("generated-policies/{name}.yaml"), read("policies.yaml"));
     }
     for release in Release::BOTH {
         if let Some(assets) = release.assets() {

@@ -17,17 +17,12 @@ use crate::support::{
 /// Gives the log, which is also the project's audit.log.
 fn check_impact(server: &TestServer, project: &Project, rules: &str, scripts: &[String]) -> String {
     // The log shows which requests were warned about only if the binding audits too.
-    let bundle = project
-        .run(&format!("compile --mode warn {rules}"))
-        .code(0)
-        .stdout;
+    let bundle = project.run(&format!("compile --mode warn {rules}")).code(0).stdout;
     let auditing = regex::Regex::new(r"validationActions:\s*(- Warn|\[Warn\])").unwrap();
     let bundle = auditing.replace_all(&bundle, "validationActions: [Warn, Audit]");
     server.install(&bundle);
-    let warnings: BTreeSet<_> = scripts
-        .iter()
-        .flat_map(|script| traffic::run(server, script))
-        .collect();
+    let warnings: BTreeSet<_> =
+        scripts.iter().flat_map(|script| traffic::run(server, script)).collect();
     let log = traffic::log(server);
     project.write("audit.log", &log);
     project.write("bundle.yaml", &*bundle);
@@ -48,22 +43,11 @@ fn check_impact(server: &TestServer, project: &Project, rules: &str, scripts: &[
             .as_str()
             .is_some_and(|failure| failure.contains("\"Warn\""))
     };
-    let warned: BTreeSet<_> = traffic::events(&log)
-        .filter(was_warned)
-        .map(|event| text(&event["auditID"]))
-        .collect();
-    assert_eq!(
-        groups()
-            .map(|group| text(&group["message"]))
-            .collect::<BTreeSet<_>>(),
-        warnings
-    );
+    let warned: BTreeSet<_> =
+        traffic::events(&log).filter(was_warned).map(|event| text(&event["auditID"])).collect();
+    assert_eq!(groups().map(|group| text(&group["message"])).collect::<BTreeSet<_>>(), warnings);
     assert_eq!(named, warned);
-    assert!(
-        warned.len() >= 15,
-        "only {} requests were warned about",
-        warned.len()
-    );
+    assert!(warned.len() >= 15, "only {} requests were warned about", warned.len());
     assert_eq!(report["unjudged"], serde_json::json!([]));
     log
 }
@@ -77,25 +61,18 @@ fn impact_names_what_the_server_warned_about_through_every_door() {
         let project = Project::new().file("doors.yaml", data("doors.yaml"));
         check_impact(&server, &project, "doors.yaml", &["doors.txt".into()]);
 
-        let recording = project
-            .run("record --audit-log audit.log --rules doors.yaml --namespace shop")
-            .code(0);
+        let recording =
+            project.run("record --audit-log audit.log --rules doors.yaml --namespace shop").code(0);
         for door in [
             "subresource: scale",
             "subresource: binding",
             "subresource: eviction",
             "operation: deletecollection",
         ] {
-            assert!(
-                recording.stdout.contains(door),
-                "no case has `{door}`\n{}",
-                recording.stderr
-            );
+            assert!(recording.stdout.contains(door), "no case has `{door}`\n{}", recording.stderr);
         }
         project.write("bundle.yaml", project.run("compile doors.yaml").stdout);
-        project
-            .run_with_input("test --policies bundle.yaml -", recording.stdout)
-            .code(0);
+        project.run_with_input("test --policies bundle.yaml -", recording.stdout).code(0);
     }
 }
 
@@ -111,40 +88,20 @@ fn the_packs_traffic_is_judged_as_the_server_did_and_recorded() {
     for crd in fs::read_dir(project.path("rules/crds")).unwrap() {
         let crd = fs::read_to_string(crd.unwrap().path()).unwrap();
         let name = server
-            .kubectl(
-                &[
-                    "create",
-                    owner,
-                    "--output=jsonpath={.metadata.name}",
-                    "--filename=-",
-                ],
-                &crd,
-            )
+            .kubectl(&["create", owner, "--output=jsonpath={.metadata.name}", "--filename=-"], &crd)
             .unwrap();
         server.wait_for_crd(&name).unwrap();
     }
     let installed = traffic::log(&server).len();
-    let log = check_impact(
-        &server,
-        &project,
-        "rules",
-        &PACKS.map(|pack| format!("{pack}.txt")),
-    );
+    let log = check_impact(&server, &project, "rules", &PACKS.map(|pack| format!("{pack}.txt")));
 
     project.write("audit.log", &log[installed..]);
     for pack in PACKS {
-        let recorded = project
-            .run(&format!(
-                "record --audit-log audit.log --rules rules/{pack}.yaml"
-            ))
-            .code(0);
+        let recorded =
+            project.run(&format!("record --audit-log audit.log --rules rules/{pack}.yaml")).code(0);
         let is_gap = |line: &&str| line.contains("(first at ");
         let mut gaps = recorded.stderr.lines().filter(is_gap);
-        assert!(
-            gaps.all(|gap| gap.contains("the request failed")),
-            "{}",
-            recorded.stderr
-        );
+        assert!(gaps.all(|gap| gap.contains("the request failed")), "{}", recorded.stderr);
         let text = format!(
             "# Made by `make record`, from tests/data/traffic/{pack}.txt.\n{}",
             recorded.stdout
@@ -166,15 +123,9 @@ fn no_planted_secret_is_in_any_output() {
     let project = Project::new()
         .file("rules/rules.yaml", data("secrets/rules.yaml"))
         .file("rules/crd.yaml", data("secrets/crd.yaml"))
-        .file(
-            "generated-policies/quoting.yaml",
-            data("secrets/quoting.yaml"),
-        )
+        .file("generated-policies/quoting.yaml", data("secrets/quoting.yaml"))
         .file("kubeconfig", fs::read(server.server.kubeconfig()).unwrap());
-    project.write(
-        "generated-policies/vaults.yaml",
-        project.run("compile").code(0).stdout,
-    );
+    project.write("generated-policies/vaults.yaml", project.run("compile").code(0).stdout);
     server.install(&data("secrets/crd.yaml"));
     server.install(&data("secrets/quoting.yaml"));
     traffic::run(&server, "secrets/script.txt");
@@ -187,10 +138,7 @@ fn no_planted_secret_is_in_any_output() {
     let clean = |arguments: &str, code| {
         let run = project.run(arguments).code(code);
         let output = [&*run.stdout, &*run.stderr].concat();
-        assert!(
-            !traces.iter().any(|trace| output.contains(trace)),
-            "{arguments}:\n{output}"
-        );
+        assert!(!traces.iter().any(|trace| output.contains(trace)), "{arguments}:\n{output}");
         run
     };
     clean("impact --audit-log audit.log --all", 1).stdout_has("eve sent [redacted]");
@@ -200,25 +148,14 @@ fn no_planted_secret_is_in_any_output() {
         "record --audit-log audit.log --user owner --user alice --user bob --user carol --user eve",
         0,
     );
-    let Run {
-        stdout: recorded, ..
-    } = recorded
-        .stdout_has("kind: TokenRequest")
-        .stderr_has("recorded 17 cases");
+    let Run { stdout: recorded, .. } =
+        recorded.stdout_has("kind: TokenRequest").stderr_has("recorded 17 cases");
     project.write("recorded.yaml", recorded);
-    clean(
-        "test recorded.yaml --policies generated-policies/quoting.yaml",
-        0,
-    );
+    clean("test recorded.yaml --policies generated-policies/quoting.yaml", 0);
 
-    let live = clean(
-        "record --context fieldfence --resource secrets,vaults.example.com",
-        0,
-    );
-    let live = live
-        .stdout_has("name: update Vault v")
-        .stdout_has("kind: CustomResourceDefinition")
-        .stdout;
+    let live = clean("record --context fieldfence --resource secrets,vaults.example.com", 0);
+    let live =
+        live.stdout_has("name: update Vault v").stdout_has("kind: CustomResourceDefinition").stdout;
     project.run_with_input("test -", &live).code(0);
     let since = traffic::log(&server).split_off(log.len());
     let is_ours = |event: &Value| event["user"]["username"] == fieldfence::cluster::Server::ADMIN;

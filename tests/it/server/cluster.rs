@@ -30,11 +30,9 @@ fn a_policy_sees_the_impersonated_user_until_it_is_deleted() {
     on_each_release(|server| {
         server.install(WHO_ASKS);
         let mut user = admin("zoë");
-        user.extra
-            .insert("example.com/Team".into(), vec![r#""a""#.into()]);
-        let create = Call::post(CONFIG_MAPS, &json!({"metadata": {"name": "a"}}))
-            .by(&user)
-            .dry_run();
+        user.extra.insert("example.com/Team".into(), vec![r#""a""#.into()]);
+        let create =
+            Call::post(CONFIG_MAPS, &json!({"metadata": {"name": "a"}})).by(&user).dry_run();
         for reply in server.send_all(&vec![create.clone(); 20]).unwrap() {
             assert_eq!(reply.code, 201);
             assert_eq!(
@@ -45,9 +43,7 @@ fn a_policy_sees_the_impersonated_user_until_it_is_deleted() {
             );
         }
 
-        server
-            .kubectl(&["delete", "--filename=-"], WHO_ASKS)
-            .unwrap();
+        server.kubectl(&["delete", "--filename=-"], WHO_ASKS).unwrap();
         server.wait_for_policies().unwrap();
         assert_eq!(server.send(&create).unwrap().warnings, [""; 0]);
     });
@@ -63,9 +59,7 @@ fn controllers_work_with_either_kind_of_credentials_and_nothing_is_left() {
             return;
         };
         let root_ca = Call::get(format!("{CONFIG_MAPS}/kube-root-ca.crt"));
-        server.eventually("the root CA", || {
-            server.send(&root_ca).unwrap().is_success()
-        });
+        server.eventually("the root CA", || server.send(&root_ca).unwrap().is_success());
 
         let account =
             Call::get("/api/v1/namespaces/kube-system/serviceaccounts/root-ca-cert-publisher");
@@ -85,8 +79,6 @@ fn a_crd_is_served_once_it_is_installed() {
         return;
     };
     server.install(&std::fs::read_to_string(crds.join("nodepools.karpenter.sh.yaml")).unwrap());
-    let listed = server
-        .require(&Call::get("/apis/karpenter.sh/v1/nodepools"))
-        .unwrap();
+    let listed = server.require(&Call::get("/apis/karpenter.sh/v1/nodepools")).unwrap();
     assert_eq!(listed["kind"], "NodePoolList");
 }

@@ -36,8 +36,7 @@ impl<'s> Kind<'s> {
     /// A dry run, through kubectl.
     fn try_spec(&self, spec: &Value) -> Result<String, String> {
         let arguments = ["create", "--dry-run=server", "--filename=-"];
-        self.server
-            .kubectl(&arguments, &self.object(spec).to_string())
+        self.server.kubectl(&arguments, &self.object(spec).to_string())
     }
 
     fn object(&self, spec: &Value) -> Value {
@@ -53,15 +52,8 @@ impl<'s> Kind<'s> {
         let [group, plural] =
             [&own["group"], &own["names"]["plural"]].map(|one| one.as_str().unwrap());
         let call = Call::post(format!("/apis/{group}/v1/{plural}"), &self.object(&spec));
-        let reply = self
-            .server
-            .send(&call.dry_run().query("fieldValidation", "Strict"))
-            .unwrap();
-        if reply.code == 201 {
-            Ok(())
-        } else {
-            Err(reply.message().to_string())
-        }
+        let reply = self.server.send(&call.dry_run().query("fieldValidation", "Strict")).unwrap();
+        if reply.code == 201 { Ok(()) } else { Err(reply.message().to_string()) }
     }
 }
 
@@ -81,11 +73,7 @@ fn each_constraint_on_an_owned_field_gives_way_and_no_other() {
         // Patch, and whether the relaxed CRD and the facade take a tenant's object with it.
         for (patch, in_relaxed, in_facade) in [
             ("{}", true, true),
-            (
-                "{min: 9, region: r, notes: [{a: 1}], network: {mtu: 1}}",
-                true,
-                true,
-            ),
+            ("{min: 9, region: r, notes: [{a: 1}], network: {mtu: 1}}", true, true),
             ("{min: -1}", false, false),
             ("{key: null}", true, true),
             ("{password: p}", false, false),
@@ -98,11 +86,7 @@ fn each_constraint_on_an_owned_field_gives_way_and_no_other() {
             ("{parts: [{name: system-a, size: 1}]}", true, false),
             ("{image: i}", true, false),
             ("{network: {mode: m}}", true, false),
-            (
-                "{tags: {team: a, provider/hint: b}, args: [--log-level], tier: low}",
-                true,
-                true,
-            ),
+            ("{tags: {team: a, provider/hint: b}, args: [--log-level], tier: low}", true, true),
             ("{tags: {provider/a: b}}", true, false),
             ("{tags: {owner: b}}", true, false),
             ("{args: [--debug]}", true, false),
@@ -120,10 +104,7 @@ fn each_constraint_on_an_owned_field_gives_way_and_no_other() {
             );
         }
 
-        assert_eq!(
-            [&source, &relaxed].map(|kind| kind.answer(&whole, "{}")),
-            [Ok(()), Ok(())]
-        );
+        assert_eq!([&source, &relaxed].map(|kind| kind.answer(&whole, "{}")), [Ok(()), Ok(())]);
         for patch in [
             "{min: 6}",
             "{image: one}",
@@ -135,19 +116,11 @@ fn each_constraint_on_an_owned_field_gives_way_and_no_other() {
         }
 
         // The owner can fill in a final field, but not take it out to set it anew.
-        let apply = |spec| {
-            server.kubectl(
-                &["apply", "--filename=-"],
-                &relaxed.object(spec).to_string(),
-            )
-        };
+        let apply =
+            |spec| server.kubectl(&["apply", "--filename=-"], &relaxed.object(spec).to_string());
         apply(&tenants).unwrap();
         apply(&whole).unwrap();
-        assert!(
-            apply(&tenants)
-                .unwrap_err()
-                .contains("image cannot be removed once it is set")
-        );
+        assert!(apply(&tenants).unwrap_err().contains("image cannot be removed once it is set"));
     });
 }
 
@@ -166,15 +139,10 @@ fn node_classes_need_no_image_and_are_checked_as_before() {
     let folder = upstream_crds().map(|crds| crds.join("ec2nodeclasses.karpenter.k8s.aws.yaml"));
     let is_upstream = folder.is_some();
     let file = folder.unwrap_or(repository("rules/crds/ec2nodeclasses.yaml"));
-    let project = Project::new()
-        .file("rules/a.yaml", NODE_CLASS)
-        .file("crd.yaml", fs::read(&file).unwrap());
-    let [relaxed, facade] = ["relax", "facade"].map(|how| {
-        project
-            .run(&format!("crd {how} --crds crd.yaml"))
-            .code(0)
-            .stdout
-    });
+    let project =
+        Project::new().file("rules/a.yaml", NODE_CLASS).file("crd.yaml", fs::read(&file).unwrap());
+    let [relaxed, facade] = ["relax", "facade"]
+        .map(|how| project.run(&format!("crd {how} --crds crd.yaml")).code(0).stdout);
     let tenants = parse(
         "{role: r, subnetSelectorTerms: [{id: subnet-0a}], securityGroupSelectorTerms: [{id: sg-0a}]}",
     );
@@ -182,20 +150,10 @@ fn node_classes_need_no_image_and_are_checked_as_before() {
         let source = Kind::install(server, &fs::read_to_string(&file).unwrap(), "source");
         let relaxed = Kind::install(server, &relaxed, "relaxed");
         let facade = Kind::install(server, &facade, "facade");
-        assert!(
-            source
-                .try_spec(&tenants)
-                .unwrap_err()
-                .contains("amiSelectorTerms")
-        );
+        assert!(source.try_spec(&tenants).unwrap_err().contains("amiSelectorTerms"));
         relaxed.try_spec(&tenants).unwrap();
         facade.try_spec(&tenants).unwrap();
-        assert!(
-            facade
-                .answer(&tenants, "{userData: x}")
-                .unwrap_err()
-                .contains("unknown field")
-        );
+        assert!(facade.answer(&tenants, "{userData: x}").unwrap_err().contains("unknown field"));
         if !is_upstream {
             return;
         }
@@ -219,10 +177,7 @@ fn node_classes_need_no_image_and_are_checked_as_before() {
             "{amiSelectorTerms: [{id: ami-0}]}",
             "{amiSelectorTerms: [{alias: x@y}]}",
         ] {
-            assert_eq!(
-                cause(relaxed.answer(&whole, patch)),
-                cause(source.answer(&whole, patch))
-            );
+            assert_eq!(cause(relaxed.answer(&whole, patch)), cause(source.answer(&whole, patch)));
         }
     });
 }
@@ -246,9 +201,7 @@ fn whichever_fields_are_owned_the_crds_install() {
         return;
     };
     let folder = upstream_crds().unwrap_or(repository("rules/crds"));
-    let files = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files = files.filter(|file| file.extension().is_some_and(|end| end == "yaml"));
     for file in files.chain([repository("tests/data/crd/gadgets.yaml")]) {
         let text = fs::read_to_string(&file).unwrap();
@@ -256,20 +209,12 @@ fn whichever_fields_are_owned_the_crds_install() {
         let mut versions = crd["spec"]["versions"].as_array().unwrap().iter();
         let version = versions.find(|one| one["storage"] == true).unwrap();
         let mut all = Vec::new();
-        paths(
-            &version["schema"]["openAPIV3Schema"]["properties"]["spec"],
-            "spec",
-            &mut all,
-        );
+        paths(&version["schema"]["openAPIV3Schema"]["properties"]["spec"], "spec", &mut all);
         let stride = std::env::var_os("FIELDFENCE_EVERY_FIELD").map_or(3, |_| all.len());
         let project = Project::new().file("crd.yaml", text);
         for first in 0..stride {
-            let fields: Value = all
-                .iter()
-                .skip(first)
-                .step_by(stride)
-                .map(|path| (path, "nobody"))
-                .collect();
+            let fields: Value =
+                all.iter().skip(first).step_by(stride).map(|path| (path, "nobody")).collect();
             let facade = json!({"group": "example.com", "kind": "Front", "operatorSpec": {"x": {"type": "string"}}});
             let rule = json!({"name": "a", "resource": crd["metadata"]["name"], "leaveOpen": ["scale"], "facade": facade, "fields": fields});
             project.write(
@@ -277,19 +222,10 @@ fn whichever_fields_are_owned_the_crds_install() {
                 json!({"apiVersion": "fieldfence/v1", "name": "a", "rules": [rule]}).to_string(),
             );
             for how in ["relax", "facade"] {
-                let derived = parse(
-                    &project
-                        .run(&format!("crd {how} --crds crd.yaml"))
-                        .code(0)
-                        .stdout,
-                );
+                let derived =
+                    parse(&project.run(&format!("crd {how} --crds crd.yaml")).code(0).stdout);
                 let reply = server.send(&Call::post(CRDS, &derived).dry_run()).unwrap();
-                assert_eq!(
-                    reply.code,
-                    201,
-                    "{how} of {fields} in {file:?}: {}",
-                    reply.message()
-                );
+                assert_eq!(reply.code, 201, "{how} of {fields} in {file:?}: {}", reply.message());
             }
         }
     }

@@ -42,21 +42,11 @@ fn each_command_is_a_dry_run_of_its_probe() {
     let Some(server) = Release::Newest.start() else {
         return;
     };
-    server.install(&format!(
-        "{}---\n{ECHO}",
-        read("tests/data/cookbook/crds/widgets.yaml")
-    ));
+    server.install(&format!("{}---\n{ECHO}", read("tests/data/cookbook/crds/widgets.yaml")));
     let project = cookbook();
-    let recipes = [
-        "three-fields",
-        "other-authority",
-        "named-objects",
-        "immutable-annotation",
-        "fixed-label",
-    ];
-    let differences = recipes
-        .iter()
-        .flat_map(|recipe| against_leaky(&project, recipe));
+    let recipes =
+        ["three-fields", "other-authority", "named-objects", "immutable-annotation", "fixed-label"];
+    let differences = recipes.iter().flat_map(|recipe| against_leaky(&project, recipe));
     let mut asked = Vec::new();
     for difference in
         differences.filter(|one| one["kind"] == "hole" && one["example"]["user"] == "stranger")
@@ -67,28 +57,17 @@ fn each_command_is_a_dry_run_of_its_probe() {
         }
         let kubectl = server.kubectl_command();
         let mut shell = Command::new("/bin/sh");
-        shell.env_clear().envs(
-            kubectl
-                .get_envs()
-                .filter_map(|(key, value)| Some((key, value?))),
-        );
+        shell.env_clear().envs(kubectl.get_envs().filter_map(|(key, value)| Some((key, value?))));
         shell.env("PATH", Path::new(kubectl.get_program()).parent().unwrap());
         let run = Run::of(shell.args(["-c", difference["kubectl"].as_str().unwrap()]));
 
-        let (verb, door) = (
-            case["operation"].as_str().unwrap(),
-            case["subresource"].as_str().unwrap_or_default(),
-        );
+        let (verb, door) =
+            (case["operation"].as_str().unwrap(), case["subresource"].as_str().unwrap_or_default());
         let operation = verb.replace("collection", "").to_uppercase();
         run.stderr_has(&format!("{operation} /{door}, dry: true"));
         asked.push(format!("{verb} {door}"));
     }
-    let asked = asked
-        .iter()
-        .map(|one| one.trim())
-        .sorted()
-        .dedup()
-        .join(", ");
+    let asked = asked.iter().map(|one| one.trim()).sorted().dedup().join(", ");
     assert_eq!(
         asked,
         "create, create binding, delete, deletecollection, update, update finalize, update scale, update status"

@@ -25,9 +25,7 @@ fn servers_agree_with_the_meaning_of_random_rules() {
             continue;
         };
         let run = Run::of(
-            project
-                .command("verify --format json")
-                .env("KUBEBUILDER_ASSETS", assets.folder()),
+            project.command("verify --format json").env("KUBEBUILDER_ASSETS", assets.folder()),
         );
         let report: Value =
             serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}", run.stderr));
@@ -36,15 +34,8 @@ fn servers_agree_with_the_meaning_of_random_rules() {
             .iter()
             .filter(|case| case["outcome"] != "invalid" && case["outcome"] != "skipped")
             .collect_vec();
-        let wrong = judged
-            .iter()
-            .filter(|case| case["passed"] != true)
-            .collect_vec();
-        println!(
-            "{} of {} requests reached admission",
-            judged.len(),
-            cases.len()
-        );
+        let wrong = judged.iter().filter(|case| case["passed"] != true).collect_vec();
+        println!("{} of {} requests reached admission", judged.len(), cases.len());
         assert!(
             wrong.is_empty(),
             "{} differ, such as\n{}\n{}",
@@ -70,20 +61,12 @@ fn add_scenario(project: &Project, seed: u64) {
             Place::generated("random"),
         ))
     });
-    let given = [&scenario.crd]
-        .into_iter()
-        .chain(&scenario.namespaces)
-        .collect_vec();
+    let given = [&scenario.crd].into_iter().chain(&scenario.namespaces).collect_vec();
     let fixture =
         json!({"apiVersion": "fieldfence/v1", "given": given, "cases": cases.collect_vec()});
-    project.write(
-        &format!("cel-tests/seed{seed}/cases.yaml"),
-        yaml::to_string(&fixture),
-    );
+    project.write(&format!("cel-tests/seed{seed}/cases.yaml"), yaml::to_string(&fixture));
     project.write("crd.yaml", yaml::to_string(&scenario.crd));
-    let rules = scenario
-        .text
-        .replace("name: random", &format!("name: seed{seed}"));
+    let rules = scenario.text.replace("name: random", &format!("name: seed{seed}"));
     project.write(
         &format!("generated-policies/seed{seed}.yaml"),
         project.run_with_input("compile -", rules).code(0).stdout,

@@ -53,9 +53,7 @@ fn verdict(server: &TestServer, (resource, key): (&str, &str)) -> &'static str {
         _ => json!({"metadata": {"labels": {key: "x"}}}),
     };
     let path = format!("/api/v1/namespaces/default/{resource}/one");
-    let call = Call::patch(path, PatchType::Merge, &patch)
-        .by(&admin("alice"))
-        .dry_run();
+    let call = Call::patch(path, PatchType::Merge, &patch).by(&admin("alice")).dry_run();
     let reply = server.send(&call).unwrap();
     match (reply.code, reply.warnings.is_empty()) {
         (200, true) => "allow",
@@ -67,51 +65,28 @@ fn verdict(server: &TestServer, (resource, key): (&str, &str)) -> &'static str {
 
 fn release(server: &TestServer, bundle: &str) {
     let allow = |kind| format!("--prune-allowlist=admissionregistration.k8s.io/v1/{kind}");
-    let kinds = [
-        "ValidatingAdmissionPolicy",
-        "ValidatingAdmissionPolicyBinding",
-    ]
-    .map(allow);
-    let prune = [
-        "apply",
-        "-f-",
-        "--prune",
-        "-l",
-        "fieldfence/bundle=shop",
-        &kinds[0],
-        &kinds[1],
-    ];
+    let kinds = ["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"].map(allow);
+    let prune = ["apply", "-f-", "--prune", "-l", "fieldfence/bundle=shop", &kinds[0], &kinds[1]];
     server.kubectl(&prune, bundle).unwrap();
     server.wait_for_policies().unwrap();
 }
 
 fn bundle(rules: &str, mode: &str) -> String {
     let project = Project::new().file("rules/own.yaml", rules);
-    project
-        .run(&format!("compile --mode {mode}"))
-        .code(0)
-        .stdout
+    project.run(&format!("compile --mode {mode}")).code(0).stdout
 }
 
 #[test]
 fn from_warn_to_deny_to_a_smaller_release_and_back() {
-    let (warning, first, second) = (
-        bundle(FIRST, "warn"),
-        bundle(FIRST, "deny"),
-        bundle(SECOND, "deny"),
-    );
+    let (warning, first, second) =
+        (bundle(FIRST, "warn"), bundle(FIRST, "deny"), bundle(SECOND, "deny"));
     let neighbour = bundle(NEIGHBOUR, "deny");
     on_each_release(|server| {
         let verdicts = || FIELDS.map(|field| verdict(server, field));
         let drifts = |bundle| server.kubectl(&["diff", "-f-"], bundle).is_err();
         let objects = || {
             let kinds = "validatingadmissionpolicies,validatingadmissionpolicybindings";
-            server
-                .kubectl(
-                    &["get", kinds, "-l", "fieldfence/bundle=shop", "-oname"],
-                    "",
-                )
-                .unwrap()
+            server.kubectl(&["get", kinds, "-l", "fieldfence/bundle=shop", "-oname"], "").unwrap()
         };
         server.install(OBJECTS);
         server.install(&neighbour);
@@ -126,11 +101,7 @@ fn from_warn_to_deny_to_a_smaller_release_and_back() {
         thread::scope(|scope| {
             let releases = scope.spawn(|| {
                 server.install(&second);
-                assert_eq!(
-                    verdicts(),
-                    ["deny", "allow", "deny", "deny", "deny"],
-                    "not yet pruned"
-                );
+                assert_eq!(verdicts(), ["deny", "allow", "deny", "deny", "deny"], "not yet pruned");
                 release(server, &second);
                 assert_eq!(verdicts(), ["deny", "allow", "allow", "deny", "deny"]);
                 assert!(!objects().contains("serviceaccounts"));

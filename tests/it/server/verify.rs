@@ -36,12 +36,8 @@ fn repository() -> &'static Path {
 fn verify(project: &Project, assets: &Assets, arguments: &str) -> Command {
     std::fs::create_dir_all(project.path("tmp")).unwrap();
     let mut command = project.command(&format!("verify {arguments}"));
-    command
-        .env("KUBEBUILDER_ASSETS", assets.folder())
-        .env("TMPDIR", project.path("tmp"));
-    command
-        .env("HTTPS_PROXY", "not a proxy")
-        .env("HTTP_PROXY", "not a proxy");
+    command.env("KUBEBUILDER_ASSETS", assets.folder()).env("TMPDIR", project.path("tmp"));
+    command.env("HTTPS_PROXY", "not a proxy").env("HTTP_PROXY", "not a proxy");
     command
 }
 
@@ -90,15 +86,9 @@ fn an_old_object_of_any_built_in_kind_is_found_by_the_server() {
     let cases: Vec<_> = examples.iter().filter(is_stored).map(case).collect();
     assert!(cases.len() > 40);
     let fixture = json!({"apiVersion": "fieldfence/v1", "cases": cases});
-    let project = Project::new()
-        .file("policy.yaml", LOCKED)
-        .file("cases.json", fixture.to_string());
-    Run::of(&mut verify(
-        &project,
-        &assets,
-        "cases.json --policies policy.yaml",
-    ))
-    .code(0);
+    let project =
+        Project::new().file("policy.yaml", LOCKED).file("cases.json", fixture.to_string());
+    Run::of(&mut verify(&project, &assets, "cases.json --policies policy.yaml")).code(0);
 }
 
 const MIXED: &str = r#"
@@ -173,24 +163,14 @@ fn each_way_of_not_passing_is_reported_as_itself() {
     let Some(assets) = Release::Newest.assets() else {
         return;
     };
-    let project = Project::new()
-        .file("policy.yaml", LOCKED)
-        .file("cases.yaml", MIXED);
-    let run = Run::of(&mut verify(
-        &project,
-        &assets,
-        "cases.yaml --policies policy.yaml --format json",
-    ))
-    .code(1)
-    .stderr_has("note: the conversion webhook of `widgets.example.com` is switched off")
-    .stderr_has("note: the server refuses the CRD `gadgets.example.org`");
+    let project = Project::new().file("policy.yaml", LOCKED).file("cases.yaml", MIXED);
+    let run =
+        Run::of(&mut verify(&project, &assets, "cases.yaml --policies policy.yaml --format json"))
+            .code(1)
+            .stderr_has("note: the conversion webhook of `widgets.example.com` is switched off")
+            .stderr_has("note: the server refuses the CRD `gadgets.example.org`");
     let row = |case: &Value| {
-        json!([
-            case["name"],
-            case["outcome"],
-            case["passed"],
-            case["replay"]["outcome"]
-        ])
+        json!([case["name"], case["outcome"], case["passed"], case["replay"]["outcome"]])
     };
     assert_eq!(
         cases(&run).iter().map(row).collect::<Vec<_>>(),
@@ -200,25 +180,16 @@ fn each_way_of_not_passing_is_reported_as_itself() {
             json!(["an invalid old object", "invalid", false, "allow"]),
             json!(["an invalid secret", "invalid", false, "allow"]),
             json!(["with a CRD that is refused", "invalid", false, "allow"]),
-            json!([
-                "in a version that a webhook converts",
-                "deny",
-                true,
-                "unsupported"
-            ]),
+            json!(["in a version that a webhook converts", "deny", true, "unsupported"]),
             json!(["by nobody", "skipped", false, "allow"]),
         ]
     );
     assert!(!run.stdout.contains("hunter2"), "{}", run.stdout);
 
-    Run::of(&mut verify(
-        &project,
-        &assets,
-        "cases.yaml --policies policy.yaml",
-    ))
-    .code(1)
-    .stdout_has(
-        "\
+    Run::of(&mut verify(&project, &assets, "cases.yaml --policies policy.yaml"))
+        .code(1)
+        .stdout_has(
+            "\
 FAIL wrongly expected
   at       cases.yaml:30
   request  update ConfigMap a
@@ -229,9 +200,9 @@ FAIL wrongly expected
            ValidatingAdmissionPolicy 'locked' with binding 'locked' denied request: it is locked
   replay   the same
 ",
-    )
-    .stdout_has("skip by nobody\n  because  the review names no user to send it as\n")
-    .stdout_has("7 cases: 1 passed, 5 failed (4 invalid), 1 skipped\n");
+        )
+        .stdout_has("skip by nobody\n  because  the review names no user to send it as\n")
+        .stdout_has("7 cases: 1 passed, 5 failed (4 invalid), 1 skipped\n");
 }
 
 #[test]
@@ -239,20 +210,12 @@ fn replay_takes_the_library_of_the_server() {
     let Some(assets) = Release::Oldest.assets() else {
         return;
     };
-    let policy = LOCKED.replace(
-        "!oldObject.metadata.?annotations.locked.hasValue()",
-        "isIP('::1')",
-    );
-    let project = Project::new()
-        .file("policy.yaml", policy)
-        .file("cases.yaml", MIXED);
-    Run::of(&mut verify(
-        &project,
-        &assets,
-        "cases.yaml --policies policy.yaml",
-    ))
-    .code(2)
-    .stderr_has("`isIP`");
+    let policy =
+        LOCKED.replace("!oldObject.metadata.?annotations.locked.hasValue()", "isIP('::1')");
+    let project = Project::new().file("policy.yaml", policy).file("cases.yaml", MIXED);
+    Run::of(&mut verify(&project, &assets, "cases.yaml --policies policy.yaml"))
+        .code(2)
+        .stderr_has("`isIP`");
 }
 
 #[test]
@@ -264,42 +227,22 @@ fn a_signal_leaves_no_process_or_file_behind() {
         let project = Project::new();
         let mut command = verify(&project, &assets, "");
         command.current_dir(repository().join("tests/data/verify"));
-        let mut child = command
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let has_started = || {
-            leftovers(&project)
-                .iter()
-                .any(|folder| folder.join("kubeconfig").exists())
-        };
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let has_started =
+            || leftovers(&project).iter().any(|folder| folder.join("kubeconfig").exists());
         wait_for("the server", || Ok(has_started().then_some(()))).unwrap();
 
         let id = child.id().to_string();
-        let started: Vec<_> = processes()
-            .into_iter()
-            .filter(|(_, parent)| *parent == id)
-            .collect();
+        let started: Vec<_> = processes().into_iter().filter(|(_, parent)| *parent == id).collect();
         assert_eq!(started.len(), 2);
-        assert!(
-            Command::new("kill")
-                .args([signal, &id])
-                .status()
-                .unwrap()
-                .success()
-        );
+        assert!(Command::new("kill").args([signal, &id]).status().unwrap().success());
         assert_eq!(child.wait().unwrap().code(), Some(code));
 
         assert!(
-            !processes()
-                .iter()
-                .any(|(id, _)| started.iter().any(|(started, _)| started == id))
+            !processes().iter().any(|(id, _)| started.iter().any(|(started, _)| started == id))
         );
         assert_eq!(leftovers(&project), Vec::<PathBuf>::new());
-        let remarks = BufReader::new(child.stderr.unwrap())
-            .lines()
-            .map(Result::unwrap);
+        let remarks = BufReader::new(child.stderr.unwrap()).lines().map(Result::unwrap);
         assert_eq!(remarks.filter(|line| line.contains("error")).count(), 0);
     }
 }
@@ -312,9 +255,7 @@ fn processes() -> Vec<(String, String)> {
 
 #[test]
 fn missing_programs_are_named_with_the_way_to_get_them() {
-    let project = Project::new()
-        .file("policy.yaml", LOCKED)
-        .file("cases.yaml", MIXED);
+    let project = Project::new().file("policy.yaml", LOCKED).file("cases.yaml", MIXED);
     let mut command = project.command("verify cases.yaml --policies policy.yaml");
     Run::of(command.env("KUBEBUILDER_ASSETS", "nowhere"))
         .code(2)

@@ -73,14 +73,7 @@ cases:
 fn outcomes(run: &Run) -> Value {
     let report: Value = serde_json::from_str(&run.stdout).unwrap();
     let cases = report["cases"].as_array().unwrap().iter();
-    cases
-        .map(|case| {
-            (
-                case["name"].as_str().unwrap().to_owned(),
-                case["outcome"].clone(),
-            )
-        })
-        .collect()
+    cases.map(|case| (case["name"].as_str().unwrap().to_owned(), case["outcome"].clone())).collect()
 }
 
 #[test]
@@ -90,10 +83,7 @@ fn a_cluster_is_checked_and_left_as_it_was() {
         "kind": "Policy",
         "rules": [{"level": "Metadata", "users": [Server::ADMIN]}],
     });
-    let flags = [
-        "--audit-policy-file=audit.json",
-        "--audit-log-path=audit.log",
-    ];
+    let flags = ["--audit-policy-file=audit.json", "--audit-log-path=audit.log"];
     let Some(server) =
         Release::Newest.start_with(&flags, &[("audit.json", &audit_policy.to_string())])
     else {
@@ -106,9 +96,8 @@ fn a_cluster_is_checked_and_left_as_it_was() {
         .file("policy.yaml", POLICY)
         .file("cases.yaml", CASES);
     let verify = |arguments: &str| {
-        let mut command = project.command(&format!(
-            "verify cases.yaml --context fieldfence {arguments}"
-        ));
+        let mut command =
+            project.command(&format!("verify cases.yaml --context fieldfence {arguments}"));
         Run::of(command.env("HTTPS_PROXY", "http://proxy.invalid"))
     };
 
@@ -122,10 +111,7 @@ fn a_cluster_is_checked_and_left_as_it_was() {
     let log = || std::fs::read_to_string(server.server.folder().join("audit.log")).unwrap();
     let stored = || {
         ["configmaps", "pods"].map(|plural| {
-            server
-                .require(&Call::get(format!("/api/v1/{plural}")))
-                .unwrap()["items"]
-                .take()
+            server.require(&Call::get(format!("/api/v1/{plural}"))).unwrap()["items"].take()
         })
     };
     let (before, start) = (stored(), log().len());
@@ -150,26 +136,15 @@ fn a_cluster_is_checked_and_left_as_it_was() {
         .stdout_has("and granting that would be a write");
 
     // With no policies at hand, nothing shows that the difference in the last case's object is the cause.
-    verify("")
-        .code(1)
-        .stdout_has("FAIL not as given")
-        .stdout_has("7 passed, 1 failed, 3 skipped");
+    verify("").code(1).stdout_has("FAIL not as given").stdout_has("7 passed, 1 failed, 3 skipped");
 
     assert_eq!(stored(), before);
-    let events: Vec<Value> = log()[start..]
-        .lines()
-        .flat_map(serde_json::from_str)
-        .collect();
-    let writes: Vec<_> = events
-        .iter()
-        .filter(|event| event["verb"] != "get" && event["verb"] != "list")
-        .collect();
+    let events: Vec<Value> = log()[start..].lines().flat_map(serde_json::from_str).collect();
+    let writes: Vec<_> =
+        events.iter().filter(|event| event["verb"] != "get" && event["verb"] != "list").collect();
     assert!(writes.len() > 10);
     for event in writes {
-        assert!(
-            event["requestURI"].as_str().unwrap().contains("dryRun=All"),
-            "{event}"
-        );
+        assert!(event["requestURI"].as_str().unwrap().contains("dryRun=All"), "{event}");
     }
 }
 
@@ -179,9 +154,7 @@ fn an_unknown_context_is_never_replaced_by_the_current_one() {
 current-context: staging
 contexts: [{name: staging, context: {cluster: staging, user: ann}}]
 ";
-    let project = Project::new()
-        .file("kubeconfig", kubeconfig)
-        .file("cases.yaml", CASES);
+    let project = Project::new().file("kubeconfig", kubeconfig).file("cases.yaml", CASES);
     project
         .run("verify cases.yaml --context stagign")
         .code(2)

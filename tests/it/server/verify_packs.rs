@@ -32,9 +32,8 @@ fn verify_packs(release: Release, crds: Option<&Path>) {
     let project = Project::new();
     let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
     for folder in ["rules", "cel-tests"] {
-        let entries = walkdir::WalkDir::new(repository.join(folder))
-            .into_iter()
-            .map(Result::unwrap);
+        let entries =
+            walkdir::WalkDir::new(repository.join(folder)).into_iter().map(Result::unwrap);
         for file in entries.filter(|entry| entry.file_type().is_file()) {
             let name = file.path().strip_prefix(repository).unwrap();
             project.write(name.to_str().unwrap(), std::fs::read(file.path()).unwrap());
@@ -47,18 +46,14 @@ fn verify_packs(release: Release, crds: Option<&Path>) {
     };
 
     let packs = std::fs::read_dir(project.path("cel-tests")).unwrap();
-    let packs: Vec<_> = packs
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .collect();
+    let packs: Vec<_> =
+        packs.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     for pack in &packs {
         for (command, output) in [
             ("compile", format!("generated-policies/{pack}.yaml")),
             ("probe", format!("cel-tests/{pack}/probes.yaml")),
         ] {
-            project.write(
-                &output,
-                run(&format!("{command} rules/{pack}.yaml")).code(0).stdout,
-            );
+            project.write(&output, run(&format!("{command} rules/{pack}.yaml")).code(0).stdout);
         }
     }
 
@@ -68,18 +63,13 @@ fn verify_packs(release: Release, crds: Option<&Path>) {
     let is_probe = |case: &Value| case["file"].as_str().unwrap().ends_with("probes.yaml");
     for case in cases {
         let agrees = case["passed"] == true && case["replay"]["agrees"] == true;
-        assert!(
-            agrees || (is_probe(case) && case["outcome"] == "invalid"),
-            "{case:#}"
-        );
+        assert!(agrees || (is_probe(case) && case["outcome"] == "invalid"), "{case:#}");
     }
     for pack in &packs {
         let file = format!("cel-tests/{pack}/probes.yaml");
         let probes = || cases.iter().filter(|case| case["file"] == file.as_str());
-        let (valid, all) = (
-            probes().filter(|case| case["passed"] == true).count(),
-            probes().count(),
-        );
+        let (valid, all) =
+            (probes().filter(|case| case["passed"] == true).count(), probes().count());
         assert!(
             valid > 0 && valid * 10 >= all * 9,
             "{valid} of the {all} probes of {pack} are valid"

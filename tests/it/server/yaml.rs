@@ -16,9 +16,7 @@ const HEAD: &str = "apiVersion: example.com/v1\nkind: Sample\nmetadata: {name: s
 
 /// The list under `spec` in a document, as fieldfence reads them.
 fn items(text: &str) -> Vec<Value> {
-    let document = yaml::documents(&Source::new("sample", text))
-        .unwrap()
-        .remove(0);
+    let document = yaml::documents(&Source::new("sample", text)).unwrap().remove(0);
     document.value["spec"].as_array().unwrap().clone()
 }
 
@@ -27,13 +25,7 @@ fn kubectl_items(text: &str) -> Option<Vec<Value>> {
     let project = Project::new().file("sample.yaml", format!("{HEAD}{text}"));
     let mut kubectl = Command::new(Release::Newest.assets()?.program("kubectl")?);
     kubectl
-        .args([
-            "label",
-            "--local",
-            "--filename=sample.yaml",
-            "--output=json",
-            "a=b",
-        ])
+        .args(["label", "--local", "--filename=sample.yaml", "--output=json", "a=b"])
         .current_dir(project.path(""))
         .env("KUBECONFIG", project.path("none"));
     Some(items(&Run::of(&mut kubectl).code(0).stdout))
@@ -42,10 +34,7 @@ fn kubectl_items(text: &str) -> Option<Vec<Value>> {
 /// Every way to join up to `longest` of the parts.
 fn words(parts: &[&str], longest: usize) -> Vec<String> {
     let of_length = |length| itertools::repeat_n(parts, length).multi_cartesian_product();
-    (1..=longest)
-        .flat_map(of_length)
-        .map(|word| word.into_iter().join(""))
-        .collect()
+    (1..=longest).flat_map(of_length).map(|word| word.into_iter().join("")).collect()
 }
 
 fn number_lookalikes() -> Vec<String> {

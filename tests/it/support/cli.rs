@@ -115,11 +115,7 @@ impl Run {
 
     #[track_caller]
     fn check(self, holds: bool, expected: &str) -> Self {
-        let Self {
-            code,
-            stdout,
-            stderr,
-        } = &self;
+        let Self { code, stdout, stderr } = &self;
         assert!(
             holds,
             "expected {expected}\n--- exit code: {code:?}\n--- stdout:\n{stdout}\n--- stderr:\n{stderr}"

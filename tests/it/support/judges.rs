@@ -33,14 +33,9 @@ impl<'r> Judges<'r> {
             .iter()
             .map(|one| Object::new(one.clone(), Place::generated("given")))
             .collect_vec();
-        let world = World::new(rules.catalog.clone(), KubernetesVersion::NEWEST)
-            .with(&given)
-            .unwrap();
-        Ok(Self {
-            rules,
-            policies,
-            world,
-        })
+        let world =
+            World::new(rules.catalog.clone(), KubernetesVersion::NEWEST).with(&given).unwrap();
+        Ok(Self { rules, policies, world })
     }
 
     /// The verdict, if both give the same one and blame the same checks. `None` if the request
@@ -51,16 +46,10 @@ impl<'r> Judges<'r> {
         let meant = judge(
             self.rules,
             &request,
-            request
-                .namespace
-                .as_deref()
-                .and_then(|name| world.namespace(name)),
+            request.namespace.as_deref().and_then(|name| world.namespace(name)),
         );
-        let broken = meant
-            .broken
-            .iter()
-            .map(|finding| printable(&finding.check.label))
-            .collect_vec();
+        let broken =
+            meant.broken.iter().map(|finding| printable(&finding.check.label)).collect_vec();
         let replayed = self.policies.admit(&request, world, None);
         let agrees = replayed.as_ref().is_ok_and(|replayed| {
             let named = replayed
@@ -69,10 +58,7 @@ impl<'r> Judges<'r> {
                 .flat_map(|failure| failure.message.split("; "))
                 .collect_vec();
             meant.verdict() == Some(replayed.verdict())
-                && replayed
-                    .failures
-                    .iter()
-                    .all(|failure| failure.cause == Cause::False)
+                && replayed.failures.iter().all(|failure| failure.cause == Cause::False)
                 && named.len() == broken.len()
                 && broken
                     .iter()

@@ -40,20 +40,12 @@ pub fn cookbook() -> Project {
 
 /// The rule files of docs/packs.md, with their fixtures and bundles.
 pub fn stricter_autonode() -> Project {
-    examples(
-        "docs/packs.md",
-        "rules/crds",
-        "tests/data/stricter-autonode",
-    )
+    examples("docs/packs.md", "rules/crds", "tests/data/stricter-autonode")
 }
 
 /// The rule files of docs/admission-limits.md, with their fixtures and bundles.
 pub fn admission_limits() -> Project {
-    examples(
-        "docs/admission-limits.md",
-        "tests/data/cookbook/crds",
-        "tests/data/admission-limits",
-    )
+    examples("docs/admission-limits.md", "tests/data/cookbook/crds", "tests/data/admission-limits")
 }
 
 /// Rules and cases for each key, each form of path and each point of meaning, with their bundles.
@@ -67,9 +59,7 @@ pub fn language() -> Project {
 pub fn yaml_blocks(page: &str) -> Vec<String> {
     let page = read(page);
     let blocks = page.split("```yaml\n").skip(1);
-    blocks
-        .map(|rest| rest.split_once("```").unwrap().0.to_owned())
-        .collect()
+    blocks.map(|rest| rest.split_once("```").unwrap().0.to_owned()).collect()
 }
 
 /// Each example `NAME` on the page must have its cases in `NAME.yaml`.

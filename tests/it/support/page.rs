@@ -27,9 +27,7 @@ pub fn follow(page: &str, project: &Project, server: Option<&TestServer>) {
     let file_name = Regex::new(r"\A\{?# ([\w./-]+\.\w+)( #\})?\n").unwrap();
     let (mut printed, mut scripts) = (None::<String>, 0);
     for (_, [language, body]) in blocks.captures_iter(&text).map(|block| block.extract()) {
-        let needs_server = ["kubectl ", "fieldfence verify"]
-            .iter()
-            .any(|one| body.contains(one));
+        let needs_server = ["kubectl ", "fieldfence verify"].iter().any(|one| body.contains(one));
         match (language, file_name.captures(body)) {
             (_, Some(name)) => project.write(&name[1], body),
             ("sh", _) if needs_server && server.is_none() => printed = None,
@@ -42,10 +40,7 @@ pub fn follow(page: &str, project: &Project, server: Option<&TestServer>) {
             }
             ("text", _) => {
                 for (line, printed) in body.lines().cartesian_product(&printed) {
-                    assert!(
-                        printed.contains(line.trim()),
-                        "{page}: no `{line}` in:\n{printed}"
-                    );
+                    assert!(printed.contains(line.trim()), "{page}: no `{line}` in:\n{printed}");
                 }
             }
             _ => {}
@@ -56,31 +51,18 @@ pub fn follow(page: &str, project: &Project, server: Option<&TestServer>) {
 
 /// `fieldfence` is the binary under test, and `kubectl` knows no cluster but `server`.
 pub fn shell(script: &str, project: &Project, server: Option<&TestServer>) -> Command {
-    let lines = script
-        .lines()
-        .filter(|line| !SET_UP.iter().any(|start| line.starts_with(start)));
+    let lines = script.lines().filter(|line| !SET_UP.iter().any(|start| line.starts_with(start)));
     let mut lines = lines.map(|line| match line.split_once("# exits ") {
         Some((command, code)) => format!("code=0; {command} || code=$?; [ $code = {code} ]"),
         None => line.to_owned(),
     });
-    let own = Path::new(env!("CARGO_BIN_EXE_fieldfence"))
-        .parent()
-        .unwrap();
+    let own = Path::new(env!("CARGO_BIN_EXE_fieldfence")).parent().unwrap();
     let servers = server.map(|server| server.assets.folder());
     let path = env::var_os("PATH").unwrap_or_default();
-    let path = [own]
-        .into_iter()
-        .chain(servers)
-        .map(Path::to_owned)
-        .chain(env::split_paths(&path));
+    let path = [own].into_iter().chain(servers).map(Path::to_owned).chain(env::split_paths(&path));
     let mut command = Command::new("bash");
     command
-        .args([
-            "-euo",
-            "pipefail",
-            "-c",
-            &format!("exec 2>&1\n{}", lines.join("\n")),
-        ])
+        .args(["-euo", "pipefail", "-c", &format!("exec 2>&1\n{}", lines.join("\n"))])
         .current_dir(project.path(""))
         .env_clear()
         .env("PATH", env::join_paths(path).unwrap())
@@ -88,10 +70,7 @@ pub fn shell(script: &str, project: &Project, server: Option<&TestServer>) -> Co
         .env("KUBECONFIG", project.path("kubeconfig"));
     if let Some(server) = server {
         let config = std::fs::read_to_string(server.server.kubeconfig()).unwrap();
-        project.write(
-            "kubeconfig",
-            config.replace("\"fieldfence\"", "\"staging\""),
-        );
+        project.write("kubeconfig", config.replace("\"fieldfence\"", "\"staging\""));
     }
     command
 }

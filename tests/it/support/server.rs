@@ -31,10 +31,7 @@ impl Release {
             (Self::Oldest, None) => Err(Diagnostic::new("FIELDFENCE_OLDEST_ASSETS is not set")),
         };
         let binaries = binaries.map_err(|problem| skip(&problem.message)).ok()?;
-        Some(Assets {
-            binaries,
-            _turn: Turn::take(),
-        })
+        Some(Assets { binaries, _turn: Turn::take() })
     }
 
     pub fn start(self) -> Option<TestServer> {
@@ -46,11 +43,7 @@ impl Release {
         let assets = self.assets()?;
         let kubectl = assets.program("kubectl")?;
         let server = Server::start(&assets.binaries, flags, files).unwrap();
-        Some(TestServer {
-            server,
-            kubectl,
-            assets,
-        })
+        Some(TestServer { server, kubectl, assets })
     }
 }
 
@@ -72,11 +65,7 @@ pub fn upstream_crds() -> Option<PathBuf> {
 
 /// A cluster admin of this name: RBAC lets them do anything, so only policies refuse them.
 pub fn admin(name: &str) -> User {
-    User {
-        username: name.to_owned(),
-        groups: vec!["system:masters".to_owned()],
-        ..User::default()
-    }
+    User { username: name.to_owned(), groups: vec!["system:masters".to_owned()], ..User::default() }
 }
 
 /// One release's programs, and the right to run a server with them.
@@ -93,9 +82,7 @@ impl Assets {
 
     pub fn program(&self, name: &str) -> Option<PathBuf> {
         let found = which::which(self.folder().join(name)).or_else(|_| which::which(name));
-        found
-            .map_err(|_| skip(&format!("there is no `{name}`")))
-            .ok()
+        found.map_err(|_| skip(&format!("there is no `{name}`"))).ok()
     }
 }
 
@@ -130,11 +117,7 @@ impl TestServer {
         let mut file = tempfile::NamedTempFile::new_in(self.server.folder()).unwrap();
         file.write_all(input.as_bytes()).unwrap();
         let mut command = self.kubectl_command();
-        let output = command
-            .args(arguments)
-            .stdin(file.reopen().unwrap())
-            .output()
-            .unwrap();
+        let output = command.args(arguments).stdin(file.reopen().unwrap()).output().unwrap();
         match output.status.success() {
             true => Ok(String::from_utf8(output.stdout).unwrap()),
             false => Err(String::from_utf8(output.stderr).unwrap()),
@@ -155,9 +138,7 @@ impl TestServer {
 
     /// Applies YAML with kubectl, and returns when its CRDs are served and its policies in force.
     pub fn install(&self, manifests: &str) {
-        let applied = self
-            .kubectl(&["apply", "--output=name", "--filename=-"], manifests)
-            .unwrap();
+        let applied = self.kubectl(&["apply", "--output=name", "--filename=-"], manifests).unwrap();
         for line in applied.lines() {
             if let Some(name) = line.strip_prefix("customresourcedefinition.apiextensions.k8s.io/")
             {
@@ -195,9 +176,7 @@ impl TestServer {
         ]);
         self.server.spawn(NAME, &mut command).unwrap();
         let account = Call::get("/api/v1/namespaces/default/serviceaccounts/default");
-        self.eventually("the controllers to start", || {
-            self.send(&account).unwrap().is_success()
-        });
+        self.eventually("the controllers to start", || self.send(&account).unwrap().is_success());
         Some(())
     }
 

@@ -33,10 +33,7 @@ pub fn data(name: &str) -> String {
 }
 
 pub fn start(release: Release) -> Option<TestServer> {
-    let flags = [
-        "--audit-policy-file=audit-policy.yaml",
-        "--audit-log-path=audit.log",
-    ];
+    let flags = ["--audit-policy-file=audit-policy.yaml", "--audit-log-path=audit.log"];
     let server = release.start_with(&flags, &[("audit-policy.yaml", AUDIT_POLICY)])?;
     server.install(OPEN_ACCESS);
     Some(server)
@@ -46,20 +43,14 @@ pub fn start(release: Release) -> Option<TestServer> {
 pub fn run(server: &TestServer, script: &str) -> BTreeSet<String> {
     let script = data(script).replace("\\\n", "");
     let mut warnings = BTreeSet::new();
-    for line in script
-        .lines()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-    {
+    for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (command, input) = line.split_once("<<<").unwrap_or((line, ""));
         let words = shlex::split(command.trim_start_matches('!')).unwrap();
         let input_file = server.server.folder().join("input");
         // An old kubectl takes whatever starts with a brace for JSON.
         let input = yaml::documents(&Source::new("input", input)).unwrap().pop();
-        fs::write(
-            &input_file,
-            input.map_or(String::new(), |input| input.value.to_string()),
-        )
-        .unwrap();
+        fs::write(&input_file, input.map_or(String::new(), |input| input.value.to_string()))
+            .unwrap();
         let mut kubectl = server.kubectl_command();
         kubectl
             .arg("--as")
@@ -68,19 +59,10 @@ pub fn run(server: &TestServer, script: &str) -> BTreeSet<String> {
             .stdin(fs::File::open(input_file).unwrap());
         let output = kubectl.output().unwrap();
         let said = String::from_utf8(output.stderr).unwrap();
-        assert_eq!(
-            output.status.success(),
-            !line.starts_with('!'),
-            "{line}\n{said}"
-        );
-        let warned = said
-            .lines()
-            .filter_map(|line| line.strip_prefix("Warning: "));
-        warnings.extend(
-            warned
-                .filter(|text| text.starts_with("Validation failed"))
-                .map(str::to_owned),
-        );
+        assert_eq!(output.status.success(), !line.starts_with('!'), "{line}\n{said}");
+        let warned = said.lines().filter_map(|line| line.strip_prefix("Warning: "));
+        warnings
+            .extend(warned.filter(|text| text.starts_with("Validation failed")).map(str::to_owned));
     }
     warnings
 }
@@ -89,12 +71,8 @@ pub fn run(server: &TestServer, script: &str) -> BTreeSet<String> {
 pub fn log(server: &TestServer) -> String {
     let read = || fs::read_to_string(server.server.folder().join("audit.log")).unwrap();
     let mark = format!("mark-{}", read().len());
-    server
-        .send(&Call::get(format!("/api/v1/nodes/{mark}")))
-        .unwrap();
-    server.eventually("the audit log", || {
-        read().contains(&format!(r#"\"{mark}\" not found"#))
-    });
+    server.send(&Call::get(format!("/api/v1/nodes/{mark}"))).unwrap();
+    server.eventually("the audit log", || read().contains(&format!(r#"\"{mark}\" not found"#)));
     let mut text = read();
     text.truncate(text.rfind('\n').unwrap() + 1);
     text

@@ -26,15 +26,9 @@ impl<'a> Witness<'a> {
         let certificate = read("apiserver.crt");
         let chain = CertificateDer::pem_slice_iter(&certificate).map(Result::unwrap);
         let key = PrivateKeyDer::from_pem_slice(&read("apiserver.key")).unwrap();
-        #[expect(
-            deprecated,
-            reason = "a webhook on loopback needs no post-quantum key exchange"
-        )]
+        #[expect(deprecated, reason = "a webhook on loopback needs no post-quantum key exchange")]
         let config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()));
-        let config = config
-            .with_safe_default_protocol_versions()
-            .unwrap()
-            .with_no_client_auth();
+        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
         let config = Arc::new(config.with_single_cert(chain.collect(), key).unwrap());
 
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -91,9 +85,7 @@ fn serve(socket: TcpStream, config: Arc<ServerConfig>, seen: &mpsc::Sender<Value
     loop {
         let lines = stream.by_ref().lines().map_while(Result::ok);
         let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-        let mut lengths = head
-            .iter()
-            .filter_map(|line| line.strip_prefix("Content-Length: "));
+        let mut lengths = head.iter().filter_map(|line| line.strip_prefix("Content-Length: "));
         let mut body = vec![0; lengths.next()?.parse().ok()?];
         stream.read_exact(&mut body).ok()?;
 

@@ -40,10 +40,7 @@ pub fn bracketed(rest: &mut &str) -> Result<String, String> {
 
 /// Reads `[:alpha:]` or its like, if that is what comes next.
 fn named(rest: &mut &str) -> Result<Option<String>, String> {
-    let Some((name, after)) = rest
-        .strip_prefix("[:")
-        .and_then(|rest| rest.split_once(":]"))
-    else {
+    let Some((name, after)) = rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) else {
         return Ok(None);
     };
     let class = between(rest, after);

@@ -3,9 +3,8 @@
 use super::{between, next_character, refusal, skip};
 
 /// Any other four letters that the `regex` crate takes for a script are a code, such as `Grek`.
-const SCRIPTS_OF_FOUR_LETTERS: [&str; 9] = [
-    "Ahom", "Cham", "Kawi", "Lisu", "Miao", "Modi", "Newa", "Thai", "Toto",
-];
+const SCRIPTS_OF_FOUR_LETTERS: [&str; 9] =
+    ["Ahom", "Cham", "Kawi", "Lisu", "Miao", "Modi", "Newa", "Thai", "Toto"];
 
 /// A code point in a form that means itself, inside a class or out.
 pub fn literal(code: u32) -> String {
@@ -29,11 +28,7 @@ pub fn character(rest: &mut &str) -> Result<u32, String> {
     let code = match letter {
         // A single digit would be a back reference.
         '0'..='7' if letter == '0' || rest.starts_with(is_octal) => {
-            let more = rest
-                .chars()
-                .take(2)
-                .take_while(|next| is_octal(*next))
-                .count();
+            let more = rest.chars().take(2).take_while(|next| is_octal(*next)).count();
             *rest = &rest[more..];
             u32::from_str_radix(&start[1..2 + more], 8).ok()
         }
@@ -46,10 +41,7 @@ pub fn character(rest: &mut &str) -> Result<u32, String> {
         'v' => Some(0x0b),
         _ => (letter.is_ascii() && !letter.is_ascii_alphanumeric()).then_some(letter.into()),
     };
-    code.map_or_else(
-        || refusal("invalid escape sequence", between(start, rest)),
-        Ok,
-    )
+    code.map_or_else(|| refusal("invalid escape sequence", between(start, rest)), Ok)
 }
 
 /// `41` or `{1F600}`
@@ -105,21 +97,12 @@ fn unicode_class(rest: &mut &str) -> Result<String, String> {
         _ if name.len() <= 2 && name != "Yi" => "gc=",
         _ => "sc=",
     };
-    let class = format!(
-        "\\{}{{{property}{name}}}",
-        if is_negated { 'P' } else { 'p' }
-    );
+    let class = format!("\\{}{{{property}{name}}}", if is_negated { 'P' } else { 'p' });
     let is_code = name.len() == 4 && !SCRIPTS_OF_FOUR_LETTERS.contains(&name);
     let is_name = !is_code
         && name.starts_with(|first: char| first.is_ascii_uppercase())
-        && name
-            .bytes()
-            .skip(1)
-            .take(1)
-            .all(|second| second.is_ascii_lowercase())
-        && name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+        && name.bytes().skip(1).take(1).all(|second| second.is_ascii_lowercase())
+        && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
     match is_name && regex_syntax::parse(&class).is_ok() {
         true => Ok(class),
         false => refusal(INVALID, between(start, rest)),

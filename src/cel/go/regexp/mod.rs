@@ -59,12 +59,7 @@ impl Pattern {
 
     pub fn regex(&self) -> Result<&Regex, Failure> {
         const MOST_BYTES: usize = 64 << 20;
-        let compile = || {
-            RegexBuilder::new(&self.translated)
-                .size_limit(MOST_BYTES)
-                .build()
-                .ok()
-        };
+        let compile = || RegexBuilder::new(&self.translated).size_limit(MOST_BYTES).build().ok();
         let regex = self.compiled.get_or_init(compile).as_ref();
         regex.ok_or_else(|| Failure::unsupported("a regular expression is too large or too deep"))
     }
@@ -89,7 +84,5 @@ fn next_character(rest: &mut &str) -> Option<char> {
 
 /// Moves past the prefix, if it is there.
 fn skip(rest: &mut &str, prefix: &str) -> bool {
-    rest.strip_prefix(prefix)
-        .map(|after| *rest = after)
-        .is_some()
+    rest.strip_prefix(prefix).map(|after| *rest = after).is_some()
 }

@@ -6,10 +6,7 @@ use super::{between, class, escape, next_character, refusal, skip};
 const MOST_REPEATS: u64 = 1_000;
 
 pub fn translate(source: &str) -> Result<String, String> {
-    let mut translator = Translator {
-        rest: source,
-        ..Translator::default()
-    };
+    let mut translator = Translator { rest: source, ..Translator::default() };
     let mut last_repetition = None;
     while !translator.rest.is_empty() {
         let start = translator.rest;
@@ -62,14 +59,7 @@ impl Translator<'_> {
     fn item(&mut self, source: &str) -> Result<(), String> {
         let flags = self.group.flags;
         let symbols = [
-            (
-                ".",
-                if flags.dot_matches_newline {
-                    "(?s:.)"
-                } else {
-                    "."
-                },
-            ),
+            (".", if flags.dot_matches_newline { "(?s:.)" } else { "." }),
             ("^", if flags.is_multiline { "(?m:^)" } else { "^" }),
             ("$", if flags.is_multiline { "(?m:$)" } else { "$" }),
             (r"\A", "^"),
@@ -105,11 +95,7 @@ impl Translator<'_> {
     }
 
     fn push(&mut self, atom: &str) {
-        self.atom = Some(Atom {
-            start: self.output.len(),
-            repeats: 1,
-            is_repeated: false,
-        });
+        self.atom = Some(Atom { start: self.output.len(), repeats: 1, is_repeated: false });
         self.output += atom;
     }
 
@@ -152,11 +138,7 @@ impl Translator<'_> {
         } else {
             skip(&mut self.rest, "(");
         }
-        let inner = Group {
-            start: self.output.len(),
-            flags,
-            repeats: 1,
-        };
+        let inner = Group { start: self.output.len(), flags, repeats: 1 };
         self.outer.push(std::mem::replace(&mut self.group, inner));
         self.output += "(?:";
         self.atom = None;
@@ -170,11 +152,7 @@ impl Translator<'_> {
         let Group { start, repeats, .. } = std::mem::replace(&mut self.group, outer);
         self.group.repeats = self.group.repeats.max(repeats);
         self.output.push(')');
-        self.atom = Some(Atom {
-            start,
-            repeats,
-            is_repeated: false,
-        });
+        self.atom = Some(Atom { start, repeats, is_repeated: false });
         Ok(())
     }
 
@@ -192,16 +170,10 @@ impl Translator<'_> {
         self.rest = rest;
         let is_lazy = skip(&mut self.rest, "?") != self.group.flags.is_lazy;
         if let Some(previous) = previous {
-            return refusal(
-                "invalid nested repetition operator",
-                between(previous, self.rest),
-            );
+            return refusal("invalid nested repetition operator", between(previous, self.rest));
         }
         let Some(atom) = &mut self.atom else {
-            return refusal(
-                "missing argument to repetition operator",
-                between(start, self.rest),
-            );
+            return refusal("missing argument to repetition operator", between(start, self.rest));
         };
         atom.repeats = match most {
             Some(0) => 1,
@@ -216,8 +188,7 @@ impl Translator<'_> {
             self.output.insert_str(atom.start, "(?:");
             self.output.push(')');
         }
-        self.output
-            .extend([between(start, rest), if is_lazy { "?" } else { "" }]);
+        self.output.extend([between(start, rest), if is_lazy { "?" } else { "" }]);
         Ok(true)
     }
 }

@@ -45,38 +45,24 @@ struct Trial<'a> {
 fn probes_catch_every_mutant_that_changes_behaviour() {
     let setting =
         |name, default| std::env::var(name).map_or(default, |count| count.parse().unwrap());
-    let (mutants, requests) = (
-        setting("FIELDFENCE_MUTANTS", 6),
-        setting("FIELDFENCE_REQUESTS", 600),
-    );
-    let fates = PACKS
-        .iter()
-        .flat_map(|pack| fates(pack, mutants, requests))
-        .collect_vec();
+    let (mutants, requests) =
+        (setting("FIELDFENCE_MUTANTS", 6), setting("FIELDFENCE_REQUESTS", 600));
+    let fates = PACKS.iter().flat_map(|pack| fates(pack, mutants, requests)).collect_vec();
     let (missed, others): (Vec<_>, Vec<_>) = fates.into_iter().partition_map(|fate| match fate {
         Fate::Missed(mutant) => itertools::Either::Left(mutant),
         other => itertools::Either::Right(other),
     });
     let counts = others.iter().counts();
     println!("{counts:?}");
-    assert!(
-        missed.is_empty(),
-        "{} were missed:\n{}",
-        missed.len(),
-        missed.join("\n\n")
-    );
+    assert!(missed.is_empty(), "{} were missed:\n{}", missed.len(), missed.join("\n\n"));
     assert!(counts[&Fate::Caught] > others.len() / 4);
 }
 
 /// Of at most so many mutants of each policy.
 fn fates(pack: &str, most: usize, requests: usize) -> Vec<Fate> {
     let version = KubernetesVersion::NEWEST;
-    let file = files::rule_file(
-        &repository(&format!("rules/{pack}.yaml")),
-        &[],
-        Purpose::Enforce,
-    )
-    .unwrap();
+    let file = files::rule_file(&repository(&format!("rules/{pack}.yaml")), &[], Purpose::Enforce)
+        .unwrap();
     let fixtures = FixtureFiles::open(&[repository(&format!("cel-tests/{pack}"))])
         .unwrap()
         .read_all()
@@ -86,18 +72,9 @@ fn fates(pack: &str, most: usize, requests: usize) -> Vec<Fate> {
     let rng = &mut Rng::with_seed(1);
 
     let probes = Probes::new(&file, &Seeds::new(&file, &fixtures), None);
-    let probes = probes
-        .all
-        .into_iter()
-        .map(|probe| probe.request)
-        .collect_vec();
+    let probes = probes.all.into_iter().map(|probe| probe.request).collect_vec();
     let random = std::iter::repeat_with(|| {
-        derive(
-            &traffic::request(rng, &file, &fixtures)?,
-            &file.catalog,
-            version,
-        )
-        .ok()
+        derive(&traffic::request(rng, &file, &fixtures)?, &file.catalog, version).ok()
     });
     let random = random.flatten().take(requests).collect_vec();
 
@@ -105,14 +82,9 @@ fn fates(pack: &str, most: usize, requests: usize) -> Vec<Fate> {
         Some(policies.admit(request, &world, None).ok()?.verdict())
     };
     let fates = bundle.chunks(2).flat_map(|pair| {
-        let [policy, binding] = pair else {
-            panic!("a policy has no binding")
-        };
-        let rest = bundle
-            .iter()
-            .filter(|other| other.name() != policy.name())
-            .cloned()
-            .collect_vec();
+        let [policy, binding] = pair else { panic!("a policy has no binding") };
+        let rest =
+            bundle.iter().filter(|other| other.name() != policy.name()).cloned().collect_vec();
         let [own, rest] = [pair, &rest].map(|objects| Policies::load(objects, version).unwrap());
         let [probes, random] = [&probes, &random].map(|requests| {
             let near = requests
@@ -122,11 +94,7 @@ fn fates(pack: &str, most: usize, requests: usize) -> Vec<Fate> {
                 let of_the_rest = verdict(&rest, request)?;
                 let original = verdict(&own, request)?.max(of_the_rest);
                 // An expression fails only on an object that no server would show it.
-                (original != Verdict::Error).then_some(Trial {
-                    request,
-                    original,
-                    of_the_rest,
-                })
+                (original != Verdict::Error).then_some(Trial { request, original, of_the_rest })
             });
             trials.collect::<Vec<_>>()
         });
@@ -161,11 +129,7 @@ fn fates(pack: &str, most: usize, requests: usize) -> Vec<Fate> {
     fates.collect()
 }
 
-fn describe(
-    Trial {
-        request, original, ..
-    }: &Trial,
-) -> String {
+fn describe(Trial { request, original, .. }: &Trial) -> String {
     let [old, new] =
         [&request.old_object, &request.object].map(|object| object.clone().unwrap_or_default());
     let (operation, door, user) = (request.operation, &request.subresource, &request.user);

@@ -20,36 +20,24 @@ enum Change {
 }
 
 pub fn all(policy: &Value) -> Vec<Mutant> {
-    let length = |pointer: &str| {
-        policy
-            .pointer(pointer)
-            .and_then(Value::as_array)
-            .map_or(0, Vec::len)
-    };
+    let length =
+        |pointer: &str| policy.pointer(pointer).and_then(Value::as_array).map_or(0, Vec::len);
     let rules = "/spec/matchConstraints/resourceRules";
     let in_rules = (0..length(rules)).cartesian_product(["operations", "resources"]);
-    let lists = in_rules
-        .map(|(index, key)| format!("{rules}/{index}/{key}"))
-        .chain([rules.to_owned()]);
+    let lists =
+        in_rules.map(|(index, key)| format!("{rules}/{index}/{key}")).chain([rules.to_owned()]);
     let drops = lists
         .flat_map(|list| (0..length(&list)).map(move |index| (list.clone(), Change::Drop(index))));
 
-    let expressions = ["matchConditions", "variables", "validations"]
-        .into_iter()
-        .flat_map(|key| {
-            (0..length(&format!("/spec/{key}")))
-                .map(move |index| format!("/spec/{key}/{index}/expression"))
-        });
+    let expressions = ["matchConditions", "variables", "validations"].into_iter().flat_map(|key| {
+        (0..length(&format!("/spec/{key}")))
+            .map(move |index| format!("/spec/{key}/{index}/expression"))
+    });
     let edits = expressions.flat_map(|pointer| {
         let changes = changes(policy.pointer(&pointer).unwrap().as_str().unwrap());
-        changes
-            .into_iter()
-            .map(move |change| (pointer.clone(), change))
+        changes.into_iter().map(move |change| (pointer.clone(), change))
     });
-    drops
-        .chain(edits)
-        .map(|(pointer, change)| Mutant { pointer, change })
-        .collect()
+    drops.chain(edits).map(|(pointer, change)| Mutant { pointer, change }).collect()
 }
 
 impl Mutant {
@@ -66,29 +54,17 @@ impl Mutant {
     }
 
     pub fn describe(&self, policy: &Value) -> String {
-        let (name, old) = (
-            &policy["metadata"]["name"],
-            policy.pointer(&self.pointer).unwrap(),
-        );
+        let (name, old) = (&policy["metadata"]["name"], policy.pointer(&self.pointer).unwrap());
         let change = match &self.change {
             Change::Drop(index) => format!("without {}", old[index]),
             Change::Replace(range, with) => {
                 let text = old.as_str().unwrap();
-                let (before, after) = (
-                    &text[range.start.saturating_sub(90)..range.start],
-                    &text[range.end..],
-                );
-                format!(
-                    "{before}⟦{:.160} → {with}⟧{after:.60}",
-                    &text[range.clone()]
-                )
+                let (before, after) =
+                    (&text[range.start.saturating_sub(90)..range.start], &text[range.end..]);
+                format!("{before}⟦{:.160} → {with}⟧{after:.60}", &text[range.clone()])
             }
         };
-        format!(
-            "{name} {}: {}",
-            self.pointer,
-            change.split_whitespace().join(" ")
-        )
+        format!("{name} {}: {}", self.pointer, change.split_whitespace().join(" "))
     }
 }
 
@@ -114,10 +90,7 @@ fn changes(expression: &str) -> Vec<Change> {
         if text.starts_with('\'') && expression[end..].starts_with(',') {
             changes.push(Change::Replace(start..end + 1, ""));
         } else if text.starts_with('\'') && expression[..start].trim_end().ends_with(',') {
-            changes.push(Change::Replace(
-                expression[..start].trim_end().len() - 1..end,
-                "",
-            ));
+            changes.push(Change::Replace(expression[..start].trim_end().len() - 1..end, ""));
         }
         let innermost = operands.last_mut().unwrap();
         match text {
@@ -127,11 +100,7 @@ fn changes(expression: &str) -> Vec<Change> {
                 *innermost = (end, Some(start));
             }
             ")" | "]" | "}" | "," | "?" | ":" => {
-                changes.extend(
-                    innermost
-                        .1
-                        .map(|operator| Change::Replace(operator..start, "")),
-                );
+                changes.extend(innermost.1.map(|operator| Change::Replace(operator..start, "")));
                 *innermost = (end, None);
                 if ")]}".contains(text) {
                     operands.pop();
@@ -140,10 +109,6 @@ fn changes(expression: &str) -> Vec<Change> {
             _ => {}
         }
     }
-    changes.extend(
-        operands[0]
-            .1
-            .map(|operator| Change::Replace(operator..expression.len(), "")),
-    );
+    changes.extend(operands[0].1.map(|operator| Change::Replace(operator..expression.len(), "")));
     changes
 }

@@ -22,10 +22,8 @@ const CONTROL_PLANE: [&str; 5] = [
 
 /// One of the pack's own cases gives the object and one the user. The rest is chance.
 pub fn request(rng: &mut Rng, file: &RuleFile, fixtures: &[Fixture]) -> Option<ClientRequest> {
-    let cases = fixtures
-        .iter()
-        .flat_map(|fixture| &fixture.cases)
-        .filter_map(|case| match &case.action {
+    let cases =
+        fixtures.iter().flat_map(|fixture| &fixture.cases).filter_map(|case| match &case.action {
             Action::Client(client) => Some(client),
             Action::Review(_) => None,
         });
@@ -61,18 +59,10 @@ pub fn request(rng: &mut Rng, file: &RuleFile, fixtures: &[Fixture]) -> Option<C
         (3 | 4, Some(door)) => {
             request.subresource = door.subresource.map(str::to_owned);
             if matches!(door.carries, Carries::Scale { .. }) {
-                let (value, place) = (
-                    json!({"spec": {"replicas": rng.u8(..3)}}),
-                    start.place.clone(),
-                );
-                (request.object, request.patch) = (
-                    None,
-                    Some(Patch {
-                        value,
-                        patch_type: None,
-                        place,
-                    }),
-                );
+                let (value, place) =
+                    (json!({"spec": {"replicas": rng.u8(..3)}}), start.place.clone());
+                (request.object, request.patch) =
+                    (None, Some(Patch { value, patch_type: None, place }));
             }
         }
         _ => {}
@@ -85,10 +75,9 @@ fn disturb(rng: &mut Rng, object: &mut Value, fence: &Fence, schema: &Schema) {
     let mut path = rng.choice(demand.paths()).cloned().unwrap_or_default();
     let constant = match demand {
         Demand::Own(claim) => claim.placeholder.as_ref(),
-        Demand::Values {
-            allowed: values, ..
+        Demand::Values { allowed: values, .. } | Demand::Reserved { values, .. } => {
+            rng.choice(values)
         }
-        | Demand::Reserved { values, .. } => rng.choice(values),
         _ => None,
     };
     let mut constant = constant.filter(|_| rng.bool());

@@ -16,10 +16,7 @@ const KARPENTER: &str = "system:serviceaccount:kube-system:karpenter";
 #[test]
 fn a_cluster_admin_tunes_a_class_and_cannot_choose_what_it_boots() {
     let upstream = upstream_crds().map(|crds| crds.join("ec2nodeclasses.karpenter.k8s.aws.yaml"));
-    for crd in [repository("rules/crds/ec2nodeclasses.yaml")]
-        .into_iter()
-        .chain(upstream)
-    {
+    for crd in [repository("rules/crds/ec2nodeclasses.yaml")].into_iter().chain(upstream) {
         let Some(server) = Release::Newest.start() else {
             return;
         };
@@ -58,10 +55,7 @@ fn fill_in(server: &TestServer) {
 fn edit(server: &TestServer) {
     let tags = json!({"spec": {"tags": {"team": "search"}}});
     patch(server, CUSTOMER, "", &tags).unwrap();
-    for (field, value) in owned_fields()
-        .into_iter()
-        .chain([("userData", Value::Null)])
-    {
+    for (field, value) in owned_fields().into_iter().chain([("userData", Value::Null)]) {
         let change = json!({"spec": {field: value}});
         denied(patch(server, CUSTOMER, "", &change), field);
     }
@@ -73,15 +67,9 @@ fn edit(server: &TestServer) {
 fn apply_again(server: &TestServer, mut manifest: Value) {
     let forced = "apply --server-side --force-conflicts -f -";
     for command in ["apply -f -", "replace -f -", forced] {
-        denied(
-            kubectl(server, CUSTOMER, command, &manifest),
-            "spec.amiSelectorTerms",
-        );
+        denied(kubectl(server, CUSTOMER, command, &manifest), "spec.amiSelectorTerms");
     }
-    manifest["spec"]
-        .as_object_mut()
-        .unwrap()
-        .remove("amiSelectorTerms");
+    manifest["spec"].as_object_mut().unwrap().remove("amiSelectorTerms");
     manifest["spec"]["subnetSelectorTerms"] = json!([{"id": "subnet-0b"}]);
     kubectl(server, CUSTOMER, "apply --server-side -f -", &manifest).unwrap();
 
@@ -95,10 +83,7 @@ fn apply_again(server: &TestServer, mut manifest: Value) {
 
 fn delete(server: &TestServer) {
     let run = |user, command| kubectl(server, user, command, &Value::Null);
-    denied(
-        run(CUSTOMER, "delete crd/ec2nodeclasses.karpenter.k8s.aws"),
-        "delete",
-    );
+    denied(run(CUSTOMER, "delete crd/ec2nodeclasses.karpenter.k8s.aws"), "delete");
     run(CUSTOMER, "delete ec2nodeclass/gpu --wait=false").unwrap();
     let release = json!({"metadata": {"finalizers": null}});
     denied(patch(server, CUSTOMER, "", &release), "termination");

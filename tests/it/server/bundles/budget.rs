@@ -22,53 +22,23 @@ const ARGUMENTS: &str = "/spec/template/spec/containers/49/args";
 /// and a line with `#` for 200 lines, numbered from 300.
 const SHAPES: &[(&str, &str)] = &[
     ("$[name=*].env[name=*].value: owner", VARIABLES),
-    (
-        "$[name=*].env[name=*].value: {values: [old, new]}",
-        VARIABLES,
-    ),
-    (
-        "$[name=*].env: owner\n$[name=*].env[name=n#]: anyone",
-        VARIABLES,
-    ),
+    ("$[name=*].env[name=*].value: {values: [old, new]}", VARIABLES),
+    ("$[name=*].env: owner\n$[name=*].env[name=n#]: anyone", VARIABLES),
     ("$[name=*].env[name=n#]: owner", VARIABLES),
-    (
-        "$: owner\n$[name=*].image: anyone\n$[name=extra]: anyone",
-        CONTAINERS,
-    ),
+    ("$: owner\n$[name=*].image: anyone\n$[name=extra]: anyone", CONTAINERS),
     (".: owner\nmetadata.labels[\"n*\"]: anyone", LABELS),
     ("metadata.labels[\"n#\"]: owner", LABELS),
     ("$[name=*].env[name=n499]: owner", VARIABLES),
     ("$[name=n49].env[name=n4*]: owner", VARIABLES),
-    (
-        "$[name=*].env: owner\n$[name=*].env[name=*].value: anyone",
-        VARIABLES,
-    ),
-    (
-        "$[name=*].env: owner\n$[name=*].env[name=n499]: anyone",
-        VARIABLES,
-    ),
-    (
-        "$[name=*].env: owner\n$[name=*].env[name=n*]: anyone",
-        VARIABLES,
-    ),
-    (
-        "spec: owner\n$[name=*].env[name=n4*].value: anyone",
-        VARIABLES,
-    ),
-    (
-        "$[name=*].env[name=*].value: {reserved: {new: owner}}",
-        VARIABLES,
-    ),
+    ("$[name=*].env: owner\n$[name=*].env[name=*].value: anyone", VARIABLES),
+    ("$[name=*].env: owner\n$[name=*].env[name=n499]: anyone", VARIABLES),
+    ("$[name=*].env: owner\n$[name=*].env[name=n*]: anyone", VARIABLES),
+    ("spec: owner\n$[name=*].env[name=n4*].value: anyone", VARIABLES),
+    ("$[name=*].env[name=*].value: {reserved: {new: owner}}", VARIABLES),
     ("$[name=*].env[name=*].value: {required: true}", VARIABLES),
-    (
-        "$[name=*].env[name=*].value: {owner: anyone, once: true}",
-        VARIABLES,
-    ),
+    ("$[name=*].env[name=*].value: {owner: anyone, once: true}", VARIABLES),
     ("$[name=*].args[=n*]: owner", ARGUMENTS),
-    (
-        "$[name=*].args: owner\n$[name=*].args[=n4*]: anyone",
-        ARGUMENTS,
-    ),
+    ("$[name=*].args: owner\n$[name=*].args[=n4*]: anyone", ARGUMENTS),
     ("$[name=*].image: owner", CONTAINERS),
     ("$[name=*].env[name=*].value: owner", CONTAINERS),
     ("$[name=*].image: {values: [old]}", CONTAINERS),
@@ -76,14 +46,8 @@ const SHAPES: &[(&str, &str)] = &[
     ("metadata.labels[\"n*9\"]: owner", LABELS),
     ("metadata.labels[\"n*\"]: {values: [old, new]}", LABELS),
     ("metadata.labels[\"n#\"]: {required: true}", LABELS),
-    (
-        "metadata.labels: owner\nmetadata.labels[\"n#\"]: anyone",
-        LABELS,
-    ),
-    (
-        "metadata.labels: owner\nmetadata.labels[\"n#*\"]: anyone",
-        LABELS,
-    ),
+    ("metadata.labels: owner\nmetadata.labels[\"n#\"]: anyone", LABELS),
+    ("metadata.labels: owner\nmetadata.labels[\"n#*\"]: anyone", LABELS),
     ("metadata.labels[\"n#*\"]: owner", LABELS),
     ("$[name=n49].args[=n#]: owner", ARGUMENTS),
     ("$[name=n49].env[name=n#].value: owner", VARIABLES),
@@ -104,9 +68,7 @@ const EDITS: &[(&str, Edit)] = &[
     ("prepend", |items| items.insert(0, extra(&items[0]))),
     ("remove the first", |items| drop(items.remove(0))),
     ("remove the last", |items| drop(items.pop())),
-    ("duplicate the last", |items| {
-        items.extend(items.last().cloned())
-    }),
+    ("duplicate the last", |items| items.extend(items.last().cloned())),
     ("reverse", |items| items.reverse()),
     ("reverse and edit all", |items| {
         items.reverse();
@@ -120,11 +82,7 @@ fn large_objects_and_long_rules_stay_within_the_budget() {
     let of_pack = [ARGUMENTS, CONTAINERS].map(|edited| (pack.to_owned(), read(pack), edited));
     let others = (SHAPES.iter())
         .map(|(fields, edited)| (fields.replace('\n', ", "), rule_file(fields), *edited));
-    let shapes: Vec<_> = of_pack
-        .into_iter()
-        .chain(others)
-        .take(shape_count())
-        .collect();
+    let shapes: Vec<_> = of_pack.into_iter().chain(others).take(shape_count()).collect();
     on_each_release(|server| {
         let staged: Vec<_> = (shapes.iter().enumerate())
             .map(|(number, (_, rules, _))| stage(server, &format!("shape-{number}"), rules))
@@ -156,17 +114,12 @@ fn rule_file(fields: &str) -> String {
 /// Stores a large Deployment in a namespace of its own, and binds the rules there alone.
 fn stage(server: &TestServer, namespace: &str, rules: &str) -> (RuleFile, Value) {
     let name = json!({"metadata": {"name": namespace}});
-    server
-        .require(&Call::post("/api/v1/namespaces", &name))
-        .unwrap();
+    server.require(&Call::post("/api/v1/namespaces", &name)).unwrap();
     let stored = server.require(&Call::post(deployments(namespace), &deployment()));
 
     let project = Project::new().file("rules.yaml", rules);
     for mut object in objects(&compiled(&project, rules)) {
-        let name = json!(format!(
-            "{namespace}.{}",
-            object["metadata"]["name"].as_str().unwrap()
-        ));
+        let name = json!(format!("{namespace}.{}", object["metadata"]["name"].as_str().unwrap()));
         object["metadata"]["name"] = name.clone();
         if let Some(policy) = object["spec"].get_mut("policyName") {
             *policy = name;
@@ -267,16 +220,11 @@ fn edit_collection(collection: &mut Value, edit: Edit) {
         Value::Array(items) => edit(items),
         map => {
             let entries = map.as_object().unwrap().iter();
-            let mut items = entries
-                .map(|(name, value)| json!({"name": name, "value": value}))
-                .collect();
+            let mut items =
+                entries.map(|(name, value)| json!({"name": name, "value": value})).collect();
             edit(&mut items);
-            let entry = |item: &Value| {
-                (
-                    item["name"].as_str().unwrap().to_owned(),
-                    item["value"].clone(),
-                )
-            };
+            let entry =
+                |item: &Value| (item["name"].as_str().unwrap().to_owned(), item["value"].clone());
             *map = items.iter().map(entry).collect();
         }
     }

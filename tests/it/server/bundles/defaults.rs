@@ -73,8 +73,7 @@ fn added_paths(at: &str, sent: &Value, stored: &Value) -> Vec<String> {
         (Value::Array(sent), Value::Array(stored)) => {
             let first = sent.first().and_then(Value::as_object);
             let key = first.and_then(|item| {
-                item.iter()
-                    .find(|(_, value)| !value.is_object() && !value.is_array())
+                item.iter().find(|(_, value)| !value.is_object() && !value.is_array())
             });
             key.map_or_else(Vec::new, |(key, _)| {
                 added_paths(&format!("{at}[{key}=*]"), &sent[0], &stored[0])
@@ -85,10 +84,7 @@ fn added_paths(at: &str, sent: &Value, stored: &Value) -> Vec<String> {
 }
 
 fn bundle(resource: &str, paths: &[String]) -> Option<String> {
-    let fields: Map<_, _> = paths
-        .iter()
-        .map(|path| (path.clone(), json!("nobody")))
-        .collect();
+    let fields: Map<_, _> = paths.iter().map(|path| (path.clone(), json!("nobody"))).collect();
     let rule = json!({"name": "defaults", "resource": resource, "fields": fields});
     let file = json!({"apiVersion": "fieldfence/v1", "name": "defaults", "rules": [rule]});
     let project = Project::new().file("rules.json", file.to_string());

@@ -39,11 +39,7 @@ fn so_do_the_cases_for_each_part_of_the_language() {
 #[test]
 fn bundles_are_stored_as_emitted_and_pass_the_type_check() {
     let projects = [packs(), cookbook(), stricter_autonode(), language()];
-    let all = |folder| {
-        projects
-            .iter()
-            .map(move |project| manifests_in(project, folder))
-    };
+    let all = |folder| projects.iter().map(move |project| manifests_in(project, folder));
     let bundles = all("generated-policies").collect::<String>();
     on_each_release(|server| {
         all("rules/crds").for_each(|crds| server.install(&crds));
@@ -58,10 +54,7 @@ fn bundles_are_stored_as_emitted_and_pass_the_type_check() {
             let warnings = &stored["status"]["typeChecking"]["expressionWarnings"];
             assert!(warnings.is_null(), "{name}: {warnings:#}");
         }
-        assert_eq!(
-            server.kubectl(&["diff", "--filename=-"], &bundles),
-            Ok(String::new())
-        );
+        assert_eq!(server.kubectl(&["diff", "--filename=-"], &bundles), Ok(String::new()));
     });
 }
 

@@ -38,13 +38,7 @@ fn every_way_is_shut_to_a_stranger_and_open_to_the_owner() {
         an_older_version_erases_what_it_lacks(server);
         server.install(&data("objects"));
         server.install(&bundle);
-        let ways = [
-            metadata(server),
-            scale(server),
-            pods(server),
-            deletes(),
-            fields(server),
-        ];
+        let ways = [metadata(server), scale(server), pods(server), deletes(), fields(server)];
         for (call, named) in ways.into_iter().flatten() {
             assert_denied(server, &call.clone().by(&admin("alice")).dry_run(), named);
             server.require(&call.by(&admin("olga")).dry_run()).unwrap();
@@ -77,9 +71,7 @@ fn an_older_version_erases_what_it_lacks(server: &TestServer) {
         spec: {policyName: naive, validationActions: [Deny]}";
     server.install(policy);
     assert_denied(server, &merge(GEAR, "spec: {mode: null}"), "mode");
-    server
-        .require(&merge(OLD_GEAR, "spec: {colour: red}"))
-        .unwrap();
+    server.require(&merge(OLD_GEAR, "spec: {colour: red}")).unwrap();
     let stored = server.require(&Call::get(GEAR)).unwrap();
     assert_eq!(stored["spec"], json!({"teeth": 12, "colour": "red"}));
     server.kubectl(&["delete", "--filename=-"], policy).unwrap();
@@ -93,11 +85,9 @@ fn metadata(server: &TestServer) -> Vec<Way> {
     let mut ways = Vec::new();
     for parent in [SERVICE, NAMESPACE, DAEMON_SET, DEPLOYMENT, POD] {
         let status = format!("{parent}/status");
-        for (change, named) in [
-            (label, "labels"),
-            (annotation, "annotations"),
-            (finalizer, "finalizers"),
-        ] {
+        for (change, named) in
+            [(label, "labels"), (annotation, "annotations"), (finalizer, "finalizers")]
+        {
             ways.push((apply(server, parent, change), named));
             if (parent, change) != (DEPLOYMENT, label) {
                 ways.push((merge(&status, change), named));
@@ -106,15 +96,9 @@ fn metadata(server: &TestServer) -> Vec<Way> {
     }
     let mut namespace = server.require(&Call::get(NAMESPACE)).unwrap();
     namespace["metadata"]["labels"]["example.com/tier"] = json!("gold");
-    ways.push((
-        Call::put(format!("{NAMESPACE}/finalize"), &namespace),
-        "labels",
-    ));
+    ways.push((Call::put(format!("{NAMESPACE}/finalize"), &namespace), "labels"));
     for path in [CONFIG_MAP, SERVICE, &format!("{SERVICE}/status")] {
-        ways.push((
-            merge(path, "metadata: {labels: null}"),
-            "example.com/locked",
-        ));
+        ways.push((merge(path, "metadata: {labels: null}"), "example.com/locked"));
     }
     ways
 }
@@ -122,18 +106,12 @@ fn metadata(server: &TestServer) -> Vec<Way> {
 fn scale(server: &TestServer) -> Vec<Way> {
     let mut ways = Vec::new();
     for (parent, replicas) in [(DEPLOYMENT, 0), (STATEFUL_SET, 1), (CONTROLLER, 3)] {
-        let (path, change) = (
-            format!("{parent}/scale"),
-            format!("spec: {{replicas: {replicas}}}"),
-        );
+        let (path, change) = (format!("{parent}/scale"), format!("spec: {{replicas: {replicas}}}"));
         ways.push((merge(&path, &change), "spec.replicas"));
         ways.push((apply(server, &path, &change), "spec.replicas"));
     }
     for parent in [GEAR, OLD_GEAR] {
-        ways.push((
-            merge(&format!("{parent}/scale"), "spec: {replicas: 0}"),
-            "spec.teeth",
-        ));
+        ways.push((merge(&format!("{parent}/scale"), "spec: {replicas: 0}"), "spec.teeth"));
     }
     ways
 }
@@ -141,29 +119,18 @@ fn scale(server: &TestServer) -> Vec<Way> {
 fn pods(server: &TestServer) -> Vec<Way> {
     let binding = |annotations: Value| json!({"metadata": {"name": "guarded", "annotations": annotations}, "target": {"name": "node-1"}});
     let debugger = "spec: {ephemeralContainers: [{name: debug, image: shell}]}";
-    let mut ways = vec![(
-        merge(&format!("{POD}/ephemeralcontainers"), debugger),
-        "ephemeralContainers",
-    )];
-    for path in [
-        &format!("{POD}/binding"),
-        "/api/v1/namespaces/default/bindings",
-    ] {
+    let mut ways =
+        vec![(merge(&format!("{POD}/ephemeralcontainers"), debugger), "ephemeralContainers")];
+    for path in [&format!("{POD}/binding"), "/api/v1/namespaces/default/bindings"] {
         ways.push((Call::post(path, &binding(json!({}))), "spec.nodeName"));
         let mut annotated = binding(json!({"example.com/tier": "gold"}));
         annotated["metadata"]["name"] = json!("plain");
-        ways.push((
-            Call::post(path.replace("guarded", "plain"), &annotated),
-            "annotations",
-        ));
+        ways.push((Call::post(path.replace("guarded", "plain"), &annotated), "annotations"));
     }
     if server.minor_version().unwrap() >= 33 {
         let bigger = "spec: {containers: [{name: app, resources: {requests: {cpu: 200m}}}]}";
         let resize = format!("{POD}/resize");
-        ways.push((
-            Call::patch(resize, PatchType::Strategic, &object(bigger)),
-            "resources",
-        ));
+        ways.push((Call::patch(resize, PatchType::Strategic, &object(bigger)), "resources"));
     }
     ways
 }
@@ -175,15 +142,9 @@ fn deletes() -> Vec<Way> {
     vec![
         (Call::post(format!("{POD}/eviction"), &eviction), "delete"),
         (Call::delete("/api/v1/namespaces/default/pods"), "delete"),
-        (
-            Call::delete("/api/v1/namespaces/default/configmaps"),
-            "delete",
-        ),
+        (Call::delete("/api/v1/namespaces/default/configmaps"), "delete"),
         (merge(CONFIG_MAP, dangling), "ownerReferences"),
-        (
-            merge(&format!("{SERVICE}/status"), dangling),
-            "ownerReferences",
-        ),
+        (merge(&format!("{SERVICE}/status"), dangling), "ownerReferences"),
         (Call::delete(DEFINITION), "delete"),
     ]
 }
@@ -205,15 +166,9 @@ fn fields(server: &TestServer) -> Vec<Way> {
         (apply(server, CONFIG_MAP, "data: {key: other}"), "data"),
         (create.query("fieldManager", "test"), "spec.mode"),
         (merge(OLD_AUTOSCALER, behavior), "spec.behavior"),
-        (
-            merge(OLD_AUTOSCALER, "spec: {targetCPUUtilizationPercentage: 10}"),
-            "spec.metrics",
-        ),
+        (merge(OLD_AUTOSCALER, "spec: {targetCPUUtilizationPercentage: 10}"), "spec.metrics"),
         (merge(OLD_GEAR, "spec: {colour: blue}"), "spec.mode"),
-        (
-            merge(&format!("{OLD_GEAR}/status"), "status: {teeth: 1}"),
-            "spec.mode",
-        ),
+        (merge(&format!("{OLD_GEAR}/status"), "status: {teeth: 1}"), "spec.mode"),
         (json_patch(DEFINITION, prune), "spec"),
     ]
 }
@@ -226,11 +181,7 @@ fn harmless(server: &TestServer) -> Vec<Call> {
         merge(&format!("{STATEFUL_SET}/scale"), "spec: {replicas: 0}"),
         merge(OLD_AUTOSCALER, "spec: {maxReplicas: 9}"),
         merge(GEAR, "spec: {colour: blue}"),
-        apply(
-            server,
-            DEPLOYMENT,
-            "spec: {replicas: 2, minReadySeconds: 5}",
-        ),
+        apply(server, DEPLOYMENT, "spec: {replicas: 2, minReadySeconds: 5}"),
         apply(server, CONFIG_MAP, label),
     ]
 }

@@ -36,11 +36,9 @@ fn nothing_is_wedged(release: Release, credentials: Credentials) {
     };
     apply(server, OWNER, &read("tests/data/wedges/objects.yaml"));
     for provided in ["serviceaccounts/default", "configmaps/kube-root-ca.crt"] {
-        until(
-            server,
-            &format!("/api/v1/namespaces/strict/{provided}"),
-            |found| found["kind"] != "Status",
-        );
+        until(server, &format!("/api/v1/namespaces/strict/{provided}"), |found| {
+            found["kind"] != "Status"
+        });
     }
     for (namespace, owner) in [("default", OPERATOR), ("strict", OWNER)] {
         for propagation in ["Background", "Foreground", "Orphan"] {
@@ -77,11 +75,7 @@ fn a_deployment_rolls_out_and_goes(
                 && found["status"]["updatedReplicas"].is_number()
         });
     }
-    delete(
-        server,
-        owner,
-        Call::delete(&path).query("propagationPolicy", propagation),
-    );
+    delete(server, owner, Call::delete(&path).query("propagationPolicy", propagation));
     until_gone(server, &path);
     let children = Call::get(format!("/apis/apps/v1/namespaces/{namespace}/replicasets"));
     let children = children.query("labelSelector", &format!("run={name}"));
@@ -131,10 +125,7 @@ fn a_job_releases_its_pod(server: &TestServer) {
 }
 
 fn the_kubelet_finishes_a_delete(server: &TestServer) {
-    let (pod, kubelet) = (
-        "/api/v1/namespaces/strict/pods/guarded",
-        "system:node:node-1",
-    );
+    let (pod, kubelet) = ("/api/v1/namespaces/strict/pods/guarded", "system:node:node-1");
     let at_once = Call::delete(pod).query("gracePeriodSeconds", "0");
     assert_denied(server, &at_once.clone().by(&admin(kubelet)), "delete");
     delete(server, OWNER, Call::delete(pod));
@@ -157,16 +148,9 @@ fn volumes_lose_their_protection(server: &TestServer) {
 }
 
 fn guarded_definitions_go(server: &TestServer) {
-    apply(
-        server,
-        "alice",
-        &read("cel-tests/autonode/objects/new.yaml"),
-    );
+    apply(server, "alice", &read("cel-tests/autonode/objects/new.yaml"));
     let guarded = [
-        (
-            "ec2nodeclasses.karpenter.k8s.aws",
-            "system:hosted-cluster-config",
-        ),
+        ("ec2nodeclasses.karpenter.k8s.aws", "system:hosted-cluster-config"),
         ("widgets.example.com", OWNER),
     ];
     for (name, owner) in guarded {
@@ -181,11 +165,7 @@ fn a_namespace_of_protected_objects_goes(server: &TestServer) {
     let config = read("cel-tests/klusterlet-addons/objects/edge.yaml");
     let git =
         "system:serviceaccount:openshift-gitops:openshift-gitops-argocd-application-controller";
-    apply(
-        server,
-        git,
-        &config.replace("namespace: default", "namespace: strict"),
-    );
+    apply(server, git, &config.replace("namespace: default", "namespace: strict"));
     apply(server, OWNER, &workload("server", "strict").to_string());
     delete(server, OWNER, Call::delete("/api/v1/namespaces/strict"));
     until_gone(server, "/api/v1/namespaces/strict");
@@ -193,9 +173,7 @@ fn a_namespace_of_protected_objects_goes(server: &TestServer) {
 
 /// One of the pack's workloads, with no owner to be collected for. Outside `default` it is unmanaged.
 fn workload(name: &str, namespace: &str) -> Value {
-    let mut workload = object(&read(&format!(
-        "cel-tests/workload-overrides/objects/{name}.yaml"
-    )));
+    let mut workload = object(&read(&format!("cel-tests/workload-overrides/objects/{name}.yaml")));
     let metadata = &mut workload["metadata"];
     metadata.as_object_mut().unwrap().remove("ownerReferences");
     if namespace != "default" {
@@ -205,13 +183,7 @@ fn workload(name: &str, namespace: &str) -> Value {
 }
 
 fn apply(server: &TestServer, user: &str, manifests: &str) {
-    let command = [
-        "apply",
-        "--filename=-",
-        "--as",
-        user,
-        "--as-group=system:masters",
-    ];
+    let command = ["apply", "--filename=-", "--as", user, "--as-group=system:masters"];
     server.kubectl(&command, manifests).unwrap();
 }
 

@@ -66,19 +66,15 @@ fn the_cost_limit_trips_where_the_servers_does() {
             let name = format!("shape-{number}");
             let is_unballasted = number < setting("FIELDFENCE_CEL_UNBALLASTED", 0);
             let ballast = if is_unballasted { 0 } else { 9_970 };
-            let shape = shape
-                .replace("object.spec.items", "items")
-                .replace("items", "object.spec.items");
+            let shape =
+                shape.replace("object.spec.items", "items").replace("items", "object.spec.items");
             let validation = format!("{BALLAST} && {shape}");
             let replay = |size| bench.replay(&validation, &object(&name, spec(size, ballast)));
             if replay(1) == Answer::Refused {
                 continue;
             }
             let fits = |size: &usize| replay(*size) == Answer::Truth(true);
-            let too_many = (1..)
-                .map(|power| 1 << power)
-                .find(|size| !fits(size))
-                .unwrap();
+            let too_many = (1..).map(|power| 1 << power).find(|size| !fits(size)).unwrap();
             let fewest = Vec::from_iter(0..too_many).partition_point(fits);
             println!("{fewest} items are too many for {shape}");
             for size in [fewest - 1, fewest] {
@@ -93,19 +89,12 @@ fn the_cost_limit_trips_where_the_servers_does() {
         }
         server.wait_for_policies().unwrap();
         let answers = bench.ask(trials.iter().map(|(_, _, object, _)| object));
-        let differing = trials
-            .iter()
-            .zip(answers)
-            .filter(|((.., replay), server)| replay != server);
+        let differing =
+            trials.iter().zip(answers).filter(|((.., replay), server)| replay != server);
         let differing: Vec<_> = differing
             .map(|((shape, size, ..), server)| format!("{shape} at {size}: {server:?}"))
             .collect();
         assert!(trials.len() >= 2 * 15, "too many shapes were refused");
-        assert!(
-            differing.is_empty(),
-            "on {}:\n{}",
-            bench.version,
-            differing.join("\n")
-        );
+        assert!(differing.is_empty(), "on {}:\n{}", bench.version, differing.join("\n"));
     });
 }

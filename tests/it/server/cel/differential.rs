@@ -40,29 +40,17 @@ fn compare(release: Release) {
         for (expression, (server, replay)) in round.iter().zip(answers(&bench, round)) {
             kinds.push(kind(&replay));
             if !agree(&server, &replay, bench.version) {
-                differences.push(format!(
-                    "{expression}\n  server: {server:?}\n  replay: {replay:?}"
-                ));
+                differences
+                    .push(format!("{expression}\n  server: {server:?}\n  replay: {replay:?}"));
             }
         }
     }
     let (total, counts) = (expressions.len(), kinds.into_iter().counts());
     println!("{total} expressions on {}: {counts:?}", bench.version);
     differences.sort_by_key(String::len);
-    assert!(
-        differences.is_empty(),
-        "{} differ:\n{}",
-        differences.len(),
-        differences.join("\n")
-    );
-    assert!(
-        counts["value"] > total / 4,
-        "too few expressions have a value"
-    );
-    assert!(
-        counts.get("unsupported").unwrap_or(&0) * 50 < total,
-        "too many are unsupported"
-    );
+    assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
+    assert!(counts["value"] > total / 4, "too few expressions have a value");
+    assert!(counts.get("unsupported").unwrap_or(&0) * 50 < total, "too many are unsupported");
 }
 
 /// But for the differences in messages that `docs/cel.md` lists.
@@ -102,10 +90,7 @@ fn answers(bench: &Bench, expressions: &[String]) -> Vec<(Answer, Answer)> {
     let mut trials = Vec::new();
     for (number, batch) in expressions.chunks(IN_A_POLICY).enumerate() {
         let name = format!("batch-{number}");
-        let validations = batch
-            .iter()
-            .enumerate()
-            .map(|(position, one)| validation(position, one));
+        let validations = batch.iter().enumerate().map(|(position, one)| validation(position, one));
         let validations = validations.collect_vec();
         let refused = bench.refused(&validations);
         let mut accepted = Vec::new();
@@ -120,9 +105,7 @@ fn answers(bench: &Bench, expressions: &[String]) -> Vec<(Answer, Answer)> {
         bench.set_policy(&name, &accepted);
     }
     bench.server.wait_for_policies().unwrap();
-    let mut answers = bench
-        .ask(trials.iter().flat_map(|(object, _)| object))
-        .into_iter();
+    let mut answers = bench.ask(trials.iter().flat_map(|(object, _)| object)).into_iter();
     let answered = |(object, replay): (Option<Value>, _)| match object {
         Some(_) => (answers.next().unwrap(), replay),
         None => (Answer::Refused, replay),

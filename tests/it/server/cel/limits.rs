@@ -49,12 +49,8 @@ fn the_deepest_expression_of_each_shape_is_the_servers() {
     validations.extend([long(100_000), long(100_001)]);
 
     let refused = bench.refused(&validations);
-    let wrong = validations
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| refused.contains(at) != (at % 2 == 1));
-    let wrong: Vec<_> = wrong
-        .map(|(at, text)| format!("{at}: {text:.40}"))
-        .collect();
+    let wrong =
+        validations.iter().enumerate().filter(|(at, _)| refused.contains(at) != (at % 2 == 1));
+    let wrong: Vec<_> = wrong.map(|(at, text)| format!("{at}: {text:.40}")).collect();
     assert_eq!(wrong, [""; 0]);
 }

@@ -94,9 +94,7 @@ impl<'a> Bench<'a> {
             "spec": {"policyName": name, "validationActions": ["Deny"]},
         });
         for (path, object) in [(POLICIES, policy(name, validations)), (BINDINGS, binding)] {
-            self.server
-                .send(&Call::delete(format!("{path}/{name}")))
-                .unwrap();
+            self.server.send(&Call::delete(format!("{path}/{name}"))).unwrap();
             self.server.require(&Call::post(path, &object)).unwrap();
         }
     }
@@ -104,16 +102,8 @@ impl<'a> Bench<'a> {
     /// What the policies say to creating each object.
     fn ask<'o>(&self, objects: impl IntoIterator<Item = &'o Value>) -> Vec<Answer> {
         let create = |object| Call::post("/apis/t.example/v1/namespaces/default/ws", object);
-        let calls: Vec<_> = objects
-            .into_iter()
-            .map(|object| create(object).dry_run())
-            .collect();
-        self.server
-            .send_all(&calls)
-            .unwrap()
-            .iter()
-            .map(answer)
-            .collect()
+        let calls: Vec<_> = objects.into_iter().map(|object| create(object).dry_run()).collect();
+        self.server.send_all(&calls).unwrap().iter().map(answer).collect()
     }
 
     /// What replay says to creating the object.

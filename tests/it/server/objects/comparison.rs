@@ -15,11 +15,7 @@ use crate::support::{server::TestServer, witness::Witness};
 /// The differences that `docs/requests.md` admits: the first release without each, and how its
 /// description starts and ends.
 const KNOWN: &[(u32, &str, &str)] = &[
-    (
-        u32::MAX,
-        "DaemonSet /spec/updateStrategy/rollingUpdate",
-        "/maxUnavailable",
-    ),
+    (u32::MAX, "DaemonSet /spec/updateStrategy/rollingUpdate", "/maxUnavailable"),
     (u32::MAX, "Node /status/allocatable", "/allocatable"),
     (31, "CronJob /spec", "/onPodConditions"),
     (31, "PersistentVolume /spec", "/volumeAttributesClassName"),
@@ -97,17 +93,8 @@ impl<'a> Comparison<'a> {
 
     pub fn context(&self, object: &Value) -> Context<'_> {
         let text = |key: &str| object[key].as_str().unwrap();
-        let (resource, version) = self
-            .catalog
-            .by_kind(text("apiVersion"), text("kind"))
-            .unwrap();
-        Context {
-            catalog: &self.catalog,
-            resource,
-            version,
-            user: &self.user,
-            minor: self.minor,
-        }
+        let (resource, version) = self.catalog.by_kind(text("apiVersion"), text("kind")).unwrap();
+        Context { catalog: &self.catalog, resource, version, user: &self.user, minor: self.minor }
     }
 
     pub fn doors(&self, object: &Value) -> Vec<Door> {
@@ -144,16 +131,11 @@ impl<'a> Comparison<'a> {
         // A status that was given, or that the server's own controllers keep, is taken as it is.
         let read = || self.server.require(&Call::get(&path)).unwrap();
         let kept = object["kind"] == "APIService" || object["kind"] == "CustomResourceDefinition";
-        self.server.eventually("a status", || {
-            !kept || read()["status"]["conditions"].is_array()
-        });
+        self.server.eventually("a status", || !kept || read()["status"]["conditions"].is_array());
         let held = read();
         if object.get("status").is_some() || kept {
             value["status"] = held["status"].clone();
-            value
-                .as_object_mut()
-                .unwrap()
-                .retain(|key, _| held.get(key).is_some());
+            value.as_object_mut().unwrap().retain(|key, _| held.get(key).is_some());
         }
         self.compare("stored", &held, &value);
         Some(Stored { path, value })
@@ -202,11 +184,7 @@ impl<'a> Comparison<'a> {
         self.compared += 1;
         let (seen, derived) = (comparable(seen), comparable(derived));
         for change in json_patch::diff(&derived, &seen).0 {
-            let here = format!(
-                "{} {what} {}",
-                seen["kind"].as_str().unwrap(),
-                change.path()
-            );
+            let here = format!("{} {what} {}", seen["kind"].as_str().unwrap(), change.path());
             let is_known = |(until, start, end): &(u32, &str, &str)| {
                 self.minor < *until && here.starts_with(start) && here.ends_with(end)
             };
@@ -214,9 +192,7 @@ impl<'a> Comparison<'a> {
                 continue;
             }
             let at = |value: &Value| {
-                value
-                    .pointer(change.path().as_str())
-                    .map_or("nothing".to_owned(), Value::to_string)
+                value.pointer(change.path().as_str()).map_or("nothing".to_owned(), Value::to_string)
             };
             self.differences.insert(format!(
                 "{} {} ({what}) {}: the server has {:.200}, and we have {:.200}",
@@ -246,14 +222,8 @@ pub fn comparable(object: &Value) -> Value {
         let prefix = metadata["generateName"].as_str();
         prefix.is_some_and(|prefix| name.starts_with(prefix) && name.len() == prefix.len() + 5)
     });
-    let address = object["spec"]["clusterIP"]
-        .as_str()
-        .filter(|ip| ip.contains('.'));
-    let drawn = [
-        (metadata["uid"].as_str(), UID),
-        (generated, "generated"),
-        (address, "address"),
-    ];
+    let address = object["spec"]["clusterIP"].as_str().filter(|ip| ip.contains('.'));
+    let drawn = [(metadata["uid"].as_str(), UID), (generated, "generated"), (address, "address")];
     for (value, stand_in) in drawn {
         text = value.map_or(text.clone(), |value| text.replace(value, stand_in));
     }

@@ -14,19 +14,11 @@ use crate::support::server::{Release, on_each_release};
 #[test]
 fn each_stored_kind_has_an_example_and_a_rich_object() {
     let rich = rich_objects();
-    for resource in Catalog::builtin()
-        .resources()
-        .filter(|one| one.has_verb("update"))
-    {
+    for resource in Catalog::builtin().resources().filter(|one| one.has_verb("update")) {
         for version in &resource.versions {
-            let example = version
-                .example()
-                .unwrap_or_else(|| panic!("no {}", resource.name()));
-            let alike = |one: &Value| {
-                ["apiVersion", "kind"]
-                    .iter()
-                    .all(|key| one[key] == example[key])
-            };
+            let example = version.example().unwrap_or_else(|| panic!("no {}", resource.name()));
+            let alike =
+                |one: &Value| ["apiVersion", "kind"].iter().all(|key| one[key] == example[key]);
             assert!(rich.iter().any(alike), "{}", resource.name());
         }
     }
@@ -105,10 +97,8 @@ fn quantities_are_spelled_and_rounded_as_on_the_server() {
     let mut runner = TestRunner::deterministic();
     let (containers, volumes): (Vec<_>, Vec<_>) = (0..1000)
         .map(|index| {
-            let (name, amount) = (
-                format!("a{index}"),
-                text.new_tree(&mut runner).unwrap().current(),
-            );
+            let (name, amount) =
+                (format!("a{index}"), text.new_tree(&mut runner).unwrap().current());
             (
                 json!({"name": name, "image": "a", "resources": {"limits": {"cpu": amount}}}),
                 json!({"name": name, "emptyDir": {"sizeLimit": amount}}),

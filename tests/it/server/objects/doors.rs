@@ -17,11 +17,7 @@ fn the_table_has_every_subresource_that_meets_admission() {
         let mut checked = 0;
         for resource in catalog.resources() {
             let version = resource.preferred();
-            let prefix = if resource.group.is_empty() {
-                "api"
-            } else {
-                "apis"
-            };
+            let prefix = if resource.group.is_empty() { "api" } else { "apis" };
             let discovery = Call::get(format!("/{prefix}/{}", version.api_version()));
             let discovery = server.send(&discovery).unwrap().body;
             for found in discovery["resources"].as_array().into_iter().flatten() {
@@ -51,12 +47,8 @@ fn each_door_writes_what_the_table_says() {
                 continue;
             };
             let own = edits[object["kind"].as_str().unwrap()].as_array();
-            let edits: Vec<&Value> = edits["any"]
-                .as_array()
-                .into_iter()
-                .chain(own)
-                .flatten()
-                .collect();
+            let edits: Vec<&Value> =
+                edits["any"].as_array().into_iter().chain(own).flatten().collect();
             try_edits(&mut comparison, &old, None, &edits);
             for door in comparison.doors(object) {
                 let absent = door.subresource == Some("resize") && comparison.minor < 33;
@@ -93,9 +85,8 @@ fn try_edits(
         };
         let what = format!("/{subresource} {:.60}", edit.to_string());
         let seen = comparison.update(&what, old, &sent, door, call);
-        let changes = seen
-            .iter()
-            .flat_map(|seen| json_patch::diff(&comparable(&held), &comparable(seen)).0);
+        let changes =
+            seen.iter().flat_map(|seen| json_patch::diff(&comparable(&held), &comparable(seen)).0);
         written.extend(changes.map(|change| change.path().to_string()));
     }
     written
@@ -135,16 +126,10 @@ fn bindings_evictions_and_tokens_carry_and_write_what_the_table_says() {
     on_each_release(|server| {
         let mut comparison = Comparison::new(server);
         let parents = examples();
-        let parents = parents
-            .iter()
-            .filter(|one| one["kind"] == "Pod" || one["kind"] == "ServiceAccount");
+        let parents =
+            parents.iter().filter(|one| one["kind"] == "Pod" || one["kind"] == "ServiceAccount");
         for (parent, door) in parents
-            .flat_map(|one| {
-                comparison
-                    .doors(one)
-                    .into_iter()
-                    .map(move |door| (one.clone(), door))
-            })
+            .flat_map(|one| comparison.doors(one).into_iter().map(move |door| (one.clone(), door)))
             .collect::<Vec<_>>()
         {
             let mut parent = parent;
@@ -171,18 +156,10 @@ fn bindings_evictions_and_tokens_carry_and_write_what_the_table_says() {
 
             let after = server.send(&Call::get(&old.path)).unwrap();
             assert_eq!(after.code == 404, door.carries == Carries::Eviction);
-            for path in [
-                ["spec", "nodeName"],
-                ["metadata", "annotations"],
-                ["metadata", "labels"],
-            ] {
+            for path in [["spec", "nodeName"], ["metadata", "annotations"], ["metadata", "labels"]]
+            {
                 let written = !after.body[path[0]][path[1]].is_null();
-                assert_eq!(
-                    written,
-                    door.writes.reaches(&path),
-                    "{} {path:?}",
-                    door.route
-                );
+                assert_eq!(written, door.writes.reaches(&path), "{} {path:?}", door.route);
             }
         }
         comparison.finish(12);

@@ -19,9 +19,7 @@ fn patches_give_the_servers_result() {
     let mut comparison = Comparison::new(&server);
     let mut data = documents(include_str!("../../../data/objects/patches.yaml"));
     let old = comparison.store(&data.remove(0)).unwrap();
-    data.extend(documents(include_str!(
-        "../../../data/objects/json-patches.yaml"
-    )));
+    data.extend(documents(include_str!("../../../data/objects/json-patches.yaml")));
     let mut runner = TestRunner::deterministic();
     let generated =
         std::iter::repeat_with(|| list_patch().new_tree(&mut runner).unwrap().current());
@@ -42,10 +40,9 @@ fn compare(comparison: &mut Comparison, old: &Stored, patch: &Value) {
     let sent = patched.as_ref().unwrap_or(&old.value);
     let seen = comparison.update(&patch.to_string(), old, sent, None, call);
     if seen.is_some() != patched.is_ok() {
-        comparison.differences.insert(format!(
-            "only one side refuses {patch}: {:?}",
-            patched.err()
-        ));
+        comparison
+            .differences
+            .insert(format!("only one side refuses {patch}: {:?}", patched.err()));
     }
 }
 
@@ -53,27 +50,17 @@ fn compare(comparison: &mut Comparison, old: &Stored, patch: &Value) {
 fn list_patch() -> impl Strategy<Value = Value> {
     let names = || subsequence(vec!["a", "b", "c", "d", "e", "x", "y"], 0..=5).prop_shuffle();
     (names(), names(), any::<[bool; 3]>()).prop_map(|(named, others, [deletes, ordered, whole])| {
-        let others: Vec<&str> = others
-            .into_iter()
-            .filter(|one| !named.contains(one))
-            .collect();
+        let others: Vec<&str> = others.into_iter().filter(|one| !named.contains(one)).collect();
         let (deleted, kept) = others.split_at(usize::from(deletes).min(others.len()));
         let mut order = named.clone();
         for (index, name) in kept.iter().enumerate().filter(|_| whole) {
             order.insert((2 * index).min(order.len()), name);
         }
         let finalizers = |names: &[&str]| {
-            names
-                .iter()
-                .map(|name| format!("example.com/{name}"))
-                .collect::<Value>()
+            names.iter().map(|name| format!("example.com/{name}")).collect::<Value>()
         };
-        let set = named
-            .iter()
-            .map(|name| json!({"name": name, "value": "new"}));
-        let unset = deleted
-            .iter()
-            .map(|name| json!({"name": name, "$patch": "delete"}));
+        let set = named.iter().map(|name| json!({"name": name, "value": "new"}));
+        let unset = deleted.iter().map(|name| json!({"name": name, "$patch": "delete"}));
 
         let mut container = json!({"name": "app", "env": set.chain(unset).collect::<Value>()});
         let mut metadata = json!({

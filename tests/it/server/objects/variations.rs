@@ -59,11 +59,7 @@ const SET_BY_THE_SERVER: [&str; 3] = ["managedFields", "resourceVersion", "selfL
 
 /// One for each of the values that the schema lists, if it lists any.
 fn samples(schema: &Schema) -> Vec<Value> {
-    if schema.choices.is_empty() {
-        vec![sample(schema)]
-    } else {
-        schema.choices.clone()
-    }
+    if schema.choices.is_empty() { vec![sample(schema)] } else { schema.choices.clone() }
 }
 
 pub fn sample(schema: &Schema) -> Value {
@@ -81,10 +77,7 @@ pub fn sample(schema: &Schema) -> Value {
             let required = schema.properties().iter().filter(|(_, one)| one.required);
             let required = required.map(|(name, one)| (name.as_str(), one));
             let entry = schema.additional_properties().map(|one| ("cpu", one));
-            required
-                .chain(entry)
-                .map(|(name, one)| (name, sample(one)))
-                .collect()
+            required.chain(entry).map(|(name, one)| (name, sample(one))).collect()
         }
     }
 }

@@ -27,9 +27,7 @@ pub fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 pub fn trim(schema: &Value) -> Value {
     let reference = schema.get("$ref").unwrap_or(&schema["allOf"][0]["$ref"]);
-    let mut trimmed = reference
-        .as_str()
-        .map_or(json!({}), |name| refer(&short_name(name)));
+    let mut trimmed = reference.as_str().map_or(json!({}), |name| refer(&short_name(name)));
     for key in KEPT.into_iter().filter(|key| schema.get(key).is_some()) {
         trimmed[key] = schema[key].clone();
     }
@@ -68,8 +66,7 @@ pub fn held(property: &Value) -> Option<(&str, String)> {
         Some((name, format!("/{step}{pointer}")))
     };
     let own = property["$ref"].as_str().map(|name| (name, String::new()));
-    own.or_else(|| through("items", "0"))
-        .or_else(|| through("additionalProperties", "key"))
+    own.or_else(|| through("items", "0")).or_else(|| through("additionalProperties", "key"))
 }
 
 /// Moves a definition, and all that it refers to, from `all` to `used`.

@@ -44,16 +44,9 @@ pub fn read(server: &Client) -> Api {
                 "" => format!("/api/{name}"),
                 _ => format!("/apis/{group}/{name}"),
             };
-            let mut document = server
-                .require(&Call::get(format!("/openapi/v3{path}")))
-                .unwrap();
+            let mut document = server.require(&Call::get(format!("/openapi/v3{path}"))).unwrap();
             let schemas = document["components"]["schemas"].take();
-            let served = Served {
-                group,
-                version: name,
-                path,
-                schemas,
-            };
+            let served = Served { group, version: name, path, schemas };
             list(&version["resources"]).for_each(|resource| api.add(&served, resource));
         }
     }
@@ -62,31 +55,18 @@ pub fn read(server: &Client) -> Api {
 
 impl Api {
     fn add(&mut self, served: &Served, resource: &Value) {
-        let (plural, kind) = (
-            text(&resource["resource"]),
-            &resource["responseKind"]["kind"],
-        );
+        let (plural, kind) = (text(&resource["resource"]), &resource["responseKind"]["kind"]);
         let namespaced = resource["scope"] == "Namespaced";
-        let scope = if namespaced {
-            "/namespaces/default"
-        } else {
-            ""
-        };
+        let scope = if namespaced { "/namespaces/default" } else { "" };
         let collection = format!("{}{scope}/{plural}", served.path);
 
         let definition = self.define(served, resource, collection.clone());
         for one in
             list(&resource["subresources"]).filter(|one| one["responseKind"]["kind"] != *kind)
         {
-            self.define(
-                served,
-                one,
-                format!("{collection}/absent/{}", text(&one["subresource"])),
-            );
+            self.define(served, one, format!("{collection}/absent/{}", text(&one["subresource"])));
         }
-        let entry = self
-            .resources
-            .entry((served.group.to_owned(), plural.to_owned()));
+        let entry = self.resources.entry((served.group.to_owned(), plural.to_owned()));
         let entry = entry.or_insert(json!({
             "group": served.group,
             "plural": plural,
@@ -118,14 +98,12 @@ impl Api {
         };
         let definition = short_name(schemas.iter().find(|(_, schema)| is_it(schema))?.0);
 
-        let trimmed = schemas
-            .iter()
-            .map(|(name, schema)| (short_name(name), definitions::trim(schema)));
+        let trimmed =
+            schemas.iter().map(|(name, schema)| (short_name(name), definitions::trim(schema)));
         definitions::take(&definition, &mut trimmed.collect(), &mut self.definitions);
         let methods = [("create", Method::POST), ("update", Method::PUT)];
-        let allowed = methods
-            .into_iter()
-            .find(|(verb, _)| list(&route["verbs"]).any(|one| one == verb));
+        let allowed =
+            methods.into_iter().find(|(verb, _)| list(&route["verbs"]).any(|one| one == verb));
         self.roots.extend(allowed.map(|(_, method)| Root {
             method,
             path,

@@ -17,10 +17,7 @@ const MINOR: u32 = 34;
 
 #[test]
 fn the_snapshot_is_what_the_server_says() {
-    let flags = [
-        "--audit-policy-file=audit.yaml",
-        "--audit-log-path=audit.log",
-    ];
+    let flags = ["--audit-policy-file=audit.yaml", "--audit-log-path=audit.log"];
     let Some(server) = Release::Newest.start_with(&flags, &[("audit.yaml", observation::POLICY)])
     else {
         return;
@@ -35,10 +32,9 @@ fn the_snapshot_is_what_the_server_says() {
 
     let resources = format!("[\n{}\n]\n", api.resources.values().join(",\n"));
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/schema/snapshot");
-    for (name, text) in [
-        ("resources.json", resources),
-        ("definitions.json", lines(&api.definitions)),
-    ] {
+    for (name, text) in
+        [("resources.json", resources), ("definitions.json", lines(&api.definitions))]
+    {
         if writes {
             std::fs::write(folder.join(name), text).unwrap();
         } else {
@@ -52,12 +48,9 @@ fn the_snapshot_is_what_the_server_says() {
 fn lines(definitions: &BTreeMap<String, Value>) -> String {
     let mut texts = definitions.iter().map(|(name, definition)| {
         let properties = definitions::properties(definition);
-        let properties = properties
-            .map(|(name, schema)| format!("  {name:?}: {schema}"))
-            .join(",\n");
-        let required = definition
-            .get("required")
-            .map(|names| format!("\"required\":{names},"));
+        let properties =
+            properties.map(|(name, schema)| format!("  {name:?}: {schema}")).join(",\n");
+        let required = definition.get("required").map(|names| format!("\"required\":{names},"));
         let required = required.unwrap_or_default();
         format!("{name:?}: {{{required}\"properties\":{{\n{properties}\n}}}}")
     });

@@ -30,21 +30,12 @@ struct Trial<'a> {
 pub fn add(server: &TestServer, roots: &[Root], definitions: &mut BTreeMap<String, Value>) {
     let mut trials = Vec::new();
     for root in roots {
-        plan(
-            root,
-            &mut vec![&root.definition],
-            "",
-            definitions,
-            &mut trials,
-        );
+        plan(root, &mut vec![&root.definition], "", definitions, &mut trials);
     }
     let mut observed: HashMap<_, Vec<Option<Value>>> = HashMap::new();
     for (trial, body) in trials.iter().zip(decoded(server, &trials)) {
         // The server drops some parents whole.
-        let Some(found) = body
-            .pointer(&trial.pointer)
-            .filter(|found| found.is_object())
-        else {
+        let Some(found) = body.pointer(&trial.pointer).filter(|found| found.is_object()) else {
             continue;
         };
         for (name, property) in definitions::properties(&definitions[&trial.definition]) {
@@ -52,17 +43,11 @@ pub fn add(server: &TestServer, roots: &[Root], definitions: &mut BTreeMap<Strin
             let is_clock = property["format"] == "date-time" && found[name].is_string();
             let (key, value) = match trial.sent.get(name) {
                 _ if is_type || is_clock => continue,
-                Some(zero) => (
-                    "x-omit-empty",
-                    (found[name] != *zero).then_some(json!(true)),
-                ),
+                Some(zero) => ("x-omit-empty", (found[name] != *zero).then_some(json!(true))),
                 None if trial.sent == json!({}) => ("default", found.get(name).cloned()),
                 None => continue,
             };
-            observed
-                .entry((&trial.definition, name.clone(), key))
-                .or_default()
-                .push(value);
+            observed.entry((&trial.definition, name.clone(), key)).or_default().push(value);
         }
     }
     for ((definition, name, key), values) in observed {
@@ -94,22 +79,14 @@ fn plan<'a, 'd>(
             && !enclosing.contains(&held)
         {
             enclosing.push(held);
-            plan(
-                root,
-                enclosing,
-                &format!("{pointer}/{name}{steps}"),
-                definitions,
-                trials,
-            );
+            plan(root, enclosing, &format!("{pointer}/{name}{steps}"), definitions, trials);
             enclosing.pop();
         }
     }
 }
 
 fn zero(property: &Value) -> Option<Value> {
-    let is_time = property["format"]
-        .as_str()
-        .is_some_and(|format| format.starts_with("date-time"));
+    let is_time = property["format"].as_str().is_some_and(|format| format.starts_with("date-time"));
     match property["type"].as_str() {
         _ if property["x-kubernetes-int-or-string"] == true => Some(json!(0)),
         Some("string") if !is_time => Some(json!("")),
@@ -125,20 +102,15 @@ fn zero(property: &Value) -> Option<Value> {
 fn decoded(server: &TestServer, trials: &[Trial]) -> Vec<Value> {
     let calls = trials.iter().map(|trial| {
         let steps = trial.pointer.split('/').skip(1).collect_vec();
-        let body = steps
-            .into_iter()
-            .rfold(trial.sent.clone(), |inner, step| match step {
-                "0" => json!([inner]),
-                key => json!({key: inner}),
-            });
+        let body = steps.into_iter().rfold(trial.sent.clone(), |inner, step| match step {
+            "0" => json!([inner]),
+            key => json!({key: inner}),
+        });
         let call = Call::new(trial.root.method.clone(), &trial.root.path);
         call.body("application/json", &body).dry_run()
     });
     let replies = server.send_all(&calls.collect_vec()).unwrap();
-    let ids = replies
-        .into_iter()
-        .map(|reply| reply.audit_id.unwrap())
-        .collect_vec();
+    let ids = replies.into_iter().map(|reply| reply.audit_id.unwrap()).collect_vec();
 
     let mut bodies = HashMap::new();
     server.eventually("the audit log", || {

@@ -3,15 +3,7 @@ use serde_json::{Map, Value, json};
 
 use super::{one_in, pick};
 
-pub const FIELDS: [&str; 7] = [
-    "name",
-    "in",
-    "namespace",
-    "a-b",
-    "size",
-    "x",
-    "it's \"a\\b\"(.+)",
-];
+pub const FIELDS: [&str; 7] = ["name", "in", "namespace", "a-b", "size", "x", "it's \"a\\b\"(.+)"];
 
 pub fn crd(rng: &mut Rng) -> Value {
     let mut spec = object(rng, 3);
@@ -42,9 +34,8 @@ pub fn crd(rng: &mut Rng) -> Value {
 }
 
 fn object(rng: &mut Rng, depth: u8) -> Value {
-    let properties: Map<_, _> = (0..rng.u8(2..5))
-        .map(|_| (pick(rng, &FIELDS).to_owned(), property(rng, depth)))
-        .collect();
+    let properties: Map<_, _> =
+        (0..rng.u8(2..5)).map(|_| (pick(rng, &FIELDS).to_owned(), property(rng, depth))).collect();
     let mut schema = json!({"type": "object", "properties": properties});
     if one_in(rng, 8) {
         schema["x-kubernetes-preserve-unknown-fields"] = json!(true);

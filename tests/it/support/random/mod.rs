@@ -55,11 +55,8 @@ impl Scenario {
         };
         let resource = Arc::clone(catalog.resource(name).unwrap());
         let namespace = |name, tier| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {"tier": tier}}});
-        let namespaces = vec![
-            namespace("team-a", "a"),
-            namespace("team-b", "ab"),
-            namespace("other", "a"),
-        ];
+        let namespaces =
+            vec![namespace("team-a", "a"), namespace("team-b", "ab"), namespace("other", "a")];
         // Many files are rightly refused: for an overlap, a side door or a missing placeholder.
         loop {
             let text = yaml::to_string(&rules::file(rng, &resource));
@@ -69,13 +66,7 @@ impl Scenario {
             };
             let refusal = compile(&rules, Mode::Deny).err();
             if refusal.is_none_or(|refusal| !refusal.to_string().contains("restricts anyone")) {
-                return Self {
-                    crd,
-                    namespaces,
-                    text,
-                    rules,
-                    resource,
-                };
+                return Self { crd, namespaces, text, rules, resource };
             }
         }
     }

@@ -47,10 +47,7 @@ const KEPT: [(&str, &str); 4] = [
     ("finalizers", "orphan"),
     ("finalizers", "foregroundDeletion"),
     ("annotations", "deployment.kubernetes.io/revision"),
-    (
-        "annotations",
-        "kubectl.kubernetes.io/last-applied-configuration",
-    ),
+    ("annotations", "kubectl.kubernetes.io/last-applied-configuration"),
 ];
 
 /// `None` where anything goes.
@@ -68,24 +65,14 @@ fn fields(schema: &Schema) -> Vec<&str> {
     let is_identity = |name: &&str| {
         schema.properties().contains_key("generateName") && ["name", "uid"].contains(name)
     };
-    names
-        .filter(is_shown)
-        .filter(|name| !is_identity(name))
-        .collect()
+    names.filter(is_shown).filter(|name| !is_identity(name)).collect()
 }
 
 fn kind(rng: &mut Rng, schema: Typed) -> Type {
     match schema.map_or(Type::Any, |schema| schema.kind) {
-        Type::Any => pick(
-            rng,
-            &[
-                Type::String,
-                Type::Integer,
-                Type::Object,
-                Type::Object,
-                Type::Array,
-            ],
-        ),
+        Type::Any => {
+            pick(rng, &[Type::String, Type::Integer, Type::Object, Type::Object, Type::Array])
+        }
         Type::IntOrString => pick(rng, &[Type::String, Type::Integer]),
         kind => kind,
     }
@@ -114,9 +101,9 @@ fn key(rng: &mut Rng, schema: Typed) -> String {
 fn below<'s>(schema: Typed<'s>, step: &Step) -> Typed<'s> {
     let schema = schema?;
     let child = match step {
-        Step::Key(pattern) => pattern
-            .literal()
-            .map_or(schema.additional_properties(), |name| schema.child(name)),
+        Step::Key(pattern) => {
+            pattern.literal().map_or(schema.additional_properties(), |name| schema.child(name))
+        }
         _ => schema.items(),
     };
     child.filter(|child| child.kind != Type::Any)
@@ -152,21 +139,11 @@ pub fn extend(rng: &mut Rng, root: &Schema, mut path: Path) -> Path {
                     .and_then(|items| fields(items).into_iter().rfind(|name| *name <= "name"))
                     .filter(|_| !one_in(rng, 6));
                 let key = key.map_or_else(|| self::key(rng, items), str::to_owned);
-                Step::Item {
-                    value: pattern(rng, items.and_then(|items| items.child(&key))),
-                    key,
-                }
+                Step::Item { value: pattern(rng, items.and_then(|items| items.child(&key))), key }
             }
             _ => break,
         });
-        if one_in(
-            rng,
-            if schema.is_some_and(Schema::is_builtin) {
-                6
-            } else {
-                3
-            },
-        ) {
+        if one_in(rng, if schema.is_some_and(Schema::is_builtin) { 6 } else { 3 }) {
             break;
         }
     }
@@ -178,9 +155,8 @@ pub fn value(rng: &mut Rng, schema: Typed, depth: u8) -> Value {
     if schema.is_none_or(|schema| schema.nullable) && one_in(rng, 6) {
         return Value::Null;
     }
-    if let Some(choices) = schema
-        .map(|schema| &schema.choices)
-        .filter(|choices| !choices.is_empty())
+    if let Some(choices) =
+        schema.map(|schema| &schema.choices).filter(|choices| !choices.is_empty())
     {
         return pick(rng, choices);
     }
@@ -193,9 +169,9 @@ pub fn value(rng: &mut Rng, schema: Typed, depth: u8) -> Value {
                 (key, value)
             })
             .collect(),
-        Type::Array => (0..count)
-            .map(|_| value(rng, schema.and_then(Schema::items), depth - 1))
-            .collect(),
+        Type::Array => {
+            (0..count).map(|_| value(rng, schema.and_then(Schema::items), depth - 1)).collect()
+        }
         Type::Integer | Type::Number | Type::Quantity => json!(rng.u8(..3)),
         Type::Boolean => json!(rng.bool()),
         _ => json!(text(rng, schema)),
@@ -232,9 +208,8 @@ pub fn edit(rng: &mut Rng, here: &mut Value, schema: Typed, steps: &[Step]) {
         *here = json!([]);
     }
     let items = here.as_array_mut().unwrap();
-    let chosen: Vec<_> = (0..items.len())
-        .filter(|index| step.selects_item(&items[*index]))
-        .collect();
+    let chosen: Vec<_> =
+        (0..items.len()).filter(|index| step.selects_item(&items[*index])).collect();
     let named = |rng: &mut Rng, schema: Typed| match kind(rng, schema) {
         _ if pattern.is_any() => value(rng, schema, 1),
         Type::String => json!(name),
@@ -262,12 +237,7 @@ pub fn edit(rng: &mut Rng, here: &mut Value, schema: Typed, steps: &[Step]) {
     };
     if !stops && !matches!(step, Step::Member(_)) {
         let anywhere = [Step::field(&key(rng, child))];
-        edit(
-            rng,
-            &mut items[index],
-            child,
-            if rest.is_empty() { &anywhere } else { rest },
-        );
+        edit(rng, &mut items[index], child, if rest.is_empty() { &anywhere } else { rest });
     }
 }
 

@@ -34,11 +34,8 @@ const CONTROL_PLANE: [&str; 5] = [
 impl Scenario {
     /// Its objects have the right types, but a server may find them invalid all the same.
     pub fn request(&self, rng: &mut Rng) -> ClientRequest {
-        let (user, groups) = if one_in(rng, 8) {
-            (pick(rng, &CONTROL_PLANE), &[][..])
-        } else {
-            pick(rng, &USERS)
-        };
+        let (user, groups) =
+            if one_in(rng, 8) { (pick(rng, &CONTROL_PLANE), &[][..]) } else { pick(rng, &USERS) };
         let blank = self.blank(rng);
         let old = self.edited(rng, blank, 8);
         let new = self.edited(rng, old.clone(), 2);
@@ -62,22 +59,17 @@ impl Scenario {
             object: Some(object(new)),
             ..ClientRequest::default()
         };
-        let doors = self
-            .resource
-            .preferred()
-            .doors
-            .iter()
-            .filter(|door| door.subresource.is_some());
+        let doors =
+            self.resource.preferred().doors.iter().filter(|door| door.subresource.is_some());
         let doors: Vec<_> = doors
             .filter(|door| !matches!(door.carries, Carries::Connect | Carries::Token))
             .collect();
         match request.operation {
             Verb::Create => request.old_object = None,
             Verb::Delete => request.object = None,
-            _ if one_in(rng, 4) => rng
-                .choice(doors)
-                .into_iter()
-                .for_each(|door| through(rng, door, &mut request)),
+            _ if one_in(rng, 4) => {
+                rng.choice(doors).into_iter().for_each(|door| through(rng, door, &mut request))
+            }
             _ => {}
         }
         request
@@ -99,9 +91,8 @@ impl Scenario {
     fn edited(&self, rng: &mut Rng, mut object: Value, most_edits: u8) -> Value {
         let schema = self.resource.preferred().schema();
         let fences = || self.rules.fences().map(|(_, fence)| fence);
-        let checked = fences()
-            .flat_map(|fence| &fence.checks)
-            .flat_map(|check| check.demand.paths());
+        let checked =
+            fences().flat_map(|fence| &fence.checks).flat_map(|check| check.demand.paths());
         let watched: Vec<_> = checked
             .chain(
                 fences()
@@ -111,9 +102,7 @@ impl Scenario {
             .collect();
         let identity = object["metadata"].clone();
         for _ in 0..rng.u8(1..=most_edits) {
-            let mut path = rng
-                .choice(&watched)
-                .map_or_else(Path::default, |path| (*path).clone());
+            let mut path = rng.choice(&watched).map_or_else(Path::default, |path| (*path).clone());
             path = match rng.u8(..12) {
                 0 => kept(rng),
                 1..3 => {
@@ -136,9 +125,7 @@ impl Scenario {
                 object = before;
             }
         }
-        for field in ["name", "namespace"]
-            .into_iter()
-            .filter(|field| identity.get(field).is_some())
+        for field in ["name", "namespace"].into_iter().filter(|field| identity.get(field).is_some())
         {
             object["metadata"][field] = identity[field].clone();
         }
@@ -155,11 +142,8 @@ fn through(rng: &mut Rng, door: &Door, request: &mut ClientRequest) {
     match door.carries {
         Carries::Scale { .. } => {
             let value = json!({"spec": {"replicas": rng.u8(..3)}});
-            request.patch = Some(Patch {
-                value,
-                patch_type: None,
-                place: Place::generated("random"),
-            });
+            request.patch =
+                Some(Patch { value, patch_type: None, place: Place::generated("random") });
         }
         Carries::Binding => {
             let metadata =

@@ -14,9 +14,8 @@ use super::{
 const OWNERS: [&str; 7] = ["ann", "ann", "bots", AWKWARD, "anyone", "anyone", "nobody"];
 
 pub fn file(rng: &mut Rng, resource: &Resource) -> Value {
-    let rules: Vec<_> = (0..pick(rng, &[1, 1, 1, 2]))
-        .map(|index| rule(rng, resource, index))
-        .collect();
+    let rules: Vec<_> =
+        (0..pick(rng, &[1, 1, 1, 2])).map(|index| rule(rng, resource, index)).collect();
     let mut file = json!({
         "apiVersion": "fieldfence/v1",
         "name": "random",
@@ -50,17 +49,8 @@ fn rule(rng: &mut Rng, resource: &Resource, index: u8) -> Value {
     let mut paths: Vec<Path> = Vec::new();
     for _ in 0..rng.u8(1..5) {
         // Paths that share a start are the ones that nest and overlap.
-        let mut start = rng
-            .choice(&paths)
-            .filter(|_| !one_in(rng, 4))
-            .cloned()
-            .unwrap_or_default();
-        start.steps.truncate(
-            start
-                .steps
-                .len()
-                .saturating_sub(pick(rng, &[0, 0, 0, 1, 2])),
-        );
+        let mut start = rng.choice(&paths).filter(|_| !one_in(rng, 4)).cloned().unwrap_or_default();
+        start.steps.truncate(start.steps.len().saturating_sub(pick(rng, &[0, 0, 0, 1, 2])));
         if start.steps.is_empty() {
             start = Path::of(pick(
                 rng,
@@ -71,21 +61,11 @@ fn rule(rng: &mut Rng, resource: &Resource, index: u8) -> Value {
                 },
             ));
         }
-        paths.push(if one_in(rng, 8) {
-            start
-        } else {
-            extend(rng, schema, start)
-        });
+        paths.push(if one_in(rng, 8) { start } else { extend(rng, schema, start) });
     }
-    let fields: Map<_, _> = paths
-        .iter()
-        .map(|path| (path.to_string(), field(rng, schema_at(schema, path))))
-        .collect();
-    let name = if is_on_all {
-        "*".into()
-    } else {
-        resource.name()
-    };
+    let fields: Map<_, _> =
+        paths.iter().map(|path| (path.to_string(), field(rng, schema_at(schema, path)))).collect();
+    let name = if is_on_all { "*".into() } else { resource.name() };
     let mut rule =
         json!({"name": format!("{AWKWARD} {index}"), "resource": name, "fields": fields});
     let mut sometimes = |odds, key: &str, make: &dyn Fn(&mut Rng) -> Value| {
@@ -100,10 +80,7 @@ fn rule(rng: &mut Rng, resource: &Resource, index: u8) -> Value {
         json!({ path.to_string(): values })
     };
     let doors = |rng: &mut Rng| {
-        ["scale", "eviction", "binding"]
-            .into_iter()
-            .filter(|_| rng.bool())
-            .collect()
+        ["scale", "eviction", "binding"].into_iter().filter(|_| rng.bool()).collect()
     };
     sometimes(5, "create", &who);
     sometimes(4, "delete", &who);
@@ -112,9 +89,7 @@ fn rule(rng: &mut Rng, resource: &Resource, index: u8) -> Value {
     sometimes(4, "when", &condition);
     sometimes(4, "unless", &condition);
     sometimes(6, "exclusive", &|rng| {
-        json!([Vec::from(
-            [(); 3].map(|()| extend(rng, schema, Path::of(["spec"])).to_string())
-        )])
+        json!([Vec::from([(); 3].map(|()| extend(rng, schema, Path::of(["spec"])).to_string()))])
     });
     sometimes(6, "mode", &|rng| json!(pick(rng, &["warn", "audit"])));
     sometimes(4, "closeForAll", &doors);
@@ -130,12 +105,7 @@ fn scope(rng: &mut Rng) -> Value {
         "labels": { pick(rng, &["a", "a", "a*"]): pick(rng, &["a", "*", "*b"]) },
         "namespaceLabels": {"tier": pick(rng, &["a", "*b"])},
     });
-    all.as_object()
-        .unwrap()
-        .clone()
-        .into_iter()
-        .filter(|_| one_in(rng, 3))
-        .collect()
+    all.as_object().unwrap().clone().into_iter().filter(|_| one_in(rng, 3)).collect()
 }
 
 fn field(rng: &mut Rng, schema: Option<&Schema>) -> Value {
@@ -151,11 +121,7 @@ fn field(rng: &mut Rng, schema: Option<&Schema>) -> Value {
         (4, "setOnCreate", who(rng)),
         (4, "placeholder", value(rng, schema, 2)),
         (4, "once", json!(true)),
-        (
-            4,
-            "values",
-            (0..rng.u8(..3)).map(|_| value(rng, schema, 1)).collect(),
-        ),
+        (4, "values", (0..rng.u8(..3)).map(|_| value(rng, schema, 1)).collect()),
         (4, "reserved", json!({ reserved: who(rng) })),
         (5, "required", json!(true)),
         (8, "sensitive", json!(true)),
