@@ -27,6 +27,14 @@ impl Place<'_> {
         })
     }
 
+    /// Whether the value as a whole has changed, by more than the control plane may change it.
+    pub fn differs_unexcused(&self) -> Expr {
+        let mut place =
+            Self { heeds_defaults: false, ..self.with(self.old.clone(), self.new.clone()) };
+        place.exceptions.retain(|exception| exception.when != TRUE);
+        place.is_changed()
+    }
+
     /// Whether the old object has something here that is this path's own.
     pub fn was_set(&self) -> Expr {
         let alone = self.with(self.old.clone(), Spot::Absent);

@@ -232,7 +232,8 @@ impl Expr {
     pub fn equals(&self, other: &Self) -> Self {
         match (self, other) {
             _ if self == other => TRUE,
-            (Self::Scalar(_), Self::Scalar(_)) => FALSE,
+            // The type checker would refuse to compare some of these.
+            (Self::Scalar(_), Self::Scalar(_) | Self::List(_) | Self::Map(_)) => FALSE,
             _ => self.binary(Operator::Equal, other),
         }
     }

@@ -50,7 +50,7 @@ impl<'a> Offences<'a> {
                     all([
                         place.new.is_present(),
                         !place.new.is_one_of(allowed),
-                        place.differs(),
+                        place.differs_unexcused(),
                         !place.holds_default.clone(),
                     ])
                 };
@@ -60,7 +60,11 @@ impl<'a> Offences<'a> {
             }
             Demand::Reserved { region, values, who } => {
                 let takes = |place: &Place| {
-                    all([place.new.is_one_of(values), place.differs(), !place.defaulted.clone()])
+                    all([
+                        place.new.is_one_of(values),
+                        place.differs_unexcused(),
+                        !place.defaulted.clone(),
+                    ])
                 };
                 vec![self.offence(who, writes, self.constrained(self.root(region), region, &takes))]
             }

@@ -14,11 +14,12 @@ const REQUESTS_PER_FILE: usize = 100;
 fn meaning_and_replay_agree() {
     let requests =
         std::env::var("FIELDFENCE_REQUESTS").map_or(15_000, |count| count.parse().unwrap());
+    // Shown as they come, since the long run takes minutes.
+    let shown = |seed| verdicts(seed).inspect_err(|fault| println!("{fault}\n"));
     let files: Vec<_> =
-        (0..requests / REQUESTS_PER_FILE as u64).into_par_iter().map(verdicts).collect();
+        (0..requests / REQUESTS_PER_FILE as u64).into_par_iter().map(shown).collect();
     let (verdicts, faults): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
-    let shortest = faults.iter().sorted_by_key(|fault| fault.len()).take(4).join("\n\n");
-    assert!(faults.is_empty(), "{} files fail, such as\n{shortest}", faults.len());
+    assert!(faults.is_empty(), "{} rule files fail", faults.len());
 
     let counts = verdicts.concat().into_iter().counts();
     let total = counts.values().sum::<usize>();

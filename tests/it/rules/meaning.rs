@@ -173,3 +173,12 @@ fn the_control_plane_may_clean_up_and_no_more() {
         ("owner", "{}", "null", Deny),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_constraint_on_a_whole_value_leaves_the_control_plane_its_rights() {
+    check("fields: {metadata: {values: [{}]}, 'spec.l[=a]': {values: [{}]}}", &[
+        (COLLECTOR, "{metadata: {ownerReferences: [{uid: u}]}}", "{}", Allow),
+        ("other", "{metadata: {ownerReferences: [{uid: u}]}}", "{}", Deny),
+    ]);
+}
