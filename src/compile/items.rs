@@ -48,7 +48,7 @@ impl<'a> Place<'a> {
                 && items.view().is_none()
                 && items.removed(&name("i")) == FALSE;
             let may_offend = if is_constraint {
-                items.any_alone(&Expr::List(Vec::new()), &chosen(&new))
+                chosen(&new).exists(&self.local("item"), |item| items.added_by_anyone(&item))
             } else {
                 TRUE
             };
@@ -233,7 +233,7 @@ impl Items<'_, '_> {
 
     /// True whenever the exact answer is, and also if only the order has changed.
     fn summaries_differ(&self, old: &Expr, new: &Expr, pattern: &Pattern) -> Expr {
-        match self.view().filter(|view| view.0 != name("i")) {
+        match self.list.view(self.test).filter(|view| view.0 != name("i")) {
             Some(view) if pattern.literal().is_some() => view.of(old).differs(&view.of(new)),
             Some(View(seen)) => {
                 let view =
@@ -244,10 +244,21 @@ impl Items<'_, '_> {
         }
     }
 
-    /// The test's view, if it also makes no difference between removing an item and adding it.
+    /// The test's view, if two items that differ in it cannot both pass when they stand alone, and
+    /// it is all one whether such an item is removed or added.
     fn view(&self) -> Option<View> {
-        let item = name("i");
-        self.list.view(self.test).filter(|_| self.removed(&item) == self.added(&item))
+        let (item, view) = (name("i"), self.list.view(self.test)?);
+        let added = self.added(&item);
+        // Two different values can both be the default, unless that is one constant.
+        let is_one_value =
+            matches!(added, Expr::Binary(..)) || added == self.added_by_anyone(&item);
+        (is_one_value && self.removed(&item) == added).then_some(view)
+    }
+
+    /// As [`Self::added`], even if the server's defaults are all that the item holds.
+    fn added_by_anyone(&self, item: &Expr) -> Expr {
+        let added = self.list.item(Spot::Absent, Spot::Value(item.clone()));
+        (self.test)(&Place { heeds_defaults: false, ..added })
     }
 
     fn any_alone(&self, removed: &Expr, added: &Expr) -> Expr {

@@ -182,3 +182,13 @@ fn a_constraint_on_a_whole_value_leaves_the_control_plane_its_rights() {
         ("other", "{metadata: {ownerReferences: [{uid: u}]}}", "{}", Deny),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn an_item_that_stays_cannot_hide_a_change_behind_a_default() {
+    check("fields: {'spec.ports[k=*].via': {reserved: {tcp: owner}}, 'spec.ports[k=a].tls.cipher': owner}", &[
+        ("other", "{}", "{ports: [{k: a}]}", Allow),
+        ("other", "{ports: [{k: a, via: udp}]}", "{ports: [{k: a, via: tcp}]}", Deny),
+        ("other", "{ports: [{k: a}]}", "{ports: [{k: a, tls: {}}]}", Deny),
+    ]);
+}

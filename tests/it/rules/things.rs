@@ -29,6 +29,8 @@ spec:
             type: object
             x-kubernetes-preserve-unknown-fields: true
             properties:
+              ports: {type: array, items: {type: object, properties: {k: {type: string}, via: {type: string, default: tcp},
+                tls: {type: object, default: {cipher: a}, properties: {cipher: {type: string}}}}}}
               disk: {type: object, properties: {size: {type: integer}, tier: {type: string, default: slow}}}
 ";
 
