@@ -1,7 +1,7 @@
 //! `fieldfence verify` on a throwaway server.
 
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use fieldfence::cluster::wait_for;
@@ -10,6 +10,7 @@ use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
 use crate::support::cli::{Project, Run};
+use crate::support::packs::repository;
 use crate::support::server::{Assets, Release};
 
 const LOCKED: &str = r#"
@@ -27,10 +28,6 @@ kind: ValidatingAdmissionPolicyBinding
 metadata: {name: locked}
 spec: {policyName: locked, validationActions: [Deny]}
 "#;
-
-fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
 
 /// With a temporary folder of its own, and a proxy that must not be used.
 fn verify(project: &Project, assets: &Assets, arguments: &str) -> Command {
@@ -59,7 +56,7 @@ fn awkward_fixtures_of_several_bundles_come_out_as_replayed() {
         };
         let project = Project::new();
         let mut command = verify(&project, &assets, "--format json");
-        let run = Run::of(command.current_dir(repository().join("tests/data/verify"))).code(0);
+        let run = Run::of(command.current_dir(repository("tests/data/verify"))).code(0);
         for case in cases(&run) {
             assert_eq!(case["replay"]["agrees"], true, "{case}");
             assert_eq!(case["outcome"], case["expected"], "{case}");
@@ -73,7 +70,7 @@ fn an_old_object_of_any_built_in_kind_is_found_by_the_server() {
     let Some(assets) = Release::Newest.assets() else {
         return;
     };
-    let examples = files::objects(&[repository().join("src/schema/examples.yaml")]).unwrap();
+    let examples = files::objects(&[repository("src/schema/examples.yaml")]).unwrap();
     let case = |example: &fieldfence::fixture::Object| {
         let mut old = Value::clone(&example.value);
         old["metadata"]["annotations"]["locked"] = json!("yes");
@@ -226,7 +223,7 @@ fn a_signal_leaves_no_process_or_file_behind() {
         };
         let project = Project::new();
         let mut command = verify(&project, &assets, "");
-        command.current_dir(repository().join("tests/data/verify"));
+        command.current_dir(repository("tests/data/verify"));
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let has_started =
             || leftovers(&project).iter().any(|folder| folder.join("kubeconfig").exists());
