@@ -1,21 +1,12 @@
 //! `fieldfence crd`. What the CRDs accept is tested on real servers.
 
-use fieldfence::{diagnostic::Source, yaml};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{cli::Project, packs::read};
-
-pub fn gadgets() -> Project {
-    Project::new()
-        .file("rules/gadgets.yaml", read("tests/data/crd/gadgets.yaml"))
-        .file("rules/rules.yaml", read("tests/data/crd/rules.yaml"))
-}
-
-pub fn parse(text: &str) -> Value {
-    let mut documents = yaml::documents(&Source::new("printed", text)).unwrap();
-    assert_eq!(documents.len(), 1);
-    documents.remove(0).value
-}
+use crate::support::{
+    cli::Project,
+    manifests::parse,
+    packs::{gadgets, read},
+};
 
 #[test]
 fn rules_with_no_placeholder_compile_against_the_relaxed_crd() {

@@ -16,9 +16,10 @@ use pretty_assertions::assert_eq;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::crd::parse;
+use crate::support;
 use crate::support::{
     cli::Project,
+    manifests::parse,
     packs::{PACKS, packs, read},
     random::Scenario,
 };
@@ -53,7 +54,7 @@ fn edited(edits: &[(&str, &str)]) -> Project {
 
 fn changes(project: &Project, arguments: &str) -> Vec<Value> {
     let run = project.run(&format!("diff --format json {arguments}")).code(1);
-    let diff: Value = serde_json::from_str(&run.stdout).unwrap();
+    let diff = run.json();
     ["loosened", "tightened"].map(|list| diff[list].as_array().unwrap().clone()).concat()
 }
 
@@ -286,7 +287,7 @@ fn makes_a_parent(old: &RuleFile, new: &RuleFile, request: &Request) -> bool {
 /// `FIELDFENCE_DIFFS=2000` makes this the long run.
 #[test]
 fn whatever_request_two_files_judge_differently_the_diff_has_that_direction() {
-    let pairs = std::env::var("FIELDFENCE_DIFFS").map_or(40, |count| count.parse().unwrap());
+    let pairs = support::count("FIELDFENCE_DIFFS", 40);
     let compare = |seed| {
         let rng = &mut Rng::with_seed(seed);
         let scenario = Scenario::new(rng);

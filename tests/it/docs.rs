@@ -5,14 +5,12 @@ use std::{fs, process::Command};
 use clap::{CommandFactory, Parser};
 use fieldfence::cli::Cli;
 
-use crate::{
-    crd::parse,
-    support::{
-        cli::{Project, Run},
-        packs::{copy, packs, read, repository, stricter_autonode, yaml_blocks},
-        page::{follow, shell},
-        server::Release,
-    },
+use crate::support::{
+    cli::{Project, Run},
+    manifests::parse,
+    packs::{copy, packs, read, repository, stricter_autonode, yaml_blocks},
+    page::{follow, shell},
+    server::Release,
 };
 
 /// A project with the one pack that the pages speak of.

@@ -34,7 +34,7 @@ fn project() -> Project {
 
 fn rule(arguments: &str) -> Value {
     let run = project().run(&format!("explain --format json {arguments}"));
-    let document: Value = serde_json::from_str(&run.code(0).stdout).unwrap();
+    let document = run.code(0).json();
     document["bundles"][0]["rules"][0].clone()
 }
 

@@ -1,6 +1,6 @@
 //! JUnit, Markdown, HTML and SARIF.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::cli::Project;
 
@@ -108,7 +108,7 @@ fn sarif_places_rule_errors() {
     let project = Project::new().file("rules/my rules.yaml", broken);
     for command in ["build", "compile"] {
         let run = project.run(&format!("{command} --format sarif")).code(2);
-        let log: Value = serde_json::from_str(&run.stdout).unwrap();
+        let log = run.json();
         let result = &log["runs"][0]["results"][0];
         assert_eq!(result["ruleId"], log["runs"][0]["tool"]["driver"]["rules"][0]["id"]);
         assert_eq!(

@@ -6,12 +6,10 @@ use fieldfence::{rules::*, schema::Catalog};
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::{
-    crd::parse,
-    support::{
-        cli::Project,
-        packs::{PACKS, read, yaml_blocks},
-    },
+use crate::support::{
+    cli::Project,
+    manifests::parse,
+    packs::{PACKS, read, yaml_blocks},
 };
 
 #[test]

@@ -23,4 +23,4 @@ mod packs;
 mod probe;
 mod rules;
 mod server;
-pub mod support;
+mod support;

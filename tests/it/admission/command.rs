@@ -4,7 +4,7 @@ use itertools::Itertools;
 use pretty_assertions::assert_eq;
 use serde_json::json;
 
-use super::{config_map, json, on_config_maps, policy, replay, rule};
+use super::{config_map, on_config_maps, policy, replay, rule};
 use crate::support::cli::Project;
 
 const OWNED: &str = "
@@ -81,7 +81,7 @@ ok   nothing changes
 
 #[test]
 fn the_json_report_has_every_case_and_failure() {
-    let report = json(&replay(&on_config_maps(OWNED), UPDATES, "--format json").code(1));
+    let report = replay(&on_config_maps(OWNED), UPDATES, "--format json").code(1).json();
     let message = "ValidatingAdmissionPolicy 'p' with binding 'p' denied request: k is owned";
     assert_eq!(report["cases"][0]["messages"], json!([message]));
     assert_eq!(
@@ -135,7 +135,7 @@ fn coverage_names_what_is_not_exercised() {
         .stdout_has("never ran     variable `unread` at policies.yaml:5: 1\n")
         .stdout_has("never refused validation 2 at policies.yaml:9: true\n");
 
-    let report = json(&replay(&on_config_maps(&spec), UPDATES, "--coverage --format json"));
+    let report = replay(&on_config_maps(&spec), UPDATES, "--coverage --format json").json();
     let policy = &report["coverage"][0];
     let counts = ["ran", "passed", "refused"].map(|key| &policy["expressions"][2][key]);
     assert_eq!(json!([policy["matched"], policy["skipped"], counts]), json!([3, 1, [2, 1, 1]]));
@@ -149,7 +149,7 @@ fn a_stream_is_reported_in_order_and_counted_once() {
     let stream: String = names.iter().map(|name| config_map(name)).collect();
     let project = Project::new().file("p.yaml", policies);
     let report =
-        json(&project.run_with_input("test -p p.yaml --coverage --format json -", stream).code(1));
+        project.run_with_input("test -p p.yaml --coverage --format json -", stream).code(1).json();
     let cases = report["cases"].as_array().unwrap().iter();
     let reported = cases.map(|case| case["name"].as_str().unwrap().rsplit(' ').next().unwrap());
     assert_eq!(reported.collect_vec(), names);
@@ -173,7 +173,7 @@ fn a_namespace_in_a_stream_exists_for_what_follows() {
     let namespace =
         "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {stage: prod}}}";
     let run = replay(&policies, &format!("{inside}{namespace}\n---\n{inside}"), "--format json");
-    let report = json(&run.stderr_has("not given, and found no label but the name: `shop`"));
+    let report = run.stderr_has("not given, and found no label but the name: `shop`").json();
     let outcomes = report["cases"].as_array().unwrap().iter().map(|case| &case["outcome"]);
     assert_eq!(outcomes.collect_vec(), ["allow", "allow", "deny"]);
 }

@@ -3,29 +3,15 @@
 use pretty_assertions::assert_eq;
 use serde_json::json;
 
-use super::{json, policy, replay, rule};
+use super::{policy, replay, rule};
+use crate::support::manifests::converted_crd;
 
 const REFUSE: &str = "validations: [{expression: 'false'}]";
 const WIDGET: &str = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}";
 
-const WEBHOOK_CRD: &str = "
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
-  names: {plural: widgets, kind: Widget}
-  scope: Cluster
-  conversion: {strategy: Webhook}
-  versions:
-  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
-  - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}
----
-";
-
 /// The outcome of the only case, and its first message.
 fn outcome(policies: &str, fixture: &str) -> (String, String) {
-    let report = json(&replay(policies, fixture, "--format json"));
+    let report = replay(policies, fixture, "--format json").json();
     let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
     let case = &report["cases"][0];
     (text(&case["outcome"]), text(&case["messages"][0]))
@@ -74,7 +60,8 @@ fn a_case_that_names_its_resource_needs_no_crd() {
 #[test]
 fn a_conversion_webhook_matters_only_between_versions() {
     let through = |version| {
-        WEBHOOK_CRD.to_owned() + &policy(&rule("example.com", version, "widgets"), REFUSE)
+        let policy = policy(&rule("example.com", version, "widgets"), REFUSE);
+        format!("---\n{}\n---\n{policy}", converted_crd("Widget"))
     };
     assert_unsupported(&through("v2"), WIDGET, "needs a conversion webhook");
     assert_eq!(outcome(&through("v1"), WIDGET).0, "deny");

@@ -1,5 +1,4 @@
 use pretty_assertions::assert_eq;
-use serde_json::Value;
 
 use super::{CASES, generated, project, rules};
 use crate::support::cli::Project;
@@ -115,7 +114,7 @@ fn a_fixture_may_give_a_later_crd_unless_crds_are_given() {
 fn json_has_the_bundles_and_their_cases() {
     let project = project(&["one", "two"]).file("rules/two.yaml", rules("two") + RAW);
     let run = project.run("build --format json").code(1);
-    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let report = run.json();
     assert_eq!(report["bundles"][0]["status"], "written");
     assert_eq!(report["bundles"][1]["status"], "failed");
     assert_eq!(report["bundles"][1]["problems"][0]["line"], 11);

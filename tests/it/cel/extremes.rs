@@ -3,8 +3,9 @@
 use fieldfence::cel::{Expect, Failure, KubernetesVersion, Output};
 use serde_json::{Value, json};
 
+use super::evaluate;
 use super::grammar::Grammar;
-use super::{evaluate, setting};
+use crate::support;
 
 fn outcome(
     variables: &[(&str, &str)],
@@ -78,7 +79,7 @@ fn a_value_that_outgrows_memory_is_unsupported() {
 /// `FIELDFENCE_CEL_MUTANTS` sets how many.
 #[test]
 fn damaged_expressions_are_answered_or_blamed_in_place() {
-    let count = setting("FIELDFENCE_CEL_MUTANTS", 3_000);
+    let count = support::count("FIELDFENCE_CEL_MUTANTS", 3_000);
     let spec: Value = serde_json::from_str(include_str!("../../data/cel/spec.json")).unwrap();
     let inputs = json!({"object": {"spec": spec}});
     let mut grammar = Grammar::new(2);

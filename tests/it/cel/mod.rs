@@ -41,11 +41,6 @@ pub fn evaluate(
     Ok(Activation::new(inputs, &programs).evaluate(&program))
 }
 
-/// A number that the environment may raise, for a long run.
-pub fn setting(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
-
 /// A cluster in which nobody has been given a role.
 struct OnlyAdmins;
 

@@ -48,7 +48,7 @@ pub fn against_leaky(project: &Project, recipe: &str) -> Vec<Value> {
     let run = project
         .run(&format!("probe rules/{recipe}.yaml --against leaky.yaml --format json"))
         .code(1);
-    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let report = run.json();
     report["differences"].as_array().unwrap().clone()
 }
 
@@ -98,7 +98,7 @@ fn sarif_puts_a_hole_at_its_check() {
     let project = cookbook().file("leaky.yaml", read("tests/data/leaky/fixed-label.yaml"));
     let run =
         project.run("probe rules/fixed-label.yaml --against leaky.yaml --format sarif").code(1);
-    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let report = run.json();
     let result = &report["runs"][0]["results"][0];
     assert_eq!(result["ruleId"], HOLE);
     assert_eq!(result["locations"][0]["physicalLocation"]["region"]["startLine"], 7);

@@ -72,7 +72,7 @@ fn the_packs_and_the_cookbook_need_no_fixtures_but_for_raw_cel() {
     for (project, raw) in [(packs(), 0), (cookbook(), 1)] {
         fs::remove_dir_all(project.path("cel-tests")).unwrap();
         let run = project.run("build --check --format json");
-        let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        let report = run.json();
         let bundles = report["bundles"].as_array().unwrap();
         let failed = bundles.iter().filter(|bundle| bundle["status"] != "current").collect_vec();
         assert_eq!((failed.len(), &report["summary"]["failed"]), (raw, &0.into()), "{failed:#?}");

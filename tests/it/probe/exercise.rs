@@ -14,6 +14,7 @@ use fieldfence::{
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::support;
 use crate::support::random::Scenario;
 
 pub fn gate(file: &RuleFile) -> Trial {
@@ -24,7 +25,7 @@ pub fn gate(file: &RuleFile) -> Trial {
 /// `FIELDFENCE_RULE_FILES=5000` makes this the long run.
 #[test]
 fn random_rule_files_pass_the_gate() {
-    let count = std::env::var("FIELDFENCE_RULE_FILES").map_or(40, |count| count.parse().unwrap());
+    let count = support::count("FIELDFENCE_RULE_FILES", 40);
     let (passed, faults): (Vec<_>, Vec<_>) =
         (0..count).into_par_iter().map(pass).collect::<Vec<_>>().into_iter().partition_result();
     let shortest = faults.iter().sorted_by_key(|fault| fault.len()).take(8).join("\n\n");

@@ -5,6 +5,7 @@ use fieldfence::request::Verdict;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::support;
 use crate::support::{judges::Judges, random::Scenario};
 
 const REQUESTS_PER_FILE: usize = 100;
@@ -12,8 +13,7 @@ const REQUESTS_PER_FILE: usize = 100;
 /// `FIELDFENCE_REQUESTS=1000000` makes this the long run.
 #[test]
 fn meaning_and_replay_agree() {
-    let requests =
-        std::env::var("FIELDFENCE_REQUESTS").map_or(15_000, |count| count.parse().unwrap());
+    let requests = support::count("FIELDFENCE_REQUESTS", 15_000);
     // Shown as they come, since the long run takes minutes.
     let shown = |seed| verdicts(seed).inspect_err(|fault| println!("{fault}\n"));
     let files: Vec<_> =

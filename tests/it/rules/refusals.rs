@@ -4,47 +4,36 @@ use fieldfence::{
     compile::compile,
     diagnostic::{Diagnostic, Source},
     rules::{Draft, Mode, Purpose},
-    schema::Catalog,
-    yaml,
 };
 use pretty_assertions::assert_eq;
+use serde_json::json;
 
-use crate::support::cli::Project;
+use crate::support::{
+    cli::Project,
+    manifests::{catalog_with, crd},
+};
 
 const WIDGETS: &str = "
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
-  names: {plural: widgets, kind: Widget}
-  scope: Cluster
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    subresources: {status: {}}
-    schema:
-      openAPIV3Schema:
-        type: object
-        properties:
-          status: {type: object, properties: {phase: {type: string}}}
-          spec:
-            type: object
-            required: [image, tier]
-            properties:
-              userData: {type: string}
-              image: {type: string}
-              note: {type: string, nullable: true}
-              tier: {type: string, enum: [gold, silver], default: gold}
-              disk: {type: object, required: [size], properties: {size: {type: integer}}}
+type: object
+properties:
+  status: {type: object, properties: {phase: {type: string}}}
+  spec:
+    type: object
+    required: [image, tier]
+    properties:
+      userData: {type: string}
+      image: {type: string}
+      note: {type: string, nullable: true}
+      tier: {type: string, enum: [gold, silver], default: gold}
+      disk: {type: object, required: [size], properties: {size: {type: integer}}}
 ";
 
 const TOP: &str = "apiVersion: fieldfence/v1\nname: test\nprincipals: {service: {users: [s]}, sre: {groups: [sre]}}\n";
 
 fn problems(text: &str) -> Vec<Diagnostic> {
-    let mut catalog = Catalog::builtin();
-    catalog.add_crd(&yaml::documents(&Source::new("crd", WIDGETS)).unwrap()[0].value).unwrap();
+    let mut widgets = crd("Widget", &[WIDGETS]);
+    widgets["spec"]["versions"][0]["subresources"] = json!({"status": {}});
+    let catalog = catalog_with(&widgets);
     let rules = Draft::read(&Source::new("r.yaml", text))
         .and_then(|draft| draft.resolve(catalog, Purpose::Enforce));
     rules.and_then(|rules| compile(&rules, Mode::Deny).map(drop)).err().unwrap_or_default().0

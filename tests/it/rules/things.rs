@@ -4,45 +4,31 @@ use fieldfence::{
     diagnostic::Source,
     fixture::{ClientRequest, Object, Verb},
     rules::{Draft, Purpose, RuleFile},
-    schema::Catalog,
-    yaml::{self, Place},
+    yaml::Place,
 };
 use serde_json::{Value, json};
 
-const CRD: &str = "
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: things.example.com}
-spec:
-  group: example.com
-  names: {plural: things, kind: Thing}
-  scope: Cluster
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    schema:
-      openAPIV3Schema:
-        type: object
-        properties:
-          spec:
-            type: object
-            x-kubernetes-preserve-unknown-fields: true
-            properties:
-              ports: {type: array, items: {type: object, properties: {k: {type: string}, via: {type: string, default: tcp},
-                tls: {type: object, default: {cipher: a}, properties: {cipher: {type: string}}}}}}
-              disk: {type: object, properties: {size: {type: integer}, tier: {type: string, default: slow}}}
+use crate::support::manifests::{self, catalog_with, crd};
+
+const SCHEMA: &str = "
+type: object
+properties:
+  spec:
+    type: object
+    x-kubernetes-preserve-unknown-fields: true
+    properties:
+      ports: {type: array, items: {type: object, properties: {k: {type: string}, via: {type: string, default: tcp},
+        tls: {type: object, default: {cipher: a}, properties: {cipher: {type: string}}}}}}
+      disk: {type: object, properties: {size: {type: integer}, tier: {type: string, default: slow}}}
 ";
 
 pub fn parse(text: &str) -> Value {
-    let document = format!("value: {text}");
-    yaml::documents(&Source::new("test", document)).unwrap().remove(0).value["value"].take()
+    manifests::parse(&format!("value: {text}"))["value"].take()
 }
 
 /// One rule with these keys. The principals `owner` and `other` are the users of those names.
 pub fn rules(keys: &str) -> RuleFile {
-    let mut catalog = Catalog::builtin();
-    catalog.add_crd(&yaml::documents(&Source::new("crd", CRD)).unwrap()[0].value).unwrap();
+    let catalog = catalog_with(&crd("Thing", &[SCHEMA]));
     let text = format!(
         "apiVersion: fieldfence/v1
 name: things

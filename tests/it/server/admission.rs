@@ -7,8 +7,9 @@ use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
+use crate::support::manifests::{policy, rule};
 use crate::{
-    admission::{json, policy, refusals, replay, rule, scenarios},
+    admission::{refusals, replay, scenarios},
     support::{
         cli::{Project, Run},
         server::{Release, TestServer},
@@ -95,7 +96,7 @@ fn check_annotations_and_status(server: &TestServer) {
         policies.replace("operations:", "resourceNames: [a], operations:")
     );
     let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"text": "x".repeat(110)}});
-    let report = json(&replay(&policies, &object.to_string(), "--format json"));
+    let report = replay(&policies, &object.to_string(), "--format json").json();
     let case = &report["cases"][0];
 
     server.install(&policies);
@@ -140,7 +141,7 @@ fn every_scenario_is_the_servers() {
     for release in Release::BOTH {
         if let Some(assets) = release.assets() {
             let mut command = project.command("verify --format json");
-            let report = json(&Run::of(command.env("KUBEBUILDER_ASSETS", assets.folder())).code(0));
+            let report = Run::of(command.env("KUBEBUILDER_ASSETS", assets.folder())).code(0).json();
             for case in report["cases"].as_array().unwrap() {
                 assert_eq!(case["outcome"], case["expected"], "{case}");
                 assert_eq!(case["replay"]["agrees"], true, "{case}");

@@ -31,7 +31,7 @@ fn check_impact(server: &TestServer, project: &Project, rules: &str, scripts: &[
         .run("impact --audit-log audit.log --policies bundle.yaml --all --format json")
         .code(1)
         .stderr("");
-    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let report = run.json();
     let groups = || report["groups"].as_array().unwrap().iter();
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let named: BTreeSet<_> = groups()

@@ -4,31 +4,20 @@ use fieldfence::cluster::Call;
 use pretty_assertions::assert_eq;
 use serde_json::json;
 
+use crate::support::manifests::{policy, rule};
 use crate::support::server::{Credentials, Release, admin, on_each_release, upstream_crds};
 
 const CONFIG_MAPS: &str = "/api/v1/namespaces/default/configmaps";
 
-const WHO_ASKS: &str = r#"
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: who}
-spec:
-  matchConstraints:
-    resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}]
-  validations:
-  - expression: "!has(request.userInfo.extra)"
-    messageExpression: request.userInfo.username + ' ' + request.userInfo.extra['example.com/Team'][0]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: who}
-spec: {policyName: who, validationActions: [Warn]}
-"#;
+const WHO_ASKS: &str = r#"validations: [{
+    expression: "!has(request.userInfo.extra)",
+    messageExpression: "request.userInfo.username + ' ' + request.userInfo.extra['example.com/Team'][0]"}]"#;
 
 #[test]
 fn a_policy_sees_the_impersonated_user_until_it_is_deleted() {
+    let warning = policy(&rule("", "v1", "configmaps"), WHO_ASKS).replace("Deny", "Warn");
     on_each_release(|server| {
-        server.install(WHO_ASKS);
+        server.install(&warning);
         let mut user = admin("zoë");
         user.extra.insert("example.com/Team".into(), vec![r#""a""#.into()]);
         let create =
@@ -38,12 +27,12 @@ fn a_policy_sees_the_impersonated_user_until_it_is_deleted() {
             assert_eq!(
                 reply.warnings,
                 [
-                    r#"Validation failed for ValidatingAdmissionPolicy 'who' with binding 'who': zoë "a""#
+                    r#"Validation failed for ValidatingAdmissionPolicy 'p' with binding 'p': zoë "a""#
                 ]
             );
         }
 
-        server.kubectl(&["delete", "--filename=-"], WHO_ASKS).unwrap();
+        server.kubectl(&["delete", "--filename=-"], &warning).unwrap();
         server.wait_for_policies().unwrap();
         assert_eq!(server.send(&create).unwrap().warnings, [""; 0]);
     });

@@ -5,13 +5,11 @@ use std::fs;
 use fieldfence::cluster::Call;
 use serde_json::{Value, json};
 
-use crate::{
-    crd::{gadgets, parse},
-    support::{
-        cli::Project,
-        packs::{read, repository},
-        server::*,
-    },
+use crate::support::{
+    cli::Project,
+    manifests::parse,
+    packs::{gadgets, read, repository},
+    server::*,
 };
 
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";

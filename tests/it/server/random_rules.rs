@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use fieldfence::{fixture::Case, yaml, yaml::Place};
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::support;
 use crate::support::{
     cli::{Project, Run},
     judges::Judges,
@@ -17,7 +18,7 @@ const REQUESTS_PER_FILE: usize = 40;
 /// `FIELDFENCE_RULE_FILES=200` makes this the long run.
 #[test]
 fn servers_agree_with_the_meaning_of_random_rules() {
-    let files = std::env::var("FIELDFENCE_RULE_FILES").map_or(6, |count| count.parse().unwrap());
+    let files = support::count("FIELDFENCE_RULE_FILES", 6);
     let project = Project::new();
     (0..files).for_each(|seed| add_scenario(&project, seed));
     for release in Release::BOTH {
@@ -27,8 +28,7 @@ fn servers_agree_with_the_meaning_of_random_rules() {
         let run = Run::of(
             project.command("verify --format json").env("KUBEBUILDER_ASSETS", assets.folder()),
         );
-        let report: Value =
-            serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}", run.stderr));
+        let report = run.json();
         let cases = report["cases"].as_array().unwrap();
         let judged = cases
             .iter()

@@ -39,7 +39,7 @@ fn verify(project: &Project, assets: &Assets, arguments: &str) -> Command {
 }
 
 fn cases(run: &Run) -> Vec<Value> {
-    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let report = run.json();
     report["cases"].as_array().unwrap().clone()
 }
 

@@ -71,7 +71,7 @@ cases:
 "#;
 
 fn outcomes(run: &Run) -> Value {
-    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let report = run.json();
     let cases = report["cases"].as_array().unwrap().iter();
     cases.map(|case| (case["name"].as_str().unwrap().to_owned(), case["outcome"].clone())).collect()
 }

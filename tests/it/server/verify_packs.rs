@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::cli::{Project, Run};
+use crate::support::cli::Run;
+use crate::support::packs::{PACKS, packs};
 use crate::support::server::{Release, upstream_crds};
 
 #[test]
@@ -29,26 +30,14 @@ fn verify_packs(release: Release, crds: Option<&Path>) {
     let Some(assets) = release.assets() else {
         return;
     };
-    let project = Project::new();
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for folder in ["rules", "cel-tests"] {
-        let entries =
-            walkdir::WalkDir::new(repository.join(folder)).into_iter().map(Result::unwrap);
-        for file in entries.filter(|entry| entry.file_type().is_file()) {
-            let name = file.path().strip_prefix(repository).unwrap();
-            project.write(name.to_str().unwrap(), std::fs::read(file.path()).unwrap());
-        }
-    }
+    let project = packs();
     let run = |arguments: &str| {
         let mut command = project.command(arguments);
         command.args(crds.iter().flat_map(|crds| [Path::new("--crds"), crds]));
         Run::of(command.env("KUBEBUILDER_ASSETS", assets.folder()))
     };
 
-    let packs = std::fs::read_dir(project.path("cel-tests")).unwrap();
-    let packs: Vec<_> =
-        packs.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    for pack in &packs {
+    for pack in PACKS {
         for (command, output) in [
             ("compile", format!("generated-policies/{pack}.yaml")),
             ("probe", format!("cel-tests/{pack}/probes.yaml")),
@@ -58,14 +47,14 @@ fn verify_packs(release: Release, crds: Option<&Path>) {
     }
 
     let verified = run("verify --format json");
-    let report: Value = serde_json::from_str(&verified.stdout).expect(&verified.stderr);
+    let report = verified.json();
     let cases = report["cases"].as_array().unwrap();
     let is_probe = |case: &Value| case["file"].as_str().unwrap().ends_with("probes.yaml");
     for case in cases {
         let agrees = case["passed"] == true && case["replay"]["agrees"] == true;
         assert!(agrees || (is_probe(case) && case["outcome"] == "invalid"), "{case:#}");
     }
-    for pack in &packs {
+    for pack in PACKS {
         let file = format!("cel-tests/{pack}/probes.yaml");
         let probes = || cases.iter().filter(|case| case["file"] == file.as_str());
         let (valid, all) =

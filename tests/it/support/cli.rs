@@ -12,20 +12,15 @@ use std::{
 };
 
 use pretty_assertions::assert_eq;
+use serde_json::Value;
 use tempfile::TempDir;
 
 /// A temporary folder in which commands run.
 pub struct Project(TempDir);
 
-impl Default for Project {
-    fn default() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-}
-
 impl Project {
     pub fn new() -> Self {
-        Self::default()
+        Self(TempDir::new().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -81,6 +76,13 @@ impl Run {
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
         }
+    }
+
+    /// Standard output, as the one JSON document that it must be.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        let Self { stdout, stderr, .. } = self;
+        serde_json::from_str(stdout).unwrap_or_else(|error| panic!("{error}\n{stdout}{stderr}"))
     }
 
     #[track_caller]

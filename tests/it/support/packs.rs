@@ -55,6 +55,13 @@ pub fn language() -> Project {
     with_bundles(project)
 }
 
+/// Rules on a CRD that has every kind of constraint on its owned fields.
+pub fn gadgets() -> Project {
+    Project::new()
+        .file("rules/gadgets.yaml", read("tests/data/crd/gadgets.yaml"))
+        .file("rules/rules.yaml", read("tests/data/crd/rules.yaml"))
+}
+
 /// The text of each `yaml` block on a page.
 pub fn yaml_blocks(page: &str) -> Vec<String> {
     let page = read(page);

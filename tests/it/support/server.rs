@@ -11,6 +11,8 @@ use fieldfence::diagnostic::Diagnostic;
 use fieldfence::request::User;
 use serde_json::{Value, json};
 
+use super::packs::repository;
+
 /// The ends of the range of Kubernetes releases that fieldfence supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Release {
@@ -59,7 +61,7 @@ pub fn on_each_release(mut test: impl FnMut(&TestServer)) {
 
 /// The folder of other projects' CRDs beside the checkout, if it is there.
 pub fn upstream_crds() -> Option<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/crds");
+    let folder = repository("../shared/crds");
     folder.is_dir().then_some(folder)
 }
 

@@ -22,6 +22,7 @@ use itertools::Itertools;
 use mutants::Mutant;
 use rayon::prelude::*;
 
+use crate::support;
 use crate::support::packs::{PACKS, repository};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -43,10 +44,8 @@ struct Trial<'a> {
 /// `FIELDFENCE_MUTANTS=100000 FIELDFENCE_REQUESTS=30000` makes this the long run, with every mutant.
 #[test]
 fn probes_catch_every_mutant_that_changes_behaviour() {
-    let setting =
-        |name, default| std::env::var(name).map_or(default, |count| count.parse().unwrap());
     let (mutants, requests) =
-        (setting("FIELDFENCE_MUTANTS", 6), setting("FIELDFENCE_REQUESTS", 600));
+        (support::count("FIELDFENCE_MUTANTS", 6), support::count("FIELDFENCE_REQUESTS", 600));
     let fates = PACKS.iter().flat_map(|pack| fates(pack, mutants, requests)).collect_vec();
     let (missed, others): (Vec<_>, Vec<_>) = fates.into_iter().partition_map(|fate| match fate {
         Fate::Missed(mutant) => itertools::Either::Left(mutant),

@@ -9,6 +9,7 @@ use fieldfence::{files, meaning};
 use serde_json::{Value, json};
 
 use super::{compiled, is_denial, objects};
+use crate::support;
 use crate::support::cli::Project;
 use crate::support::packs::read;
 use crate::support::server::{TestServer, admin, on_each_release};
@@ -55,7 +56,7 @@ const SHAPES: &[(&str, &str)] = &[
 
 /// How many shapes to try, the pack's first. All of them take minutes.
 fn shape_count() -> usize {
-    std::env::var("FIELDFENCE_BUDGET_SHAPES").map_or(9, |count| count.parse().unwrap())
+    support::count("FIELDFENCE_BUDGET_SHAPES", 9)
 }
 
 type Edit = fn(&mut Vec<Value>);

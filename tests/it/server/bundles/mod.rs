@@ -8,17 +8,11 @@ mod ways_round;
 mod wedges;
 
 use fieldfence::cluster::{Call, Reply};
-use fieldfence::diagnostic::Source;
-use fieldfence::yaml;
 use serde_json::Value;
 
 use crate::support::cli::{Project, Run};
+use crate::support::manifests::documents as objects;
 use crate::support::server::{Release, TestServer};
-
-fn objects(manifests: &str) -> Vec<Value> {
-    let documents = yaml::documents(&Source::new("manifests", manifests)).unwrap();
-    documents.into_iter().map(|one| one.value).collect()
-}
 
 fn object(manifest: &str) -> Value {
     objects(manifest).pop().unwrap()
@@ -33,7 +27,7 @@ fn verify(project: &Project, releases: &[Release], arguments: &str) {
     for assets in releases.iter().filter_map(|release| release.assets()) {
         let mut command = project.command(&format!("verify --format json {arguments}"));
         let run = Run::of(command.env("KUBEBUILDER_ASSETS", assets.folder()));
-        let report: Value = serde_json::from_str(&run.stdout).expect(&run.stderr);
+        let report = run.json();
         for case in report["cases"].as_array().unwrap() {
             let agreed = case["passed"] == true && case["replay"]["agrees"] == true;
             assert!(agreed, "on {}: {case:#}", assets.folder().display());

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Answer, Bench, object};
-use crate::cel::setting;
+use crate::support;
 use crate::support::server::on_each_release;
 
 /// Costs some 994,000, so that the limit is met quickly, by short lists.
@@ -64,7 +64,7 @@ fn the_cost_limit_trips_where_the_servers_does() {
         let mut trials = Vec::new();
         for (number, shape) in SHAPES.iter().enumerate() {
             let name = format!("shape-{number}");
-            let is_unballasted = number < setting("FIELDFENCE_CEL_UNBALLASTED", 0);
+            let is_unballasted = number < support::count("FIELDFENCE_CEL_UNBALLASTED", 0);
             let ballast = if is_unballasted { 0 } else { 9_970 };
             let shape =
                 shape.replace("object.spec.items", "items").replace("items", "object.spec.items");

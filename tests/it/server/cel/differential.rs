@@ -7,8 +7,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Answer, Bench, object};
-use crate::cel::{grammar::Grammar, setting};
 use crate::support::server::Release;
+use crate::{cel::grammar::Grammar, support};
 
 const IN_A_POLICY: usize = 100;
 const POLICIES_AT_ONCE: usize = 20;
@@ -28,9 +28,9 @@ fn compare(release: Release) {
         return;
     };
     let bench = Bench::new(&server);
-    let mut grammar = Grammar::new(setting("FIELDFENCE_CEL_SEED", 1) as u64);
+    let mut grammar = Grammar::new(support::count("FIELDFENCE_CEL_SEED", 1));
     let generated = std::iter::repeat_with(|| grammar.expression()).unique();
-    let generated = generated.take(setting("FIELDFENCE_CEL_EXPRESSIONS", 800));
+    let generated = generated.take(support::count("FIELDFENCE_CEL_EXPRESSIONS", 800));
     let edges = include_str!("../../../data/cel/edges.txt").lines().skip(1);
     let expressions = edges.map(str::to_owned).chain(generated).collect_vec();
 
