@@ -7,7 +7,7 @@ use std::{
     io::{self, ErrorKind, Write},
 };
 
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, printable};
 
 const MOST_SHOWN: usize = 200;
 
@@ -27,21 +27,35 @@ pub fn remark(line: impl Display) {
     let _ = write(anstream::stderr().lock(), &format!("{line}\n"));
 }
 
-/// Prints problems on standard error.
+/// Something that the user may want to know. It may quote their text.
+pub fn note(text: impl Display) {
+    remark(format_args!("note: {}", printable(&text.to_string())));
+}
+
+/// Something that is probably a mistake, and stops nothing. It may quote the user's text.
+pub fn warn(text: impl Display) {
+    remark(format_args!("warning: {}", printable(&text.to_string())));
+}
+
+/// Prints the first problems on standard error, and counts the rest.
 pub fn report(problems: &Diagnostics) {
     for problem in problems.0.iter().take(MOST_SHOWN) {
         remark(format_args!("{}\n", problem.styled()));
     }
-    if problems.0.len() > MOST_SHOWN {
-        remark(format_args!("and {} more", problems.0.len() - MOST_SHOWN));
-    }
+    report_unshown(problems.0.len().saturating_sub(MOST_SHOWN));
 }
 
-/// Lets go of the text that the latest problems quote, if [`report`] will only count them.
-pub fn forget_unshown(problems: &mut Diagnostics) {
-    let unshown = problems.0.iter_mut().skip(MOST_SHOWN).rev();
-    for problem in unshown.take_while(|problem| !problem.message.is_empty()) {
-        *problem = Diagnostic::new("");
+/// Drops the problems that [`report`] would only count, so that a long stream does not pile them
+/// up. Gives their number, for [`report_unshown`].
+pub fn drop_unshown(problems: &mut Diagnostics) -> usize {
+    let unshown = problems.0.len().saturating_sub(MOST_SHOWN);
+    problems.0.truncate(MOST_SHOWN);
+    unshown
+}
+
+pub fn report_unshown(count: usize) {
+    if count > 0 {
+        remark(format_args!("and {count} more"));
     }
 }
 

@@ -10,10 +10,7 @@ use crate::{
     compile::compile,
     diagnostic::{Diagnostic, Diagnostics, nearest},
     files::{self, Generated, LoadedRules, Output, Suites},
-    report::{
-        self, FormatOption,
-        format::{CASES, SARIF},
-    },
+    report::{self, Format},
     rules::{Mode, Purpose},
 };
 
@@ -42,8 +39,9 @@ pub struct Build {
     /// The folder for the bundles
     #[arg(long, short, value_name = "FOLDER", default_value = files::POLICIES)]
     output: PathBuf,
-    #[command(flatten)]
-    report: FormatOption<{ CASES | SARIF }>,
+    /// What to print
+    #[arg(long, default_value = "text")]
+    format: Format,
     /// List the cases that passed too
     #[arg(long, short)]
     verbose: bool,
@@ -67,7 +65,7 @@ impl Build {
         let published = self.publish(&mut build, &texts);
         build.problems.keep(published);
 
-        report::build::print(&build, self.report.format, self.verbose)?;
+        report::build::print(&build, self.format, self.verbose)?;
         Ok(match build.worst() {
             Status::Broken => Exit::CouldNotRun,
             status => Exit::finding_if(!status.is_good()),

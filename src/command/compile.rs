@@ -8,8 +8,7 @@ use crate::{
     diagnostic::Diagnostics,
     files,
     report::{
-        Format, FormatOption,
-        format::SARIF,
+        Format,
         sarif::{BAD_INPUT, Sarif},
     },
     rules::{Mode, Purpose},
@@ -32,15 +31,17 @@ pub struct Compile {
     /// Enforce no rule more strictly than this, for a staged rollout
     #[arg(long, default_value = "deny")]
     mode: Mode,
-    #[command(flatten)]
-    report: FormatOption<SARIF>,
+    /// What to print
+    #[arg(long, default_value = "text", value_parser = Format::text_or(&[Format::Sarif]))]
+    format: Format,
 }
 
 impl Compile {
     /// A broken file does not stop the others.
     pub fn run(self) -> Result<Exit, Diagnostics> {
+        files::refuse_shared_input(&[&self.rules, &self.crds])?;
         let mut problems = Diagnostics::default();
-        let mut sarif = (self.report.format == Format::Sarif).then(Sarif::default);
+        let mut sarif = (self.format == Format::Sarif).then(Sarif::default);
         for file in files::rule_files(&self.rules, &self.crds, Purpose::Enforce)? {
             let yaml = file.rules.and_then(|rules| Ok(compile(&rules, self.mode)?.yaml));
             match (&mut sarif, &yaml) {

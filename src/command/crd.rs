@@ -5,7 +5,7 @@ use clap::{Args, Subcommand};
 use super::Exit;
 use crate::{
     crd::{self, Derived},
-    diagnostic::{Diagnostics, printable},
+    diagnostic::Diagnostics,
     files,
     rules::{Purpose, RuleFile},
     terminal, yaml,
@@ -55,7 +55,7 @@ impl Crd {
         for Derived { crd, remarks } in derived {
             let name = crd["metadata"]["name"].as_str().unwrap_or_default();
             for remark in remarks {
-                terminal::remark(printable(&format!("note: {name}: {remark}")));
+                terminal::note(format_args!("{name}: {remark}"));
             }
             documents.push(yaml::to_string(&crd));
         }

@@ -6,10 +6,7 @@ use super::Exit;
 use crate::{
     diagnostic::Diagnostics,
     diff, files,
-    report::{
-        self, Format, FormatOption, Markup,
-        format::{JSON, MARKDOWN},
-    },
+    report::{self, Format},
 };
 
 /// Say who gains and who loses which right under a new rule file
@@ -26,8 +23,9 @@ pub struct Diff {
     /// CRD files or folders, in place of each rule file's `crds`
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
-    #[command(flatten)]
-    report: FormatOption<{ JSON | MARKDOWN }>,
+    /// What to print
+    #[arg(long, default_value = "text", value_parser = Format::text_or(&[Format::Json, Format::Markdown]))]
+    format: Format,
 }
 
 impl Diff {
@@ -35,12 +33,8 @@ impl Diff {
         let [old, new] = [&self.old, &self.new].map(std::slice::from_ref);
         files::refuse_shared_input(&[old, new, &self.crds])?;
         let [old, new] = files::rule_file_pair([&self.old, &self.new], &self.crds)?;
-        let (diff, format) = (diff::Diff::new(&old, &new)?, self.report.format);
-        format.print(&match format {
-            Format::Json => report::json::document(&diff),
-            Format::Markdown => Markup::Markdown.page("diff", &diff)?,
-            _ => report::diff::text(&diff),
-        })?;
+        let diff = diff::Diff::new(&old, &new)?;
+        report::diff::print(&diff, self.format)?;
         Ok(Exit::finding_if(!diff.is_empty()))
     }
 }

@@ -2,15 +2,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::Exit;
+use super::{Exit, looks_like_a_file};
 use crate::{
     diagnostic::{Diagnostic, Diagnostics},
     explain::{Explanation, explain},
     files,
-    report::{
-        self, Format, FormatOption, Markup,
-        format::{HTML, JSON, MARKDOWN},
-    },
+    report::{self, Format, Markup},
     rules::Purpose,
     terminal,
 };
@@ -31,8 +28,9 @@ pub struct Explain {
     /// CRD files or folders, in place of each rule file's `crds`
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
-    #[command(flatten)]
-    report: FormatOption<{ JSON | MARKDOWN | HTML }>,
+    /// What to print
+    #[arg(long, default_value = "text", value_parser = Format::text_or(&[Format::Json, Format::Markdown, Format::Html]))]
+    format: Format,
     /// Your own tera template, which reads what `--format json` prints
     #[arg(long, value_name = "FILE")]
     template: Option<PathBuf>,
@@ -60,29 +58,18 @@ impl Explain {
     }
 
     fn print(&self, explanation: &Explanation) -> Result<(), Diagnostic> {
-        let format = self.report.format;
-        if let Some(template) = &self.template {
-            let markup = match format {
-                Format::Text => Markup::of_file(template),
-                _ => Markup::of(format),
-            };
-            return terminal::print(&markup.custom(&files::read(template)?, explanation)?);
-        }
-        format.print(&match format {
-            Format::Text => report::explain::text(explanation),
-            Format::Json => report::json::document(explanation),
-            _ => Markup::of(format).page("explain", explanation)?,
-        })
+        let Some(template) = &self.template else {
+            return report::explain::print(explanation, self.format);
+        };
+        let markup = match self.format {
+            Format::Text => Markup::of_file(template),
+            format => Markup::of(format),
+        };
+        terminal::print(&markup.custom(&files::read(template)?, explanation)?)
     }
 }
 
-/// Whether a lone argument is the field. A misspelt file name is to be reported as a missing file.
+/// Whether a lone argument is the field. `.` is the whole object, not the current folder.
 fn names_a_field(argument: &Path) -> bool {
-    let text = argument.to_string_lossy();
-    let unbracketed = text.split('[').next().unwrap_or_default();
-    let is_file = argument.exists()
-        || files::is_standard_input(argument)
-        || unbracketed.contains('/')
-        || [".yaml", ".yml", ".json"].iter().any(|end| text.ends_with(end));
-    text == "." || !is_file
+    argument == "." || !(argument.is_dir() || looks_like_a_file(argument))
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Exit, pairing::Pairing};
+use super::{Exit, pairing::Pairing, warn_of_idle};
 use crate::{
     audit::Resource,
     cel::KubernetesVersion,
@@ -10,7 +10,7 @@ use crate::{
     files,
     impact::{self, Tally},
     replay::Replay,
-    report::{self, Format, FormatOption, format::JSON},
+    report::{self, Format},
     request::Verdict,
     terminal,
 };
@@ -38,8 +38,9 @@ pub struct Impact {
     /// List every request, not one example of each group
     #[arg(long)]
     all: bool,
-    #[command(flatten)]
-    report: FormatOption<JSON>,
+    /// What to print
+    #[arg(long, default_value = "text", value_parser = Format::text_or(&[Format::Json]))]
+    format: Format,
 }
 
 impl Impact {
@@ -51,20 +52,14 @@ impl Impact {
             let problem = Diagnostic::new("no policy has a binding, so every write would pass");
             return Err(problem.help("add a ValidatingAdmissionPolicyBinding").into());
         }
-        for idle in replay.policies.idle() {
-            terminal::remark(format_args!("warning: {idle}, so it does nothing"));
-        }
+        warn_of_idle(&replay);
 
         let mut impact = impact::Impact::new(&replay, self.all);
         let wanted = |resource: Resource| impact::Impact::wants(&replay, resource);
         let reading = files::read_audit_logs(&self.audit_log, &wanted, |event| impact.take(event))?;
         let tally = impact.finish(reading.other_writes);
         reading.remarks().iter().for_each(terminal::remark);
-        let format = self.report.format;
-        format.print(&match format {
-            Format::Json => report::impact::json(&tally, &reading),
-            _ => report::impact::text(&tally),
-        })?;
+        report::impact::print(&tally, &reading, self.format)?;
         require_evidence(&tally)?;
         Ok(Exit::finding_if(tally.denied() + tally.with(Verdict::Warn) > 0))
     }
@@ -78,8 +73,8 @@ fn require_evidence(tally: &Tally) -> Result<(), Diagnostic> {
         Err(Diagnostic::new("no write in the log could be judged")
             .help("the audit policy must log the policies' resources at RequestResponse level"))
     } else {
-        terminal::remark(
-            "warning: the log has no write that a policy matches; check that the audit policy logs their resources",
+        terminal::warn(
+            "the log has no write that a policy matches; check that the audit policy logs their resources",
         );
         Ok(())
     }

@@ -7,7 +7,7 @@ use clap::Args;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::{Exit, schema::Files};
+use super::{Exit, looks_like_a_file, schema::Files};
 use crate::{
     diagnostic::{Diagnostic, Diagnostics, Source, printable},
     files,
@@ -42,14 +42,7 @@ pub struct Init {
 
 impl Init {
     pub fn run(mut self) -> Result<Exit, Diagnostics> {
-        let is_file = |path: &mut PathBuf| {
-            let ends = |end: &str| path.extension().is_some_and(|own| own == end);
-            path.is_file()
-                || files::is_standard_input(path)
-                || path.to_string_lossy().contains('/')
-                || ["yaml", "yml", "json"].into_iter().any(ends)
-        };
-        self.crds.extend(self.resource.take_if(is_file));
+        self.crds.extend(self.resource.take_if(|argument| looks_like_a_file(argument)));
         let catalog = files::given_crds(&self.crds)?.unwrap_or_else(Catalog::builtin);
         let resource = self.choose(&catalog)?;
         let name = self.name.as_ref().unwrap_or(&resource.plural);

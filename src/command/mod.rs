@@ -10,14 +10,16 @@ pub mod diff;
 pub mod explain;
 pub mod impact;
 pub mod init;
-pub mod pairing;
+mod pairing;
 pub mod probe;
 pub mod record;
 pub mod schema;
 pub mod test;
 pub mod verify;
 
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
+
+use crate::{files, replay::Replay, terminal};
 
 /// How a command ended. The worse of two is their `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,4 +41,23 @@ impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)
     }
+}
+
+/// A policy with no binding, or the reverse, is more often a mistake than not.
+fn warn_of_idle(replay: &Replay) {
+    for idle in replay.policies.idle() {
+        terminal::warn(format_args!("{idle}, so it does nothing"));
+    }
+}
+
+/// For an argument that may be a file or something else. A misspelt file name counts, so that it
+/// is reported as a missing file.
+fn looks_like_a_file(argument: &Path) -> bool {
+    let text = argument.to_string_lossy();
+    // A field's path can have a slash, but only inside brackets.
+    let unbracketed = text.split('[').next().unwrap_or_default();
+    argument.is_file()
+        || files::is_standard_input(argument)
+        || unbracketed.contains('/')
+        || [".yaml", ".yml", ".json"].iter().any(|end| text.ends_with(end))
 }

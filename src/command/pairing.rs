@@ -6,7 +6,7 @@ use clap::Args;
 use itertools::Itertools;
 
 use crate::{
-    diagnostic::Diagnostics,
+    diagnostic::{Diagnostic, Diagnostics},
     files,
     fixture::{Fixture, Object},
     schema::Catalog,
@@ -25,6 +25,13 @@ pub struct Pairing {
 }
 
 impl Pairing {
+    /// The fixtures that the user named, or else the project's.
+    pub fn fixture_paths(&self, named: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
+        let paths = files::or_default(named, files::FIXTURES)?;
+        files::refuse_shared_input(&[&paths, &self.policies, &self.crds])?;
+        Ok(paths)
+    }
+
     /// The one bundle that a fixture is for. `None` if it is for all the policies.
     pub fn bundle_of(&self, fixture: &Fixture) -> Option<String> {
         let first = fixture.cases.first().filter(|_| self.policies.is_empty())?;
@@ -54,11 +61,6 @@ impl Pairing {
         problems.or((objects, catalog))
     }
 
-    /// The built-in resources, with those of `--crds`, or else of the project's rules.
-    pub fn catalog(&self) -> Result<Catalog, Diagnostics> {
-        Ok(files::given_crds(&self.crds)?.unwrap_or_else(|| files::project_crds(None)))
-    }
-
     /// The CRDs of the rule files that made these policies. As objects, they yield to given ones.
     fn default_crds(&self, policies: &[Object]) -> Vec<Object> {
         let labels = policies.iter().map(|one| &one.value["metadata"]["labels"]);
@@ -72,6 +74,11 @@ impl Pairing {
         let place = Place::generated(files::RULES);
         crds.map(|value| Object { value, place: place.clone() }).collect()
     }
+}
+
+/// The built-in resources, with those of `--crds`, or else of the project's rules.
+pub fn known_resources(crds: &[PathBuf]) -> Result<Catalog, Diagnostics> {
+    Ok(files::given_crds(crds)?.unwrap_or_else(|| files::project_crds(None)))
 }
 
 fn bundle_file(name: &str) -> PathBuf {

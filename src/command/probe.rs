@@ -3,18 +3,15 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use itertools::Itertools;
 
-use super::Exit;
+use super::{Exit, warn_of_idle};
 use crate::{
     cel::KubernetesVersion,
-    diagnostic::{Diagnostic, Diagnostics, printable},
+    diagnostic::{Diagnostic, Diagnostics},
     files::{self, FixtureFiles, Suites},
     fixture::Fixture,
     probe::{Probes, Seeds},
     replay::Replay,
-    report::{
-        self, Format, FormatOption,
-        format::{JSON, SARIF},
-    },
+    report::{self, Format},
     rules::{Purpose, RuleFile},
     terminal, yaml,
 };
@@ -38,8 +35,9 @@ pub struct Probe {
     /// CRD files or folders, in place of the rule file's `crds`
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
-    #[command(flatten)]
-    report: FormatOption<{ JSON | SARIF }>,
+    /// What to print
+    #[arg(long, default_value = "text", value_parser = Format::text_or(&[Format::Json, Format::Sarif]))]
+    format: Format,
 }
 
 impl Probe {
@@ -57,10 +55,7 @@ impl Probe {
         }
         let probes = Probes::new(&file, &seeds, None);
         for skipped in &probes.skipped {
-            terminal::remark(format_args!(
-                "note: skipped {}, which only a server can convert",
-                printable(skipped)
-            ));
+            terminal::note(format_args!("skipped {skipped}, which only a server can convert"));
         }
         match self.against.is_empty() {
             true => self.print(probes.into_fixtures(&file)),
@@ -81,7 +76,7 @@ impl Probe {
     }
 
     fn print(&self, fixtures: Vec<Fixture>) -> Result<Exit, Diagnostics> {
-        let text = match self.report.format {
+        let text = match self.format {
             _ if fixtures.is_empty() => return Err(nothing_to_probe().into()),
             Format::Text => fixtures.iter().map(yaml::to_string).join("---\n"),
             Format::Json => fixtures.iter().map(report::json::document).collect(),
@@ -94,20 +89,18 @@ impl Probe {
     fn audit(&self, file: &RuleFile, probes: &Probes) -> Result<Exit, Diagnostics> {
         let policies = files::objects(&self.against)?;
         let replay = Replay::new(&policies, file.catalog.clone(), KubernetesVersion::default())?;
-        for idle in replay.policies.idle() {
-            terminal::remark(format_args!("warning: {idle}, so it does nothing"));
-        }
+        warn_of_idle(&replay);
         let audit = probes.against(&replay);
         if audit.probes == 0 {
             return Err(nothing_to_probe().into());
         }
         if audit.undecided > 0 {
-            terminal::remark(format_args!(
-                "note: left out {} probes that raw validations decide",
+            terminal::note(format_args!(
+                "left out {} probes that raw validations decide",
                 audit.undecided
             ));
         }
-        report::probe::print(&audit, &file.name.span.source.name, self.report.format)?;
+        report::probe::print(&audit, &file.name.span.source.name, self.format)?;
         Ok(Exit::finding_if(!audit.differences.is_empty()))
     }
 }

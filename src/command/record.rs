@@ -6,7 +6,7 @@ use std::{
 use clap::{ArgGroup, Args};
 use itertools::Itertools;
 
-use super::{Exit, pairing::Pairing};
+use super::{Exit, pairing::known_resources};
 use crate::{
     admission::World,
     audit::Resource,
@@ -102,10 +102,10 @@ impl Record {
             in_project(files::POLICIES).then(|| files::objects(&[files::POLICIES.into()]));
         let mut sensitive = Sensitive::of_policies(&bundles.transpose()?.unwrap_or_default())?;
         self.sensitive.iter().for_each(|path| sensitive.add("*", "*", path.clone()));
-        let catalog = rules.map_or_else(
-            || Pairing { policies: Vec::new(), crds: self.crds.clone() }.catalog(),
-            |rules| Ok(rules.catalog.clone()),
-        )?;
+        let catalog = match rules {
+            Some(rules) => rules.catalog.clone(),
+            None => known_resources(&self.crds)?,
+        };
         let mut world = World::new(catalog, KubernetesVersion::default());
         rules.iter().for_each(|rules| add_sensitive(&mut sensitive, rules));
         if in_project(files::RULES) && !files::find(&[files::RULES.into()])?.is_empty() {
@@ -114,14 +114,9 @@ impl Record {
                 let rules = file.rules?;
                 add_sensitive(&mut sensitive, &rules);
                 let crds = rules.catalog.resources().filter_map(|resource| resource.crd.clone());
-                world.add(
-                    &crds
-                        .map(|value| Object {
-                            value,
-                            place: Place::generated(files::name(&file.path)),
-                        })
-                        .collect_vec(),
-                )?;
+                let place = Place::generated(files::name(&file.path));
+                world
+                    .add(&crds.map(|value| Object { value, place: place.clone() }).collect_vec())?;
             }
         }
         Ok((sensitive, world))

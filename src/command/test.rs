@@ -4,14 +4,14 @@ use clap::Args;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Exit, pairing::Pairing};
+use super::{Exit, pairing::Pairing, warn_of_idle};
 use crate::{
     cel::KubernetesVersion,
-    diagnostic::{Diagnostic, Diagnostics, printable},
+    diagnostic::{Diagnostic, Diagnostics},
     files::{self, FixtureFiles, Piece},
     fixture::Fixture,
     replay::{Batch, Replay, Replayed, Stream},
-    report::{CaseReport, Covered, FormatOption, format::CASES},
+    report::{self, CaseReport, Covered, Format},
     terminal,
 };
 
@@ -34,8 +34,9 @@ pub struct Test {
     /// List the expressions that never ran, refused or passed, and the peak cost
     #[arg(long)]
     coverage: bool,
-    #[command(flatten)]
-    report: FormatOption<CASES>,
+    /// What to print
+    #[arg(long, default_value = "text", value_parser = Format::text_or(CaseReport::FORMATS))]
+    format: Format,
     /// List the cases that passed too
     #[arg(long, short)]
     verbose: bool,
@@ -52,8 +53,7 @@ type Job = Result<(usize, Arc<Replay>, Batch), Diagnostics>;
 
 impl Test {
     pub fn run(self) -> Result<Exit, Diagnostics> {
-        let paths = files::or_default(&self.fixtures, files::FIXTURES)?;
-        files::refuse_shared_input(&[&paths, &self.pairing.policies, &self.pairing.crds])?;
+        let paths = self.pairing.fixture_paths(&self.fixtures)?;
         let mut suites = Suites { test: &self, loaded: IndexMap::new() };
         let mut problems = Diagnostics::default();
         if !self.pairing.policies.is_empty() {
@@ -69,9 +69,10 @@ impl Test {
             Err(problems) => vec![Err(problems)],
         });
         let replay = |job: Job| job.map(|(suite, replay, batch)| (suite, batch.replay(&replay)));
-        let mut report = CaseReport::new("test", self.report.format, self.verbose);
+        let mut report = CaseReport::new("test", self.format, self.verbose);
         let mut totals = IndexMap::<usize, Replayed>::new();
         let mut assumed = BTreeSet::new();
+        let mut unshown = 0;
         for done in files::map_in_order(jobs, replay) {
             if let Some((suite, mut replayed)) = problems.keep(done) {
                 report.add(&replayed.results)?;
@@ -79,7 +80,7 @@ impl Test {
                 problems.keep::<()>(Err(std::mem::take(&mut replayed.problems)));
                 totals.entry(suite).or_default().append(replayed);
             }
-            terminal::forget_unshown(&mut problems);
+            unshown += terminal::drop_unshown(&mut problems);
         }
 
         let summary = report.finish(suites.coverage(&totals), &problems)?;
@@ -88,7 +89,13 @@ impl Test {
             let problem = Diagnostic::new("there are no cases to replay");
             problems.push(problem.help("give a fixture file with `cases`, or manifests"));
         }
-        problems.or(Exit::finding_if(summary.failed > 0))
+        terminal::report(&problems);
+        terminal::report_unshown(unshown);
+        Ok(if problems.is_empty() {
+            Exit::finding_if(summary.failed > 0)
+        } else {
+            Exit::CouldNotRun
+        })
     }
 }
 
@@ -97,9 +104,7 @@ impl Suites<'_> {
         self.loaded.insert(bundle.clone(), None);
         let (objects, catalog) = self.test.pairing.read(bundle.as_deref())?;
         let replay = Replay::new(&objects, catalog, self.test.kubernetes_version)?;
-        for idle in replay.policies.idle() {
-            terminal::remark(format_args!("warning: {idle}, so it does nothing"));
-        }
+        warn_of_idle(&replay);
         let stream = Stream::new(&replay);
         let replay = Arc::new(replay.with_coverage(self.test.coverage));
         self.loaded.insert(bundle, Some((replay, stream)));
@@ -142,10 +147,9 @@ fn remark_on_namespaces(assumed: &BTreeSet<String>) {
     if assumed.is_empty() {
         return;
     }
-    let named = assumed.iter().take(MOST_NAMED).map(|name| format!("`{}`", printable(name)));
-    let more = (assumed.len() > MOST_NAMED).then(|| format!("{} more", assumed.len() - MOST_NAMED));
-    terminal::remark(format_args!(
-        "note: policies read namespaces that are not given, and found no label but the name: {}",
-        named.chain(more).join(", ")
+    let named = report::at_most(MOST_NAMED, assumed.iter().map(|name| format!("`{name}`")));
+    terminal::note(format_args!(
+        "policies read namespaces that are not given, and found no label but the name: {}",
+        named.format(", ")
     ));
 }

@@ -4,15 +4,19 @@ use clap::Args;
 use indexmap::IndexMap;
 use indicatif::ProgressBar;
 
-use super::{Exit, pairing::Pairing};
+use super::{
+    Exit,
+    pairing::{Pairing, known_resources},
+    warn_of_idle,
+};
 use crate::{
     cel::KubernetesVersion,
     cluster::{Binaries, Client},
-    diagnostic::{Diagnostic, Diagnostics, printable},
+    diagnostic::{Diagnostic, Diagnostics, counted, printable},
     files::{self, FixtureFiles},
     fixture::Fixture,
     replay::{CaseResult, Replay},
-    report::{CaseReport, FormatOption, format::CASES},
+    report::{CaseReport, Format},
     terminal,
     verify::{Progress, Suite},
 };
@@ -35,8 +39,9 @@ pub struct Verify {
     /// Send dry runs to this kubeconfig context, against the objects and policies that it has
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
-    #[command(flatten)]
-    report: FormatOption<CASES>,
+    /// What to print
+    #[arg(long, default_value = "text", value_parser = Format::text_or(CaseReport::FORMATS))]
+    format: Format,
     /// List the cases that passed too
     #[arg(long, short)]
     verbose: bool,
@@ -44,15 +49,14 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self) -> Result<Exit, Diagnostics> {
-        let paths = files::or_default(&self.fixtures, files::FIXTURES)?;
-        files::refuse_shared_input(&[&paths, &self.pairing.policies, &self.pairing.crds])?;
+        let paths = self.pairing.fixture_paths(&self.fixtures)?;
         let fixtures = FixtureFiles::open(&paths)?.read_all()?;
         let results = match &self.context {
             Some(context) => self.on_live(fixtures, context)?,
             None => self.on_throwaway(fixtures)?,
         };
 
-        let mut report = CaseReport::new("verify", self.report.format, self.verbose);
+        let mut report = CaseReport::new("verify", self.format, self.verbose);
         report.add(&results)?;
         let summary = report.finish(Vec::new(), &Diagnostics::default())?;
         if summary.skipped == summary.cases {
@@ -102,11 +106,13 @@ impl Verify {
             let has_policies =
                 !self.pairing.policies.is_empty() || Path::new(files::POLICIES).exists();
             if self.context.is_some() && !has_policies {
-                let replay = Replay::without_policies(self.pairing.catalog()?, version);
+                let replay =
+                    Replay::without_policies(known_resources(&self.pairing.crds)?, version);
                 return Suite::new(Vec::new(), replay, fixtures);
             }
             let (objects, catalog) = self.pairing.read(bundle.as_deref())?;
             let replay = Replay::new(&objects, catalog, version)?;
+            warn_of_idle(&replay);
             Suite::new(objects, replay, fixtures)
         };
         let suites = bundles.into_iter().filter_map(|one| problems.keep(suite(one))).collect();
@@ -118,8 +124,8 @@ impl Verify {
 fn replay_version(minor: u32) -> Result<KubernetesVersion, Diagnostic> {
     let newest = KubernetesVersion::NEWEST;
     if minor > newest.minor().into() {
-        terminal::remark(format_args!(
-            "note: the server is Kubernetes 1.{minor}, and replay follows {newest}"
+        terminal::note(format_args!(
+            "the server is Kubernetes 1.{minor}, and replay follows {newest}"
         ));
         return Ok(newest);
     }
@@ -132,8 +138,7 @@ fn replay_version(minor: u32) -> Result<KubernetesVersion, Diagnostic> {
 /// The bar is drawn only on a terminal, and is cleared when it is dropped.
 fn progress(suites: &[Suite], server: &str) -> ProgressBar {
     let cases: usize = suites.iter().map(Suite::cases).sum();
-    let noun = if cases == 1 { "case" } else { "cases" };
-    terminal::remark(format_args!("sending {cases} {noun} to {}", printable(server)));
+    terminal::remark(format_args!("sending {} to {}", counted(cases, "case"), printable(server)));
     let bar = ProgressBar::new(cases as u64);
     bar.tick();
     bar
@@ -145,6 +150,6 @@ impl Progress for ProgressBar {
     }
 
     fn remark(&self, text: &str) {
-        self.suspend(|| terminal::remark(format_args!("note: {}", printable(text))));
+        self.suspend(|| terminal::note(text));
     }
 }

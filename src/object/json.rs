@@ -37,6 +37,11 @@ pub fn field<'a>(parent: &'a Object, key: &str) -> &'a Value {
     parent.get(key).unwrap_or(&Value::Null)
 }
 
+/// A string's text. Anything else has none.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
 /// The items of a list. Anything else has none.
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)

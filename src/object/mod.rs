@@ -7,7 +7,7 @@ mod create;
 mod decode;
 mod irregular;
 mod job;
-mod json;
+pub mod json;
 mod older;
 mod operations;
 mod patch;

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use super::{
     Format, Summary,
+    layout::{BAD, GOOD},
     sarif::{BAD_INPUT, Kind, Sarif},
     sheet::{FileStatus, Problem, Sheet},
-    text::{self, BAD, GOOD},
+    text,
 };
 use crate::{
     build::{Build, Built, Status},
@@ -36,9 +37,7 @@ pub fn print(build: &Build, format: Format, verbose: bool) -> Result<(), Diagnos
         terminal::report(&built.problems);
     }
     terminal::report(&build.problems);
-    for warning in &build.warnings {
-        terminal::remark(format_args!("warning: {}", printable(warning)));
-    }
+    build.warnings.iter().for_each(terminal::warn);
     format.print(&match format {
         Format::Text => lines(build),
         Format::Json => format!("{}\n", document(build)),

@@ -21,6 +21,9 @@ pub struct CaseReport {
 }
 
 impl CaseReport {
+    /// Those that it has besides text.
+    pub const FORMATS: &[Format] = &[Format::Json, Format::Markdown, Format::Html, Format::Junit];
+
     pub fn new(command: &'static str, format: Format, verbose: bool) -> Self {
         Self { format, verbose, summary: Summary::default(), sheet: Sheet::new(command) }
     }

@@ -1,14 +1,25 @@
-//! The difference between two rule files, for a terminal.
+//! The difference between two rule files.
 
 use itertools::Itertools;
 
-use super::text::{BAD, GAP, GOOD};
+use super::{
+    Format, Markup, json,
+    layout::{BAD, CARE, GOOD},
+};
 use crate::{
-    diagnostic::printable,
+    diagnostic::{Diagnostic, printable},
     diff::{Change, Diff},
 };
 
-pub fn text(diff: &Diff) -> String {
+pub fn print(diff: &Diff, format: Format) -> Result<(), Diagnostic> {
+    format.print(&match format {
+        Format::Text => text(diff),
+        Format::Json => json::document(diff),
+        _ => Markup::of(format).page("diff", diff)?,
+    })
+}
+
+fn text(diff: &Diff) -> String {
     if diff.is_empty() {
         return format!("{GOOD}no difference in meaning{GOOD:#}\n");
     }
@@ -16,9 +27,9 @@ pub fn text(diff: &Diff) -> String {
     let prune = format!("Not in the new bundle (prune with -l {})", diff.selector);
     let sections = [
         (BAD, "Loosened", changes(&diff.loosened)),
-        (GAP, "Tightened", changes(&diff.tightened)),
-        (GAP, "Also", diff.notes.clone()),
-        (GAP, &prune, removed.map(|one| format!("{} {}", one.kind, one.name)).collect()),
+        (CARE, "Tightened", changes(&diff.tightened)),
+        (CARE, "Also", diff.notes.clone()),
+        (CARE, &prune, removed.map(|one| format!("{} {}", one.kind, one.name)).collect()),
     ];
     let sections = sections.iter().filter(|(_, _, lines)| !lines.is_empty());
     let mut sections = sections.map(|(style, title, lines)| {

@@ -1,17 +1,25 @@
-//! An explanation of rules, for a terminal. The other formats come from templates.
+//! An explanation of rules.
 
-use anstyle::Style;
 use itertools::Itertools;
 
+use super::{
+    Format, Markup, json,
+    layout::{BOLD, DIM},
+};
 use crate::{
-    diagnostic::printable,
+    diagnostic::{Diagnostic, printable},
     explain::{Bundle, Entry, Explanation, Members, Section},
 };
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
+pub fn print(explanation: &Explanation, format: Format) -> Result<(), Diagnostic> {
+    format.print(&match format {
+        Format::Text => text(explanation),
+        Format::Json => json::document(explanation),
+        _ => Markup::of(format).page("explain", explanation)?,
+    })
+}
 
-pub fn text(explanation: &Explanation) -> String {
+fn text(explanation: &Explanation) -> String {
     let mut blocks = Vec::new();
     for bundle in &explanation.bundles {
         blocks.push(heading(bundle));

@@ -1,18 +1,28 @@
 //! Whom policies would have stopped.
 
-use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use serde_json::json;
 
+use super::{
+    Format,
+    layout::{BAD, BOLD, CARE},
+};
 use crate::{
     audit::Reading,
-    diagnostic::{counted, printable},
+    diagnostic::{Diagnostic, counted, printable},
     impact::{Example, Group, Objection, Tally},
     replay::abridged,
     request::Verdict,
 };
 
-pub fn text(tally: &Tally) -> String {
+pub fn print(tally: &Tally, reading: &Reading, format: Format) -> Result<(), Diagnostic> {
+    format.print(&match format {
+        Format::Json => document(tally, reading),
+        _ => text(tally),
+    })
+}
+
+fn text(tally: &Tally) -> String {
     let mut lines = Vec::new();
     for (objection, group) in tally.groups() {
         lines.push(heading(objection, group.count));
@@ -37,7 +47,7 @@ pub fn text(tally: &Tally) -> String {
     lines.join("\n") + "\n"
 }
 
-pub fn json(tally: &Tally, reading: &Reading) -> String {
+fn document(tally: &Tally, reading: &Reading) -> String {
     #[derive(Serialize)]
     struct Entry<'a> {
         #[serde(flatten)]
@@ -61,16 +71,15 @@ pub fn json(tally: &Tally, reading: &Reading) -> String {
 }
 
 fn heading(objection: &Objection, count: usize) -> String {
-    let (word, colour) = match objection.outcome {
-        Verdict::Error => ("denied by an error", AnsiColor::Red),
-        Verdict::Deny => ("denied", AnsiColor::Red),
-        Verdict::Warn => ("warned", AnsiColor::Yellow),
-        Verdict::Audit | Verdict::Allow => ("audited", AnsiColor::Blue),
+    let (word, style) = match objection.outcome {
+        Verdict::Error => ("denied by an error", BAD),
+        Verdict::Deny => ("denied", BAD),
+        Verdict::Warn => ("warned", CARE),
+        Verdict::Audit | Verdict::Allow => ("audited", BOLD),
     };
-    let (style, bold) = (colour.on_default().bold(), Style::new().bold());
     let (user, resource) = (printable(&objection.user), printable(&objection.resource));
     format!(
-        "{style}{word}{style:#} {bold}{user}{bold:#} on {resource}: {}",
+        "{style}{word}{style:#} {BOLD}{user}{BOLD:#} on {resource}: {}",
         counted(count, "write")
     )
 }

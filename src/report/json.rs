@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Covered, Summary};
 use crate::replay::CaseResult;
 
+/// Indented. Only a map with keys that are not text could fail, and no report has one.
 pub fn document(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
 }
@@ -22,7 +23,6 @@ pub(super) fn end(summary: Summary, coverage: &[Covered]) -> String {
     format!("\n],\n\"summary\":{}{coverage}}}\n", json(&summary))
 }
 
-/// Only a map with keys that are not text could fail, and there is none.
 fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }

@@ -2,11 +2,11 @@
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::sheet::{FileStatus, Problem, Row, Sheet};
-use crate::{
-    diagnostic::{Diagnostic, printable},
-    replay::Outcome,
+use super::{
+    sheet::{FileStatus, Problem, Row, Sheet},
+    summary::Standing,
 };
+use crate::diagnostic::{Diagnostic, printable};
 
 /// Polarion's importer finds a case by this property.
 const ID_PROPERTY: &str = "polarion-testcase-id";
@@ -36,10 +36,10 @@ fn add(report: &mut Report, name: &str, cases: impl Iterator<Item = TestCase>) {
 
 fn case(row: &Row) -> TestCase {
     let message = format!("expected {}, got {}", row.expected, row.outcome.as_str());
-    let status = match row.outcome {
-        _ if row.result == "passed" => TestCaseStatus::success(),
-        Outcome::Skipped => explained(TestCaseStatus::skipped(), "skipped", &row.details),
-        _ => failure(NonSuccessKind::Failure, &message, &row.details),
+    let status = match row.result {
+        Standing::Passed => TestCaseStatus::success(),
+        Standing::Skipped => explained(TestCaseStatus::skipped(), "skipped", &row.details),
+        Standing::Failed => failure(NonSuccessKind::Failure, &message, &row.details),
     };
     let mut case = TestCase::new(text(&row.name), status);
     case.add_properties(row.id.iter().map(|id| (text(ID_PROPERTY), text(id))));

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{
     Format, json, kubectl,
+    layout::{BAD, GOOD, at_most, field},
     sarif::{Kind, Sarif},
-    text::{BAD, GOOD, field},
 };
 use crate::{
     diagnostic::{Diagnostic, printable},
@@ -43,7 +43,7 @@ fn paragraph(difference: &Difference) -> String {
     let mut out =
         format!("{BAD}{}{BAD:#}: {}\n", noun(difference.fault), printable(&difference.cause));
     let checks = difference.checks.iter().map(|(label, span)| format!("{label} ({span})"));
-    field(&mut out, "opens", abridged(checks));
+    field(&mut out, "opens", at_most(MOST_NAMED, checks));
     let (probe, result) = &difference.example;
     field(&mut out, "expected", [probe.case.name.clone()]);
     field(&mut out, "got", [result.outcome.as_str().to_owned()]);
@@ -56,14 +56,9 @@ fn paragraph(difference: &Difference) -> String {
     field(
         &mut out,
         "likewise",
-        abridged(difference.others.iter().map(|other| other.case.name.clone())),
+        at_most(MOST_NAMED, difference.others.iter().map(|other| other.case.name.clone())),
     );
     out + "\n"
-}
-
-fn abridged(lines: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
-    let more = lines.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
-    lines.take(MOST_NAMED).chain(more.map(|more| format!("and {more} more")))
 }
 
 fn summary(audit: &Audit) -> String {

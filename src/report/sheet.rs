@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Covered, Format, Markup, Summary, junit, text};
+use super::{Covered, Format, Markup, Summary, junit, summary::Standing, text};
 use crate::{
     diagnostic::{Diagnostic, Diagnostics},
     replay::{CaseResult, Outcome},
@@ -42,8 +42,7 @@ pub struct Row {
     pub expected: &'static str,
     pub expected_message: Option<String>,
     pub outcome: Outcome,
-    /// `passed`, `failed` or `skipped`.
-    pub result: &'static str,
+    pub result: Standing,
     /// What the text report says of a case that did not pass.
     pub details: Vec<String>,
 }
@@ -84,11 +83,7 @@ impl Sheet {
             expected: result.expected.as_str(),
             expected_message: result.expected_message.clone(),
             outcome: result.outcome,
-            result: match (result.passed, result.failed()) {
-                (true, _) => "passed",
-                (_, true) => "failed",
-                _ => "skipped",
-            },
+            result: Standing::of(result),
             details: text::details(result).lines().map(str::to_owned).collect(),
         });
     }
@@ -114,9 +109,7 @@ impl Sheet {
 
 impl Problem {
     pub fn all(problems: &Diagnostics) -> Vec<Self> {
-        // Past those that a terminal shows, problems are only counted.
-        let kept = problems.0.iter().filter(|one| !one.message.is_empty());
-        let problems = kept.map(|problem| Self {
+        let problems = problems.0.iter().map(|problem| Self {
             message: problem.message.clone(),
             lines: problem.to_string().lines().map(str::to_owned).collect(),
         });

@@ -5,7 +5,29 @@ use std::fmt;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::replay::{CaseResult, Outcome};
+use crate::{
+    diagnostic::counted,
+    replay::{CaseResult, Outcome},
+};
+
+/// How a case counts.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Passed,
+    Failed,
+    Skipped,
+}
+
+impl Standing {
+    pub fn of(result: &CaseResult) -> Self {
+        match (result.passed, result.failed()) {
+            (true, _) => Self::Passed,
+            (_, true) => Self::Failed,
+            _ => Self::Skipped,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Summary {
@@ -38,8 +60,7 @@ impl Summary {
 /// `3 cases: 2 passed, 1 failed`.
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let noun = if self.cases == 1 { "case" } else { "cases" };
-        write!(f, "{} {noun}: {} passed", self.cases, self.passed)?;
+        write!(f, "{}: {} passed", counted(self.cases, "case"), self.passed)?;
         if self.failed > 0 {
             write!(f, ", {} failed", self.failed)?;
         }

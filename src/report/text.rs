@@ -1,20 +1,19 @@
 //! Cases and coverage for a terminal. Every piece of a user's text goes through `printable`.
 
-use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Covered, Summary};
+use super::{
+    Covered, Summary,
+    layout::{BAD, CARE, GOOD, at_most, field},
+    summary::Standing,
+};
 use crate::{
     admission::{Action, Explanation},
     diagnostic::printable,
     replay::{CaseResult, Change, Details},
     request::User,
 };
-
-pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
-pub const GAP: Style = AnsiColor::Yellow.on_default().bold();
 
 /// The JSON report has every line, and all of every value.
 const MOST_LINES: usize = 12;
@@ -24,20 +23,20 @@ pub fn case(out: &mut String, result: &CaseResult) {
     let id = (result.id.as_ref()).map_or_else(String::new, |id| format!(" [{}]", printable(id)));
     let name = printable(&result.name);
     let details = details(result);
-    out.push_str(&match (result.passed, result.failed()) {
-        (true, _) => format!("{GOOD}ok{GOOD:#}   {name}{id}\n"),
-        (_, true) => format!("{BAD}FAIL{BAD:#} {name}{id}\n{details}\n"),
-        _ => format!("{GAP}skip{GAP:#} {name}{id}\n{details}"),
+    out.push_str(&match Standing::of(result) {
+        Standing::Passed => format!("{GOOD}ok{GOOD:#}   {name}{id}\n"),
+        Standing::Failed => format!("{BAD}FAIL{BAD:#} {name}{id}\n{details}\n"),
+        Standing::Skipped => format!("{CARE}skip{CARE:#} {name}{id}\n{details}"),
     });
 }
 
 /// Why a case did not pass, with no colour.
 pub fn details(result: &CaseResult) -> String {
     let mut out = String::new();
-    if result.failed() {
-        failure(&mut out, result);
-    } else if !result.passed {
-        field(&mut out, "because", messages(result));
+    match Standing::of(result) {
+        Standing::Passed => {}
+        Standing::Failed => failure(&mut out, result),
+        Standing::Skipped => field(&mut out, "because", messages(result)),
     }
     out
 }
@@ -77,7 +76,7 @@ fn request(out: &mut String, details: &Details, name: &str) {
     match details.changes.as_deref() {
         None => {}
         Some([]) => field(out, "changes", ["nothing".to_owned()]),
-        Some(changes) => field(out, "changes", first_lines(changes.iter().map(change))),
+        Some(changes) => field(out, "changes", at_most(MOST_LINES, changes.iter().map(change))),
     }
 }
 
@@ -122,22 +121,8 @@ fn explanations(out: &mut String, explanations: &[Explanation]) {
     }
     let none_matched = !explanations.iter().any(|one| one.matched);
     let heading = none_matched.then(|| "no policy matched".to_owned());
-    let lines = first_lines(explanations.iter().map(ToString::to_string));
+    let lines = at_most(MOST_LINES, explanations.iter().map(ToString::to_string));
     field(out, "why", heading.into_iter().chain(lines));
-}
-
-fn first_lines(lines: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
-    let rest = lines.len().saturating_sub(MOST_LINES);
-    let more = (rest > 0).then(|| format!("and {rest} more"));
-    lines.take(MOST_LINES).chain(more)
-}
-
-/// The label stands before the first line only.
-pub(super) fn field(out: &mut String, mut label: &str, lines: impl IntoIterator<Item = String>) {
-    for line in lines {
-        out.push_str(&format!("  {label:<9}{}\n", printable(&line)));
-        label = "";
-    }
 }
 
 pub fn end(summary: Summary, coverage: &[Covered]) -> String {
@@ -168,7 +153,7 @@ fn covered(policy: &Covered) -> String {
             let text = one.expression.split_whitespace().join(" ");
             let text = &text[..text.floor_char_boundary(LONGEST_VALUE)];
             let line = format!("{} at {}: {text}", one.title, one.place);
-            out += &format!("  {GAP}{gap:<14}{GAP:#}{}\n", printable(&line));
+            out += &format!("  {CARE}{gap:<14}{CARE:#}{}\n", printable(&line));
         }
     }
     out + "\n"
