@@ -1,22 +1,15 @@
 //! One finished request, as the log tells it.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap};
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-use super::{Resource, Snapshot, skim::parse};
+use super::{Answer, Position, Resource, Snapshot, answer::Status, skim::parse};
 use crate::{
-    request::{GroupVersionResource, User, Verdict},
+    request::{GroupVersionResource, User},
     yaml,
 };
-
-/// A line of a log.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Position {
-    pub file: Arc<str>,
-    pub line: usize,
-}
 
 /// The log's `verb`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -30,21 +23,6 @@ pub enum Method {
     DeleteCollection,
     #[serde(other)]
     Other,
-}
-
-/// What the server answered.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Answer {
-    /// It succeeded. A warning is in the log only if its binding also audits.
-    Done(Verdict),
-    /// A policy or a webhook refused it.
-    Refused(Verdict),
-    /// A create that passed admission and found its name taken.
-    Exists,
-    /// It never reached the policies: forbidden by RBAC, invalid, in conflict or not found.
-    Failed,
-    /// A timeout or a server error, after which the write may or may not be stored.
-    Unknown,
 }
 
 #[derive(Debug)]
@@ -105,14 +83,6 @@ struct ObjectRef {
     name: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Status {
-    code: u16,
-    reason: String,
-    message: String,
-}
-
 #[derive(Deserialize)]
 struct Annotations {
     #[serde(rename = "validation.policy.admission.k8s.io/validation_failure")]
@@ -123,7 +93,7 @@ impl Event {
     /// Reads an event that [`skim`](super::skim) wanted. The error never quotes the text.
     pub fn read(text: &str, position: Position) -> Result<Self, &'static str> {
         let logged: Logged = parse(text)?;
-        let status = logged.response_status.unwrap_or(Status { code: 200, ..Status::default() });
+        let status = logged.response_status.unwrap_or(Status::OK);
         let query = logged.request_uri.split_once('?').map_or("", |(_, query)| query);
         let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes()).collect();
         let response =
@@ -196,41 +166,5 @@ impl Event {
     /// Whether it certainly changed, or confirmed, what is stored.
     pub(super) fn stores(&self) -> bool {
         self.method != Method::Get && !self.dry_run && matches!(self.answer, Answer::Done(_))
-    }
-}
-
-impl Status {
-    fn answer(&self, failures: Option<String>) -> Answer {
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| self.message.contains(phrase));
-        match self.code {
-            200..300 => Answer::Done(match failures {
-                Some(failures) if failures.contains("\"Warn\"") => Verdict::Warn,
-                Some(_) => Verdict::Audit,
-                None => Verdict::Allow,
-            }),
-            _ if says(&["denied request", "denied the request"]) => {
-                let failed = says(&[
-                    "' resulted in error: ",
-                    "denied request: failed to configure",
-                    "denied request: compilation error",
-                ]);
-                Answer::Refused(if failed { Verdict::Error } else { Verdict::Deny })
-            }
-            409 if self.reason == "AlreadyExists" => Answer::Exists,
-            400..500 => Answer::Failed,
-            _ => Answer::Unknown,
-        }
-    }
-}
-
-impl Serialize for Position {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
     }
 }

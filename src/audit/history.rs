@@ -3,13 +3,16 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Answer, Event, Resource, Snapshot, Write, event::Method};
+use super::{
+    Answer, Event, Resource, Snapshot, Write,
+    event::Method,
+    inference::{bound, deleted, lingers, scaled},
+};
 use crate::{
     admission::World,
     fixture::{self, Object},
-    schema::{Carries, Catalog},
     yaml::{Document, Place},
 };
 
@@ -200,53 +203,4 @@ fn precedes(State { object: old, inferred }: &State, event: &Event) -> bool {
         .is_some_and(|(old, new)| new.saturating_sub(old) > 1);
     let is_same = new.uid().is_none() || new.uid() == old.uid();
     is_same && !old.is_later_than(new) && (*inferred || !(skips_generation || skips_version()))
-}
-
-/// Whether a deleted object stays, for a finalizer or a grace period.
-fn lingers(object: &Value) -> bool {
-    let metadata = &object["metadata"];
-    metadata["finalizers"].get(0).is_some()
-        || (object["kind"] == "Namespace" && object["spec"]["finalizers"].get(0).is_some())
-        || metadata["deletionGracePeriodSeconds"].as_i64().is_some_and(|seconds| seconds > 0)
-}
-
-/// What is left of an object once it is deleted.
-fn deleted(mut object: Value, event: &Event) -> Option<Value> {
-    let has_ended = matches!(object["status"]["phase"].as_str(), Some("Succeeded" | "Failed"));
-    let is_running =
-        object["kind"] == "Pod" && object["spec"]["nodeName"].is_string() && !has_ended;
-    let asked = event.delete_options().and_then(|options| options["gracePeriodSeconds"].as_i64());
-    let grace =
-        asked.or(object["spec"]["terminationGracePeriodSeconds"].as_i64()).filter(|_| is_running);
-    let metadata = object.get_mut("metadata")?.as_object_mut()?;
-    metadata
-        .entry("deletionTimestamp")
-        .or_insert(format!("{}Z", event.time.get(.."2006-01-02T15:04:05".len())?).into());
-    metadata.insert("deletionGracePeriodSeconds".into(), grace.unwrap_or(0).into());
-    lingers(&object).then_some(object)
-}
-
-fn scaled(mut parent: Value, event: &Event, catalog: &Catalog) -> Option<Value> {
-    let resource = catalog.by_plural(&event.resource.group, &event.resource.resource)?;
-    let Carries::Scale { replicas: path, .. } =
-        &resource.version(&event.resource.version)?.door("scale")?.carries
-    else {
-        return None;
-    };
-    // A Scale leaves out zero.
-    let replicas = event.response.as_ref()?.value()?["spec"]["replicas"].as_i64().unwrap_or(0);
-    json_patch::merge(
-        &mut parent,
-        &path.iter().rfold(json!(replicas), |inner, key| json!({key: inner})),
-    );
-    Some(parent)
-}
-
-fn bound(mut pod: Value, event: &Event) -> Option<Value> {
-    let binding = event.body()?;
-    json_patch::merge(&mut pod, &json!({"spec": {"nodeName": binding["target"]["name"]}}));
-    if let annotations @ Value::Object(_) = &binding["metadata"]["annotations"] {
-        json_patch::merge(&mut pod, &json!({"metadata": {"annotations": annotations}}));
-    }
-    Some(pod)
 }

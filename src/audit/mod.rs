@@ -2,19 +2,24 @@
 //!
 //! The log has no old objects. Each is the last answer that the server gave for that object.
 
+mod answer;
 mod event;
 mod gap;
 mod history;
+mod inference;
 mod order;
+mod position;
 mod reading;
 mod skim;
 mod snapshot;
 mod write;
 
-pub use event::{Answer, Event, Position};
+pub use answer::Answer;
+pub use event::Event;
 pub use gap::{Gap, Gaps};
 pub use history::History;
 pub use order::in_stored_order;
+pub use position::Position;
 pub use reading::Reading;
 pub use skim::{Sighting, skim};
 pub use snapshot::ManagedFields;

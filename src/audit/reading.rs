@@ -1,3 +1,5 @@
+//! How the reading of some logs went.
+
 use super::Position;
 use crate::diagnostic::printable;
 

@@ -2,18 +2,18 @@
 
 use std::{
     hash::BuildHasher,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufRead},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use flate2::bufread::MultiGzDecoder;
 use foldhash::{HashSet, quality::FixedState};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{
-    MAX_BYTES, failure, name, open,
-    read::decoded,
+    MAX_BYTES, failure,
+    log_records::{next_record, text},
+    name, open,
     spool::{Entry, Spool},
 };
 use crate::{
@@ -22,8 +22,6 @@ use crate::{
 };
 
 const SORTED_IN_MEMORY: usize = 24 << 20;
-const BUFFER_BYTES: usize = 256 << 10;
-const GZIP_MARK: u8 = 0x1f;
 
 /// Hands `visit` the events of the wanted resources, each once, in the order in which they happened.
 ///
@@ -81,13 +79,6 @@ fn bar(activity: &str, length: Option<u64>, count: &str) -> ProgressBar {
 fn spool_failure(error: io::Error) -> Diagnostic {
     failure("sort the events in", &std::env::temp_dir(), error)
         .help("set TMPDIR to a folder with more room")
-}
-
-fn text(bytes: impl Read + Send + 'static) -> io::Result<impl BufRead> {
-    let mut bytes = BufReader::with_capacity(BUFFER_BYTES, bytes);
-    let is_gzip = bytes.fill_buf()?.first() == Some(&GZIP_MARK);
-    let text = if is_gzip { decoded(MultiGzDecoder::new(bytes)) } else { decoded(bytes) };
-    Ok(BufReader::with_capacity(BUFFER_BYTES, text))
 }
 
 struct Sorter<'a> {
@@ -156,35 +147,6 @@ impl Sorter<'_> {
         })?;
         Ok(reading)
     }
-}
-
-/// Reads a line, or an indented JSON value that starts on a line of its own. Gives the count of lines.
-fn next_record(text: &mut impl BufRead, record: &mut Vec<u8>) -> io::Result<usize> {
-    record.clear();
-    if !append_line(text, record)? {
-        return Ok(0);
-    }
-    let mut lines = 1;
-    if matches!(record.trim_ascii_end(), b"{" | b"[") {
-        while let Some(&first @ (b' ' | b'\t' | b'}' | b']')) = text.fill_buf()?.first() {
-            append_line(text, record)?;
-            lines += 1;
-            if !first.is_ascii_whitespace() {
-                break;
-            }
-        }
-    }
-    Ok(lines)
-}
-
-/// Keeps no more than one byte past the limit. False at the end of the text.
-fn append_line(text: &mut impl BufRead, record: &mut Vec<u8>) -> io::Result<bool> {
-    let room = (MAX_BYTES + 1).saturating_sub(record.len());
-    let count = text.take(room as u64).read_until(b'\n', record)?;
-    if count == room && (count == 0 || !record.ends_with(b"\n")) {
-        text.skip_until(b'\n')?;
-    }
-    Ok(count > 0)
 }
 
 /// Overlapping copies of a log repeat events, which sorting brings together.

@@ -2,9 +2,11 @@
 
 mod audit_log;
 mod chunks;
+mod crds;
 mod create;
 mod find;
 mod fixtures;
+mod log_records;
 mod output;
 mod parallel;
 mod read;
@@ -16,6 +18,7 @@ mod tests;
 
 pub use audit_log::read_audit_logs;
 pub use chunks::Chunks;
+pub use crds::{given_crds, project_crds};
 pub use create::create_all;
 pub use find::{FIXTURES, POLICIES, RULES, find, identity, or_default};
 pub use fixtures::{FixtureFiles, Piece};
@@ -24,5 +27,5 @@ pub use parallel::map_in_order;
 pub use read::{
     MAX_BYTES, failure, is_standard_input, name, objects, open, read, refuse_shared_input,
 };
-pub use rules::{LoadedRules, given_crds, project_crds, rule_file, rule_file_pair, rule_files};
+pub use rules::{LoadedRules, rule_file, rule_file_pair, rule_files};
 pub use suites::Suites;

@@ -1,11 +1,14 @@
 //! Rule files, with the CRDs that they name.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{RULES, find, is_standard_input, name, objects, or_default, read};
+use super::{RULES, crds::add_crds, find, given_crds, is_standard_input, name, or_default, read};
 use crate::{
     diagnostic::{Diagnostic, Diagnostics, Source},
     rules::{Draft, Located, Purpose, RuleFile},
@@ -98,7 +101,7 @@ fn refuse_shared_names(loaded: &mut [LoadedRules]) {
     }
 }
 
-fn holds_objects(source: &std::sync::Arc<Source>) -> bool {
+fn holds_objects(source: &Arc<Source>) -> bool {
     let is_object = |document: &yaml::Document| {
         let version = document.value["apiVersion"].as_str();
         document.value["kind"].is_string()
@@ -106,33 +109,6 @@ fn holds_objects(source: &std::sync::Arc<Source>) -> bool {
     };
     yaml::documents(source)
         .is_ok_and(|documents| !documents.is_empty() && documents.iter().all(is_object))
-}
-
-/// The CRDs that one bundle's rule file in the project names, or that all of them do.
-///
-/// What is wrong in a rule file is for `build` to say: here it only leaves a kind unknown.
-pub fn project_crds(bundle: Option<&str>) -> Catalog {
-    let mut catalog = Catalog::builtin();
-    for path in find(&[RULES.into()]).unwrap_or_default() {
-        let source = read(&path).ok().filter(|source| source.text.contains("fieldfence/"));
-        let draft = source.and_then(|source| Draft::read(&source).ok());
-        let is_wanted = |draft: &Draft| {
-            bundle.is_none() || draft.name().map(|name| name.value.as_str()) == bundle
-        };
-        for named in draft.filter(is_wanted).into_iter().flat_map(|draft| draft.crds) {
-            let _ = add_crds(&mut catalog, &path.with_file_name(named.value));
-        }
-    }
-    catalog
-}
-
-/// The built-in resources and the CRDs at these paths. `None` if there are no paths.
-pub fn given_crds(crds: &[PathBuf]) -> Result<Option<Catalog>, Diagnostics> {
-    let (mut catalog, mut problems) = (Catalog::builtin(), Diagnostics::default());
-    for path in crds {
-        problems.keep(add_crds(&mut catalog, path));
-    }
-    problems.or((!crds.is_empty()).then_some(catalog))
 }
 
 fn resolve(
@@ -157,18 +133,4 @@ fn resolve(
     }
     let resolved = problems.keep(draft.resolve(catalog, purpose));
     resolved.filter(|_| problems.is_empty()).ok_or(problems)
-}
-
-/// Other objects are passed over, since CRDs are often published among them.
-fn add_crds(catalog: &mut Catalog, path: &Path) -> Result<(), Diagnostics> {
-    let mut problems = Diagnostics::default();
-    let mut crds = objects(&[path.to_owned()])?;
-    crds.retain(|object| object.value["kind"] == "CustomResourceDefinition");
-    if crds.is_empty() {
-        problems.push(Diagnostic::new(format!("there is no CRD in `{}`", name(path))));
-    }
-    for crd in crds {
-        problems.keep(catalog.add_crd(&crd.value).map_err(|problem| problem.at(&crd.place)));
-    }
-    problems.or(())
 }

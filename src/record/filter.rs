@@ -1,3 +1,5 @@
+//! Which writes a user asked to have recorded.
+
 use crate::{audit::Resource, path::Pattern, request::Request, rules::RuleFile};
 
 /// Which writes to record. An empty list lets all through.

@@ -149,15 +149,12 @@ impl<'a> Recording<'a> {
                     || given.value["metadata"]["labels"] == actual.value["metadata"]["labels"]
             }
         };
-        let takes = |part: &Part| {
+        let part = self.first_part_that(|part| {
             let mut needed = namespace.iter();
             needed.all(|(name, actual)| {
                 part.namespaces.get(*name).is_none_or(|given| suits(given, actual))
             })
-        };
-        let index = self.parts.iter().position(takes).unwrap_or(self.parts.len());
-        self.parts.resize_with(self.parts.len().max(index + 1), Part::default);
-        let part = &mut self.parts[index];
+        });
         if let Some((name, namespace)) = namespace {
             part.namespaces.entry(name.to_owned()).or_insert(namespace);
         }
@@ -166,6 +163,14 @@ impl<'a> Recording<'a> {
         }
         part.cases.push(Case::new(name, client, expect, case::place()));
         Ok(())
+    }
+
+    /// A new part, if none fits.
+    fn first_part_that(&mut self, fits: impl Fn(&Part) -> bool) -> &mut Part {
+        match self.parts.iter().position(fits) {
+            Some(index) => &mut self.parts[index],
+            None => self.parts.push_mut(Part::default()),
+        }
     }
 
     /// A cluster can be newer than the schemas at hand, and a case may have no unknown field.

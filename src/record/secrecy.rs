@@ -1,3 +1,5 @@
+//! What a rule file says of secrets.
+
 use crate::{
     redact::Sensitive,
     rules::{Demand, RuleFile},

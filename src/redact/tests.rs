@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use pretty_assertions::assert_eq;
 use serde_json::json;

@@ -219,7 +219,7 @@ impl<'a> Walk<'a> {
                     .and_then(|bytes| String::from_utf8(bytes).ok());
                 let stand_in = self.stand_in_text(decoded.as_ref().unwrap_or(encoded), None);
                 let stand_in = BASE64_STANDARD.encode(as_its_key_requires(spot.name, stand_in));
-                self.found.0.insert(encoded.clone(), stand_in.clone());
+                self.found.insert(encoded.clone(), stand_in.clone());
                 stand_in.into()
             }
             Value::String(text) => {
@@ -227,7 +227,7 @@ impl<'a> Walk<'a> {
             }
             _ => {
                 let stand_in = self.stand_ins.of(secret, spot.schema, self.secrecy.public);
-                self.found.0.insert(secret.to_string(), stand_in.to_string());
+                self.found.insert(secret.to_string(), stand_in.to_string());
                 stand_in
             }
         }
@@ -239,7 +239,7 @@ impl<'a> Walk<'a> {
         // A message may trim a value, or quote it with escapes.
         let quoted = Value::from(secret).to_string();
         for spelling in [secret, secret.trim(), &quoted[1..quoted.len() - 1]] {
-            self.found.0.insert(spelling.to_owned(), stand_in.to_owned());
+            self.found.insert(spelling.to_owned(), stand_in.to_owned());
         }
         stand_in.to_owned()
     }
