@@ -1,11 +1,13 @@
 //! Problems in a user's input: what is wrong, where, and what to do.
 
 mod narrow;
+mod quote;
 mod render;
 mod source;
+mod text;
 
-pub use render::{counted, printable};
 pub use source::{Source, Span};
+pub use text::{counted, nearest, printable};
 
 /// One problem. The message is one lowercase line, with the user's text in backticks.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +67,14 @@ impl Diagnostics {
         self.0.is_empty()
     }
 
+    /// Shows the underlined text of each problem, which the caller knows to hold no secret.
+    pub fn revealed(mut self) -> Self {
+        for span in self.0.iter_mut().filter_map(|problem| problem.span.as_mut()) {
+            span.public = span.range.clone();
+        }
+        self
+    }
+
     /// Takes the value, or keeps the problems so that checking can go on.
     pub fn keep<T>(&mut self, result: Result<T, impl Into<Diagnostics>>) -> Option<T> {
         result.map_err(|found| found.into().0.into_iter().for_each(|one| self.push(one))).ok()
@@ -80,20 +90,4 @@ impl From<Diagnostic> for Diagnostics {
     fn from(diagnostic: Diagnostic) -> Self {
         Self(vec![diagnostic])
     }
-}
-
-/// The candidate that `word` is most likely a misspelling of.
-pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    const LONGEST_WORD: usize = 320;
-    if word.len() > LONGEST_WORD {
-        return None;
-    }
-    let word = word.to_lowercase();
-    let tolerance = (word.chars().count() / 3).max(1);
-    known
-        .into_iter()
-        .map(|one| (strsim::osa_distance(&word, &one.as_ref().to_lowercase()), one))
-        .filter(|(distance, _)| *distance <= tolerance)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, one)| one)
 }

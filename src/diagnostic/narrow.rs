@@ -25,6 +25,7 @@ impl Span {
             (Some(first), Some(last)) => {
                 let start = self.range.start;
                 Self::new(&self.source, start + first.start..start + last.end)
+                    .showing(self.public.clone())
             }
             _ => self.clone(),
         }

@@ -1,8 +1,10 @@
-use std::{borrow::Cow, fmt};
+//! Problems as a terminal shows them.
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use std::fmt;
 
-use super::{Diagnostic, Diagnostics, Span};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+
+use super::{Diagnostic, Diagnostics, Span, printable, quote::Quote};
 
 impl Diagnostic {
     /// With colour codes, which `anstream` strips where they are unwanted.
@@ -11,29 +13,39 @@ impl Diagnostic {
     }
 
     fn render(&self, renderer: &Renderer) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
-        if let Some(span) = &self.span {
-            group = group.element(snippet(span, AnnotationKind::Primary, None));
-        }
-        for (span, label) in &self.related {
-            group = group.element(snippet(span, AnnotationKind::Context, Some(label)));
-        }
-        if let Some(help) = &self.help {
-            group = group.element(Level::HELP.message(printable(help)));
-        }
+        let primary = self.span.iter().map(|span| self.place(span, AnnotationKind::Primary, None));
+        let related = (self.related.iter())
+            .map(|(span, label)| self.place(span, AnnotationKind::Context, Some(label)));
+        let group = Group::with_title(Level::ERROR.primary_title(shortened(&self.message)))
+            .elements(primary.chain(related))
+            .elements(self.help.iter().map(|help| Level::HELP.message(shortened(help))));
         renderer.render(&[group])
+    }
+
+    fn place<'a>(
+        &self,
+        span: &'a Span,
+        kind: AnnotationKind,
+        label: Option<&'a str>,
+    ) -> Element<'a> {
+        let path = printable(&span.source.name);
+        let Some(quote) = Quote::new(span, &self.message) else {
+            return Origin::path(path).line(span.line()).char_column(span.column()).into();
+        };
+        let annotation = kind.span(quote.underlined).label(label.map(printable));
+        Snippet::source(quote.text).line_start(quote.line).path(path).annotation(annotation).into()
     }
 }
 
-fn snippet<'a>(
-    span: &'a Span,
-    kind: AnnotationKind,
-    label: Option<&'a str>,
-) -> Snippet<'a, Annotation<'a>> {
-    Snippet::source(&span.source.text)
-        .line_start(span.source.first_line)
-        .path(printable(&span.source.name))
-        .annotation(kind.span(span.range.clone()).label(label.map(printable)))
+/// Printable, and without its middle if it repeats a huge piece of input.
+fn shortened(message: &str) -> String {
+    const KEPT: usize = 1_000;
+    let head = message.floor_char_boundary(KEPT);
+    let tail = message.ceil_char_boundary(message.len().saturating_sub(KEPT));
+    match head < tail {
+        true => printable(&format!("{}…{}", &message[..head], &message[tail..])).into_owned(),
+        false => printable(message).into_owned(),
+    }
 }
 
 impl fmt::Display for Diagnostic {
@@ -46,27 +58,4 @@ impl fmt::Display for Diagnostics {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|one| writeln!(f, "{one}\n"))
     }
-}
-
-/// A user's text on one line, with everything that could steer a terminal spelt as an escape.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(steers) {
-        return text.into();
-    }
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if steers(c) {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown.into()
-}
-
-/// `1 case`, `2 cases`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,3 +1,5 @@
+//! Input text, and places in it.
+
 use std::{fmt, ops::Range, sync::Arc};
 
 /// The text of a file, or of a run of its lines when the file is streamed.
@@ -26,6 +28,8 @@ impl Source {
 pub struct Span {
     pub source: Arc<Source>,
     pub range: Range<usize>,
+    /// The bytes of the source that are known to hold no secret.
+    pub(super) public: Range<usize>,
 }
 
 impl Span {
@@ -33,7 +37,13 @@ impl Span {
     pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
         let start = source.text.floor_char_boundary(range.start);
         let end = source.text.ceil_char_boundary(range.end.max(start));
-        Self { source: Arc::clone(source), range: start..end }
+        Self { source: Arc::clone(source), range: start..end, public: 0..usize::MAX }
+    }
+
+    /// The same span, in text that may hold secrets. A quote shows these bytes of the source, and
+    /// masks the values round them.
+    pub fn showing(self, public: Range<usize>) -> Self {
+        Self { public, ..self }
     }
 
     pub fn text(&self) -> &str {

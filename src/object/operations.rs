@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     schema::{Problem, Schema, Step},
-    yaml::MAX_DEPTH,
+    yaml::{MAX_DEPTH, describe},
 };
 
 /// What a JSON patch may add, copy and move in all: several times the largest request that a server takes.
@@ -23,7 +23,9 @@ pub fn apply(object: &mut Value, sources: &[Value], schema: &Schema) -> Checked 
     for (index, source) in sources.iter().enumerate() {
         let operation =
             PatchOperation::deserialize(standardized(source, object)).map_err(|error| {
-                vec![Problem::new(format!("not a JSON patch operation: {error}")).under(index)]
+                // serde would repeat a string, which may be a secret.
+                let cause = if source.is_object() { &error.to_string() } else { describe(source) };
+                vec![Problem::new(format!("not a JSON patch operation: {cause}")).under(index)]
             })?;
         let in_path = |message| vec![Problem::new(message).under("path").under(index)];
         charge(&operation, object, &mut budget).map_err(in_path)?;

@@ -1,4 +1,6 @@
 //! Checks a single value against its type, and spells it as the server would.
+//!
+//! The value may be a secret, so no message repeats it.
 
 use base64::{
     Engine, alphabet,
@@ -56,10 +58,10 @@ fn integer(number: &serde_json::Number, schema: &Schema) -> Result<(), Problem> 
     let narrow = schema.format.as_deref() == Some("int32") || schema.kind == Type::IntOrString;
     let message = match number.as_i64() {
         Some(whole) if narrow && schema.is_builtin() && i32::try_from(whole).is_err() => {
-            format!("`{number}` does not fit in 32 bits")
+            "this number does not fit in 32 bits".to_owned()
         }
         Some(_) => return Ok(()),
-        None => format!("expected {}, found `{number}`", schema.kind),
+        None => format!("expected {}, found a fraction or a huge number", schema.kind),
     };
     Err(Problem::new(message))
 }
@@ -74,7 +76,7 @@ fn go_number(number: &serde_json::Number) -> String {
 
 fn quantity(text: &str, schema: &Schema) -> Result<String, Problem> {
     let quantity: Quantity = text.trim().parse().map_err(|_| {
-        Problem::new(format!("`{text}` is not a quantity"))
+        Problem::new("this is not a quantity")
             .help("write a number and a suffix, as in `500m`, `2k` or `1.5Gi`")
     })?;
     Ok(if schema.rounds_to_milli() {
@@ -85,7 +87,6 @@ fn quantity(text: &str, schema: &Schema) -> Result<String, Problem> {
 }
 
 fn bytes(text: &str) -> Result<String, Problem> {
-    // The text may be a secret, so the message does not repeat it.
     let bytes = BASE64.decode(text.replace(['\r', '\n'], ""));
     let bytes = bytes.map_err(|_| Problem::new("expected base64, found other text"))?;
     Ok(BASE64.encode(bytes))
@@ -94,7 +95,7 @@ fn bytes(text: &str) -> Result<String, Problem> {
 fn time(text: &str, precision: SecondsFormat) -> Result<String, Problem> {
     let time = DateTime::parse_from_rfc3339(text).map_err(|_| {
         let example = DateTime::UNIX_EPOCH.to_rfc3339_opts(precision, true);
-        Problem::new(format!("`{text}` is not a time")).help(format!("write it like `{example}`"))
+        Problem::new("this is not a time").help(format!("write it like `{example}`"))
     })?;
     Ok(time.to_utc().to_rfc3339_opts(precision, true))
 }

@@ -46,8 +46,8 @@ fn every_problem_is_reported_with_its_place() {
             [
                 "metadata.labels.version: expected a string, found a number; put it in quotes",
                 "spec.containers[0].imagepullpolicy: unknown field `imagepullpolicy`; did you mean `imagePullPolicy`?",
-                "spec.containers[0].resources.limits.memory: `1GB` is not a quantity; write a number and a suffix, as in `500m`, `2k` or `1.5Gi`",
-                "spec.priority: `3000000000` does not fit in 32 bits",
+                "spec.containers[0].resources.limits.memory: this is not a quantity; write a number and a suffix, as in `500m`, `2k` or `1.5Gi`",
+                "spec.priority: this number does not fit in 32 bits",
                 "spec.volumes: expected a list, found a map",
             ]
         );

@@ -3,11 +3,11 @@
 use std::cell::LazyCell;
 
 use itertools::Itertools;
+use serde_json::{Value, json};
 
 use super::{
     CaseResult, Details, Outcome, Replay,
     changes::{Masked, changes},
-    quotes::blank_quotes,
 };
 use crate::{
     admission::{self, Attempt, Coverage, Decision, Explanation, Underived, Unsupported, World},
@@ -51,8 +51,8 @@ impl Replay {
             }
             Err(Underived::Unsupported(cause)) => Ok(unsent(case, client, Err(cause), Vec::new)),
             Err(Underived::Invalid(problems)) => Err(match self.has_secrets(client, world) {
-                true => blank_quotes(problems),
-                false => problems,
+                true => problems,
+                false => problems.revealed(),
             }),
         }
     }
@@ -113,10 +113,19 @@ impl Replay {
         result
     }
 
+    /// No path can tell which values of a faulty object are safe: a key may be misspelt.
     fn has_secrets(&self, client: &ClientRequest, world: &World) -> bool {
+        let objects = client.old_object.iter().chain(&client.object).map(|object| &*object.value);
+        let values = objects.chain(client.patch.iter().map(|patch| &patch.value));
+        let holds_one = |value: &Value| {
+            !Redactor::default()
+                .hide(&mut [&mut json!({"in": value})], &Secrecy::default())
+                .is_empty()
+        };
         let known = |target: &Object| world.catalog().by_kind(target.api_version(), target.kind());
         let resource = client.target().and_then(known);
-        resource.is_some_and(|(resource, _)| self.sensitive.concerns(resource))
+        resource.is_none_or(|(resource, _)| self.sensitive.concerns(resource))
+            || values.into_iter().any(holds_one)
     }
 
     /// A copy of the request with stand-ins for its secrets, and those secrets.

@@ -2,7 +2,6 @@
 
 mod case;
 mod changes;
-mod quotes;
 mod result;
 mod stream;
 

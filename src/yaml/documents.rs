@@ -10,6 +10,7 @@ use super::{
     reader::{ALIAS_BYTES, Dialect, Reader},
     scalar,
     tree::Extent,
+    weight::{MOST_WEIGHT, is_too_heavy, too_heavy},
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, Source, Span};
 
@@ -20,6 +21,12 @@ pub struct Document {
     pub place: Place,
 }
 
+/// What one YAML document hands on to the next, since the limits hold for a whole source.
+struct Spent {
+    alias_bytes: usize,
+    bytes: usize,
+}
+
 /// Every document of YAML, JSON, JSON Lines or concatenated JSON, but for blank and null ones.
 ///
 /// As in kubectl, `no` is false and `0644` is 420, `1.0` is an integer, merge keys work, and the
@@ -27,20 +34,30 @@ pub struct Document {
 pub fn documents(source: &Arc<Source>) -> Result<Vec<Document>, Diagnostics> {
     let mut found = Vec::new();
     let mut problems = Diagnostics::default();
-    let mut alias_bytes = ALIAS_BYTES;
+    let mut spent = Spent { alias_bytes: ALIAS_BYTES, bytes: 0 };
     for section in sections(&source.text) {
         let read = skip_separator(source, section).and_then(|range| match json(source, &range) {
             Some(read) => read.map(|documents| found.extend(documents)),
-            None => yaml(source, range, &mut alias_bytes).map(|document| found.extend(document)),
+            None => yaml(source, range, &mut spent).map(|document| found.extend(document)),
         });
-        problems.keep(read);
+        // Nothing can tell what in a broken document is a secret.
+        problems.keep(read.map_err(|problem| Diagnostic {
+            span: problem.span.map(|span| span.showing(0..0)),
+            ..problem
+        }));
+        if spent.bytes > MOST_WEIGHT {
+            break;
+        }
     }
     found.retain(|document| !document.value.is_null());
     problems.or(found)
 }
 
-/// One JSON value, with its numbers as the server reads them.
+/// One JSON value, with its numbers as the server reads them. `None` if it is past a limit.
 pub fn from_json(text: &str) -> Option<Value> {
+    if is_too_heavy(text) {
+        return None;
+    }
     let mut value = serde_json::from_str(text).ok()?;
     make_whole_numbers_integers(&mut value);
     Some(value)
@@ -88,6 +105,9 @@ fn json(source: &Arc<Source>, range: &Range<usize>) -> Option<Result<Vec<Documen
     if !text.trim_start().starts_with(['{', '[']) {
         return None;
     }
+    if is_too_heavy(text) {
+        return Some(Err(too_heavy(Extent { source, range: range.clone() })));
+    }
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let mut found = Vec::new();
     loop {
@@ -134,12 +154,12 @@ fn json_error(source: &Arc<Source>, range: &Range<usize>, error: &serde_json::Er
 fn yaml(
     source: &Arc<Source>,
     range: Range<usize>,
-    alias_bytes: &mut usize,
+    spent: &mut Spent,
 ) -> Result<Option<Document>, Diagnostic> {
     let mut reader = Reader::<Value>::new(source, range.clone(), Dialect::Kubectl);
-    reader.alias_bytes = *alias_bytes;
+    (reader.alias_bytes, reader.bytes) = (spent.alias_bytes, spent.bytes);
     let first = reader.document();
-    *alias_bytes = reader.alias_bytes;
+    *spent = Spent { alias_bytes: reader.alias_bytes, bytes: reader.bytes };
     let Some((value, start)) = first? else {
         return Ok(None);
     };

@@ -11,6 +11,7 @@ mod scalar;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod weight;
 mod write;
 
 pub use decode::{decode, describe};
@@ -19,4 +20,5 @@ pub use node::{Content, Key, Node, strict_tree};
 pub use place::Place;
 pub use reader::MAX_DEPTH;
 pub use scalar::number;
+pub use weight::weight;
 pub use write::to_string;

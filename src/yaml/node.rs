@@ -51,6 +51,13 @@ pub fn strict_tree(source: &Arc<Source>) -> Result<(Node, Diagnostics), Diagnost
     Ok((root, problems))
 }
 
+impl Key {
+    /// Its span, showing none of the values beside it.
+    fn alone(&self) -> Span {
+        self.span.clone().showing(self.span.range.clone())
+    }
+}
+
 impl Node {
     pub fn to_value(&self) -> Value {
         match &self.content {
@@ -99,8 +106,8 @@ pub(super) fn find_repeated_keys<'a>(
         if let Some(earlier) = seen.insert(&key.text, key) {
             problems.push(
                 Diagnostic::new(format!("duplicate key `{}`", key.text))
-                    .at(&key.span)
-                    .related(&earlier.span, "first given here")
+                    .at(&key.alone())
+                    .related(&earlier.alone(), "first given here")
                     .help("keep one of the two"),
             );
         }

@@ -16,10 +16,15 @@ use super::{
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, Source, Span};
 
+const PUBLIC_KINDS: [&str; 3] =
+    ["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "CustomResourceDefinition"];
+
 /// A way down from the top of a document. It is cheap to clone and to extend.
 ///
 /// The first request for a span below the top parses the document again, once. Where the way leads
 /// to nothing (a missing key, a defaulted field), spans are those of the last step that exists.
+///
+/// Any value of an object may be a secret, so a span shows only keys, except in a policy or a CRD.
 #[derive(Clone)]
 pub struct Place(Arc<Step>);
 
@@ -82,7 +87,7 @@ impl Place {
     pub fn span(&self) -> Span {
         match self.find_below_top() {
             Some(found) if found.exact && !found.node.span.range.is_empty() => {
-                found.node.span.clone()
+                self.outline(found.node)
             }
             _ => self.key_span(),
         }
@@ -91,19 +96,21 @@ impl Place {
     /// The key that the value stands under. For an item of a list, the item.
     pub fn key_span(&self) -> Span {
         match self.find_below_top() {
-            Some(found) => found.key.map_or(&found.node.span, |key| &key.span).clone(),
+            Some(Found { key: Some(key), .. }) => self.showing(&key.span, key.span.range.clone()),
+            Some(Found { node, .. }) => self.outline(node),
             None => {
                 let Origin { source, range, start, .. } = self.origin();
-                Extent { source, range: *start..range.end }.first_line()
+                Extent { source, range: *start..range.end }.first_line().showing(0..0)
             }
         }
     }
 
     /// The text that spells the bytes `part` of a string, through quotes, escapes and folding.
+    /// All of the string is shown.
     pub fn span_within(&self, part: Range<usize>) -> Span {
         match self.find().filter(|found| found.exact).map(|found| found.node) {
             Some(Node { span, content: Content::Scalar(Value::String(text)) }) => {
-                span.narrow(text, part)
+                self.showing(span, span.range.clone()).narrow(text, part)
             }
             _ => self.span(),
         }
@@ -142,6 +149,17 @@ impl Place {
             Step::Key(_, key) => Some(key),
             Step::Index(parent, _) => parent.last_key(),
         }
+    }
+
+    /// The span of a node, of which a map's first key is shown.
+    fn outline(&self, node: &Node) -> Span {
+        let first_key = node.entries().first().map(|(key, _)| key.span.range.clone());
+        self.showing(&node.span, first_key.unwrap_or_default())
+    }
+
+    fn showing(&self, span: &Span, public: Range<usize>) -> Span {
+        let origin = self.origin();
+        span.clone().showing(if origin.is_public() { origin.range.clone() } else { public })
     }
 
     fn origin(&self) -> &Origin {
@@ -183,6 +201,14 @@ impl Place {
 }
 
 impl Origin {
+    /// Where a `---` is missing, a document has several kinds.
+    fn is_public(&self) -> bool {
+        let entries = self.tree().map_or(&[][..], Node::entries).iter();
+        let mut kinds = entries.filter(|(key, _)| key.text == "kind").peekable();
+        kinds.peek().is_some()
+            && kinds.all(|(_, kind)| PUBLIC_KINDS.iter().any(|public| kind.to_value() == *public))
+    }
+
     fn tree(&self) -> Option<&Node> {
         let parse = || {
             let mut reader = Reader::new(&self.source, self.range.clone(), Dialect::Kubectl);

@@ -11,6 +11,7 @@ use serde_saphyr::granit_parser::{
 use super::{
     scalar,
     tree::{Extent, Tree},
+    weight::{MAP_BYTES, MOST_WEIGHT, VALUE_BYTES, too_heavy},
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, Source};
 
@@ -19,8 +20,6 @@ pub const MAX_DEPTH: usize = 127;
 
 /// How much memory the copies made for anchors and aliases may take, in one source.
 pub const ALIAS_BYTES: usize = 128 << 20;
-const VALUE_BYTES: usize = 64;
-const MAP_BYTES: usize = 640;
 
 /// How keys are read.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +48,7 @@ pub struct Reader<'a, T> {
     dialect: Dialect,
     anchors: HashMap<usize, Anchor<T>>,
     /// Roughly the memory of all that has been built.
-    bytes: usize,
+    pub bytes: usize,
     /// The depth reached inside the node being read.
     deepest: usize,
     /// What is left of [`ALIAS_BYTES`].
@@ -118,6 +117,9 @@ impl<'a, T: Tree> Reader<'a, T> {
 
     fn content(&mut self, (event, range): Located<'a>, depth: usize) -> Result<T, Diagnostic> {
         self.bytes += VALUE_BYTES;
+        if self.bytes > MOST_WEIGHT {
+            return Err(too_heavy(self.extent(range)));
+        }
         match event {
             Event::Scalar { value: text, style, tag, .. } => {
                 self.bytes += text.len();
