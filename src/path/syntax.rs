@@ -27,9 +27,7 @@ impl Path {
         }
         while steps.is_empty() || !cursor.rest().is_empty() {
             if steps.len() == MOST_STEPS || text.len() > LONGEST_PATH {
-                let message =
-                    format!("a path has at most {MOST_STEPS} steps and {LONGEST_PATH} bytes");
-                return Err(cursor.error_to_end(message, "name a parent of the field"));
+                return Err(too_long(cursor.at..text.len()));
             }
             if matches!(steps.last(), Some(Step::Member(_))) {
                 return Err(cursor.error_to_end(
@@ -41,8 +39,18 @@ impl Path {
             steps.push(step);
             ranges.push(range);
         }
-        Ok((Self { steps }, ranges))
+        // A bundle spells its sensitive paths with quotes and escapes, and they are read back.
+        let path = Self { steps };
+        if path.to_string().len() > LONGEST_PATH {
+            return Err(too_long(0..text.len()));
+        }
+        Ok((path, ranges))
     }
+}
+
+fn too_long(range: Range<usize>) -> SyntaxError {
+    let message = format!("a path has at most {MOST_STEPS} steps and {LONGEST_PATH} bytes");
+    SyntaxError { message, range, help: "name a parent of the field" }
 }
 
 impl FromStr for Path {
@@ -272,6 +280,13 @@ mod tests {
             let error = Path::parse(text).unwrap_err();
             assert_eq!((error.message.as_str(), &text[error.range]), (message, underlined));
         }
+    }
+
+    #[test]
+    fn the_limit_holds_for_the_printed_spelling() {
+        assert!("a".repeat(2048).parse::<Path>().is_ok());
+        assert!("-".repeat(2048).parse::<Path>().is_err());
+        assert!("\0".repeat(400).parse::<Path>().is_err());
     }
 
     proptest! {

@@ -4,6 +4,9 @@ use super::{between, class, escape, next_character, refusal, skip};
 
 /// Also the limit on the product of nested counts.
 const MOST_REPEATS: u64 = 1_000;
+/// The greatest height of Go's tree. Only capturing groups are counted here: a pattern that is too
+/// tall for other reasons is too deep for the `regex` crate too, and so is unsupported.
+const MOST_LEVELS: usize = 1_000;
 
 pub fn translate(source: &str) -> Result<String, String> {
     let mut translator = Translator { rest: source, ..Translator::default() };
@@ -38,6 +41,9 @@ struct Group {
     flags: Flags,
     /// The most that anything in it is repeated.
     repeats: u64,
+    captures: bool,
+    /// How deep the capturing groups in it nest.
+    levels: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -110,7 +116,7 @@ impl Translator<'_> {
     fn open(&mut self) -> Result<(), String> {
         const INVALID_NAME: &str = "invalid named capture";
         let start = self.rest;
-        let mut flags = self.group.flags;
+        let (mut flags, mut captures) = (self.group.flags, true);
         let name = start.strip_prefix("(?P<").or(start.strip_prefix("(?<"));
         if let Some(rest) = name.filter(|rest| !rest.is_empty()) {
             let Some((name, rest)) = rest.split_once('>') else {
@@ -123,7 +129,7 @@ impl Translator<'_> {
             self.rest = rest;
         } else if skip(&mut self.rest, "(?") {
             match flags.read(&mut self.rest) {
-                Some(':') => {}
+                Some(':') => captures = false,
                 Some(_) => {
                     self.group.flags = flags;
                     return Ok(());
@@ -138,7 +144,7 @@ impl Translator<'_> {
         } else {
             skip(&mut self.rest, "(");
         }
-        let inner = Group { start: self.output.len(), flags, repeats: 1 };
+        let inner = Group { start: self.output.len(), flags, repeats: 1, captures, levels: 0 };
         self.outer.push(std::mem::replace(&mut self.group, inner));
         self.output += "(?:";
         self.atom = None;
@@ -149,7 +155,12 @@ impl Translator<'_> {
         let Some(outer) = self.outer.pop() else {
             return refusal("unexpected )", source);
         };
-        let Group { start, repeats, .. } = std::mem::replace(&mut self.group, outer);
+        let Group { start, repeats, captures, levels, .. } =
+            std::mem::replace(&mut self.group, outer);
+        self.group.levels = self.group.levels.max(levels + usize::from(captures));
+        if self.group.levels >= MOST_LEVELS {
+            return refusal("expression nests too deeply", source);
+        }
         self.group.repeats = self.group.repeats.max(repeats);
         self.output.push(')');
         self.atom = Some(Atom { start, repeats, is_repeated: false });
