@@ -11,6 +11,12 @@ NEWEST := 1.34.3
 TOOLS := $(CURDIR)/.tools
 RELEASE = fieldfence-policies-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
+FUZZ_TARGETS := paths quantities regex audit rules fixtures cel
+FUZZ_SECONDS := 600
+# What cargo-fuzz would pass, less the sanitizers, which need a nightly compiler.
+FUZZ_FLAGS := -Cpasses=sancov-module \
+	$(addprefix -Cllvm-args=-sanitizer-coverage-,level=3 inline-8bit-counters pc-table trace-compares)
+
 # Servers that the user has come first. Conda installs the others; without it, their tests are skipped.
 ifneq ($(CONDA),)
 ifeq ($(KUBEBUILDER_ASSETS)$(shell command -v etcd >/dev/null && command -v kube-apiserver),)
@@ -30,7 +36,7 @@ endif
 install = rm -rf "$(@D)" && "$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/$(@D)" \
 	--override-channels --channel conda-forge $(1) && touch "$@"
 
-.PHONY: build dist check-install test lint record bench snapshot
+.PHONY: build dist check-install test lint record bench snapshot fuzz
 
 build:
 	$(FIELDFENCE) build
@@ -50,7 +56,7 @@ test: $(NEWEST_SERVER) $(OLDEST_SERVER)
 	$(CARGO) test --locked --no-fail-fast
 
 lint:
-	$(CARGO) fmt --check
+	$(CARGO) fmt --all --check
 	$(CARGO) check --locked --all-targets
 	$(CARGO) clippy --locked --all-targets -- --deny warnings
 
@@ -62,6 +68,15 @@ bench: $(NEWEST_SERVER) $(PEERS)
 
 snapshot: $(NEWEST_SERVER) $(OLDEST_SERVER)
 	FIELDFENCE_WRITE_SNAPSHOT=1 $(CARGO) test --locked --test it -- server::snapshot server::admission::roles
+
+fuzz: $(addprefix fuzz-,$(or $(ONLY),$(FUZZ_TARGETS)))
+
+# With `--target`, the flags stay off build scripts and macros.
+fuzz-%:
+	FUZZ_TARGET=$* FUZZ_CORPUS=target/corpus/$* RUSTFLAGS="$(FUZZ_FLAGS)" $(CARGO) run --locked \
+		--profile fuzz --target host-tuple --package fieldfence-fuzz --example fuzz -- target/corpus/$* \
+		-max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=60 -rss_limit_mb=1024 \
+		-artifact_prefix=target/corpus/$*- -print_final_stats=1
 
 .tools/kubernetes-%/installed:
 	$(call install,kubernetes-server=$* kubernetes-client=$* etcd)

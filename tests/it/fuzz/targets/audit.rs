@@ -1,0 +1,74 @@
+//! An audit log.
+
+use fieldfence::{
+    admission::derive,
+    audit::Reading,
+    files::read_audit_logs,
+    fixture::{Action, ClientRequest, Verb},
+    impact::Impact,
+    record::{Filter, Recorder, Recording},
+    redact::Sensitive,
+};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{
+    fixtures,
+    repository::{self, PACKS},
+};
+
+/// Each case as a server would log it, once allowed and once denied.
+pub fn seeds() -> Vec<String> {
+    let clients = repository::cases().into_iter().filter_map(|case| match case.action {
+        Action::Client(client) => Some(client),
+        Action::Review(_) => None,
+    });
+    clients.cartesian_product([200, 422]).filter_map(|(client, code)| log(&client, code)).collect()
+}
+
+fn log(client: &ClientRequest, code: u16) -> Option<String> {
+    let request = derive(client, PACKS.world.catalog(), PACKS.world.version()).ok()?;
+    let event = |verb: &str, subresource: Option<&str>, code: u16, sent: Value, answer: Value| {
+        json!({
+            "level": "RequestResponse", "stage": "ResponseComplete", "verb": verb, "user": request.user,
+            "requestURI": "/?dryRun=&fieldManager=a", "stageTimestamp": "2024-01-01T00:00:00Z",
+            "objectRef": {"apiGroup": request.resource.group, "apiVersion": request.resource.version,
+                "resource": request.resource.resource, "subresource": subresource.unwrap_or_default(),
+                "namespace": request.namespace, "name": request.name},
+            "responseStatus": {"code": code, "message": "denied request"},
+            "requestObject": sent, "responseObject": answer,
+        })
+    };
+    let (verb, sent) = match &client.patch {
+        Some(patch) => ("patch", patch.value.clone()),
+        None => (Verb::as_str(client.operation), json!(request.object)),
+    };
+    let answer = if code == 200 { json!(request.object) } else { json!({"kind": "Status"}) };
+    let read = event("get", None, 200, Value::Null, json!(client.old_object));
+    Some(format!("{read}\n{}\n", event(verb, client.subresource.as_deref(), code, sent, answer)))
+}
+
+/// `impact` names whomever it would deny, and what `record` prints is a fixture file whose cases can run.
+pub fn check(text: &str) {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&log, text).unwrap();
+    let read = |visit: &mut dyn FnMut(_)| -> Reading {
+        read_audit_logs(&[log.path().into()], &|_| true, visit).unwrap()
+    };
+
+    let mut impact = Impact::new(&PACKS, true);
+    let reading = read(&mut |event| impact.take(event));
+    let tally = impact.finish(reading.other_writes);
+    assert!(tally.groups().map(|(_, group)| group.count).sum::<usize>() >= tally.denied());
+
+    let all = Filter { resources: &[], namespaces: Vec::new(), users: Vec::new(), rules: None };
+    let recording = Recording::new(None, Sensitive::default());
+    let mut recorder = Recorder::new(&all, PACKS.world.clone(), recording);
+    read(&mut |event| recorder.take(event));
+    let printed = fixtures::print(&recorder.finish().into_fixtures().collect_vec());
+    let problems = match fixtures::read(&printed) {
+        Ok(fixtures) => PACKS.fixtures(fixtures).problems,
+        Err(problems) => problems,
+    };
+    assert!(problems.is_empty(), "{problems}\n{printed}");
+}
