@@ -65,6 +65,20 @@ pub struct GroupVersionResource {
     pub resource: String,
 }
 
+impl GroupVersionResource {
+    pub fn new(group: &str, version: &str, resource: &str) -> Self {
+        Self { group: group.to_owned(), version: version.to_owned(), resource: resource.to_owned() }
+    }
+
+    /// As kubectl spells it, and as a CRD is named: `configmaps`, `deployments.apps`.
+    pub fn name(&self) -> String {
+        match self.group.as_str() {
+            "" => self.resource.clone(),
+            group => format!("{}.{group}", self.resource),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct GroupVersionKind {
     #[serde(default)]

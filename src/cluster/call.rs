@@ -4,17 +4,8 @@ use http::{HeaderValue, Method, header};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use crate::object::PatchType;
 use crate::request::{GroupVersionResource, User};
-
-/// How the server is to read a patch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PatchType {
-    Json,
-    Merge,
-    Strategic,
-    /// Server-side apply, which needs a `fieldManager` in the query.
-    Apply,
-}
 
 /// A request, made as the client's own user unless [`Call::by`] names another.
 #[derive(Clone, Debug)]
@@ -57,9 +48,14 @@ impl Call {
             PatchType::Json => "application/json-patch+json",
             PatchType::Merge => "application/merge-patch+json",
             PatchType::Strategic => "application/strategic-merge-patch+json",
-            PatchType::Apply => "application/apply-patch+yaml",
         };
         Self::new(Method::PATCH, path).body(content_type, patch)
+    }
+
+    /// A server-side apply.
+    pub fn apply(path: impl Into<String>, object: &Value) -> Self {
+        let call = Self::new(Method::PATCH, path).body("application/apply-patch+yaml", object);
+        call.query("fieldManager", "fieldfence")
     }
 
     pub fn delete(path: impl Into<String>) -> Self {
@@ -93,9 +89,13 @@ impl Call {
         self
     }
 
-    /// Not if, say, the user's name has a line break.
+    /// Not if the user's name is empty, or if it or a group has what a header refuses or trims.
     pub fn is_sendable(&self) -> bool {
-        self.to_http().is_ok()
+        let is_kept = |user: &User| {
+            let mut values = impersonation(user).into_iter().map(|(_, value)| value);
+            !user.username.is_empty() && values.all(|value| value.trim_ascii() == value)
+        };
+        self.user.iter().all(is_kept) && self.to_http().is_ok()
     }
 
     pub(super) fn may_write(&self) -> bool {
@@ -158,6 +158,12 @@ pub(super) fn group_version_path(group: &str, version: &str) -> String {
     }
 }
 
+/// The field selector that picks one object out of a collection.
+pub fn name_selector(name: &str) -> String {
+    let escaped = name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
+    format!("metadata.name={escaped}")
+}
+
 /// Text as one segment of a path, or one value of a query.
 pub fn escape(text: &str) -> String {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
@@ -187,11 +193,7 @@ mod tests {
 
     #[test]
     fn a_name_stays_one_segment_of_the_path() {
-        let roles = GroupVersionResource {
-            group: "rbac.authorization.k8s.io".into(),
-            version: "v1".into(),
-            resource: "roles".into(),
-        };
+        let roles = GroupVersionResource::new("rbac.authorization.k8s.io", "v1", "roles");
         assert_eq!(
             resource_path(&roles, Some("shop"), Some("a/b?c#d")),
             "/apis/rbac.authorization.k8s.io/v1/namespaces/shop/roles/a%2Fb%3Fc%23d"

@@ -8,8 +8,9 @@ use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use super::{Call, PATIENCE, Reply, cannot};
+use super::{Call, PATIENCE, Reply, cannot, resource_path};
 use crate::diagnostic::Diagnostic;
+use crate::request::GroupVersionResource;
 
 /// Enough to keep a server busy, and too few to be throttled.
 const CALLS_IN_FLIGHT: usize = 8;
@@ -92,6 +93,24 @@ impl Client {
     pub fn require_all(&self, calls: &[Call]) -> Result<(), Diagnostic> {
         let mut exchanges = calls.iter().zip(self.send_all(calls)?);
         exchanges.try_for_each(|(call, reply)| reply.into_success(call).map(drop))
+    }
+
+    /// Hands `visit` each page of a list, of one namespace or of all.
+    pub fn list(
+        &self,
+        resource: &GroupVersionResource,
+        namespace: Option<&str>,
+        mut visit: impl FnMut(Value),
+    ) -> Result<(), Diagnostic> {
+        let first = Call::get(resource_path(resource, namespace, None)).query("limit", "500");
+        let mut next = Some(first.clone());
+        while let Some(call) = next {
+            let page = self.require(&call)?;
+            let token = page["metadata"]["continue"].as_str().filter(|token| !token.is_empty());
+            next = token.map(|token| first.clone().query("continue", token));
+            visit(page);
+        }
+        Ok(())
     }
 
     /// The server's minor version: 34 for Kubernetes 1.34.

@@ -3,14 +3,14 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::{Call, Client};
+use super::{Call, Client, Location};
 use crate::diagnostic::Diagnostic;
 use crate::request::GroupVersionResource;
 
 /// etcd, through the JSON gateway of its v3 API.
 pub struct Etcd(pub(super) Client);
 
-/// Where the server keeps one object.
+/// Where the server keeps one object, in whichever version it is asked for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(String);
 
@@ -19,16 +19,12 @@ pub struct Key(String);
 pub struct Stored(String);
 
 impl Key {
-    pub fn new(
-        resource: &GroupVersionResource,
-        is_custom: bool,
-        namespace: Option<&str>,
-        name: &str,
-    ) -> Self {
-        let GroupVersionResource { group, resource, .. } = resource;
+    pub fn of(location: &Location) -> Self {
+        let Location { resource: GroupVersionResource { group, resource, .. }, namespace, name } =
+            location;
         let with_group = format!("{group}/{resource}");
         let folder = match resource.as_str() {
-            _ if is_custom => &with_group,
+            _ if location.is_custom() => &with_group,
             "apiservices" | "customresourcedefinitions" => &with_group,
             "endpoints" => "services/endpoints",
             "ingresses" => "ingress",

@@ -8,7 +8,8 @@ mod client;
 mod discovery;
 mod etcd;
 mod install;
-mod listing;
+mod location;
+mod policy;
 mod reply;
 mod sandbox;
 mod sentinel;
@@ -17,15 +18,18 @@ mod server;
 use std::time::{Duration, Instant};
 
 pub use binaries::Binaries;
-pub use call::{Call, PatchType, escape, resource_path};
+pub use call::{Call, escape, name_selector, resource_path};
 pub use client::Client;
-pub use discovery::{Discovery, Served};
+pub use discovery::Discovery;
 pub use etcd::{Etcd, Key, Stored};
+pub use location::Location;
+pub use policy::PolicyObject;
 pub use reply::Reply;
-pub use sentinel::{always_failing, bait, bait_rule};
+pub use sentinel::{bait, bait_rule};
 pub use server::Server;
 
 use crate::diagnostic::Diagnostic;
+pub use crate::object::PatchType;
 
 /// How long anything may take. It is reached only when something is broken, however busy the machine.
 const PATIENCE: Duration = Duration::from_secs(180);

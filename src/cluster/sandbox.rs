@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -18,15 +20,48 @@ use crate::diagnostic::Diagnostic;
 /// What every sandbox holds is kept here, by folder, so that a signal can clear it away.
 static LIVE: Mutex<BTreeMap<PathBuf, Contents>> = Mutex::new(BTreeMap::new());
 
+/// Reads process ids until its input ends, which it does however its parent dies, SIGKILL included.
+/// A parent-death signal would leave the folder, with the Secrets in it, and only Linux has one.
+const JANITOR: &str = r#"while read -r id; do ids="$ids $id"; done
+kill -KILL $ids
+command -p rm -rf "$0" || { command -p sleep 1; command -p rm -rf "$0"; }"#;
+
 struct Contents {
     processes: Vec<(String, Child)>,
-    _folder: TempDir,
+    janitor: Child,
+    folder: TempDir,
+}
+
+impl Contents {
+    fn new() -> io::Result<Self> {
+        let private = fs::Permissions::from_mode(0o700);
+        let folder =
+            tempfile::Builder::new().prefix("fieldfence-").permissions(private).tempdir()?;
+        let janitor = Command::new("/bin/sh")
+            .args(["-c", JANITOR])
+            .arg(folder.path())
+            .env_clear()
+            // It must survive a signal to the whole group.
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self { processes: Vec::new(), janitor, folder })
+    }
+
+    fn adopt(&mut self, name: &str, process: Child) -> io::Result<()> {
+        let line = format!("{}\n", process.id());
+        self.processes.push((name.to_owned(), process));
+        self.janitor.stdin.iter_mut().try_for_each(|input| input.write_all(line.as_bytes()))
+    }
 }
 
 impl Drop for Contents {
     fn drop(&mut self) {
         // Nothing in the folder is worth a graceful shutdown. Either call fails only if the process is gone.
-        for (_, process) in self.processes.iter_mut().rev() {
+        let processes = self.processes.iter_mut().rev().map(|(_, process)| process);
+        for process in [&mut self.janitor].into_iter().chain(processes) {
             let _ = process.kill();
             let _ = process.wait();
         }
@@ -34,7 +69,7 @@ impl Drop for Contents {
 }
 
 /// Its processes are killed and its folder removed when it is dropped, and on SIGINT, SIGTERM,
-/// SIGHUP or SIGQUIT, which then end the program.
+/// SIGHUP or SIGQUIT, which then end the program. After any other death they go a moment later.
 pub struct Sandbox {
     folder: PathBuf,
 }
@@ -47,13 +82,9 @@ impl Sandbox {
             .clone()?;
 
         let mut live = live();
-        let temporary = tempfile::Builder::new()
-            .prefix("fieldfence-")
-            .permissions(fs::Permissions::from_mode(0o700))
-            .tempdir()
-            .map_err(|error| cannot("make a temporary folder", &error))?;
-        let folder = temporary.path().to_owned();
-        let contents = Contents { processes: Vec::new(), _folder: temporary };
+        let contents =
+            Contents::new().map_err(|error| cannot("make a temporary folder", &error))?;
+        let folder = contents.folder.path().to_owned();
         live.insert(folder.clone(), contents);
         Ok(Self { folder })
     }
@@ -72,16 +103,13 @@ impl Sandbox {
     /// Runs `command` in the folder, with its output in `NAME.log`.
     pub fn spawn(&self, name: &str, command: &mut Command) -> Result<(), Diagnostic> {
         let mut live = live();
-        let process = File::create(self.log(name))
-            .and_then(|log| {
-                command.stdout(log.try_clone()?).stderr(log);
-                command.current_dir(&self.folder).stdin(Stdio::null()).spawn()
-            })
-            .map_err(|error| cannot(&format!("run `{name}`"), &error))?;
-        if let Some(contents) = live.get_mut(&self.folder) {
-            contents.processes.push((name.to_owned(), process));
-        }
-        Ok(())
+        let mut spawn = || {
+            let log = File::create(self.log(name))?;
+            command.stdout(log.try_clone()?).stderr(log);
+            let process = command.current_dir(&self.folder).stdin(Stdio::null()).spawn()?;
+            live.get_mut(&self.folder).map_or(Ok(()), |contents| contents.adopt(name, process))
+        };
+        spawn().map_err(|error| cannot(&format!("run `{name}`"), &error))
     }
 
     /// Fails, with the end of its log as the help, if a process has ended.
@@ -114,7 +142,7 @@ fn live() -> MutexGuard<'static, BTreeMap<PathBuf, Contents>> {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn clear_on_signal() -> std::io::Result<()> {
+fn clear_on_signal() -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let kinds = [
         SignalKind::interrupt(),
@@ -130,7 +158,7 @@ fn clear_on_signal() -> std::io::Result<()> {
             kind.as_raw_value()
         }))
     });
-    let arrivals = arrivals.collect::<std::io::Result<Vec<_>>>()?;
+    let arrivals = arrivals.collect::<io::Result<Vec<_>>>()?;
     std::thread::Builder::new().spawn(move || {
         let (number, ..) = runtime.block_on(select_all(arrivals));
         // The lock is held to the end, so that no other thread starts anything or reports the loss.

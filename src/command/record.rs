@@ -11,7 +11,7 @@ use crate::{
     admission::World,
     audit::Resource,
     cel::KubernetesVersion,
-    cluster::{Call, Client, resource_path},
+    cluster::{Call, Client, Discovery, resource_path},
     diagnostic::{Diagnostic, Diagnostics, printable},
     files,
     fixture::{self, Object},
@@ -167,7 +167,7 @@ fn live<'a>(
     let scopes = named.filter(|names| !names.is_empty()).unwrap_or(vec![None]);
     for name in filter.resources {
         let (plural, group) = name.split_once('.').unwrap_or((name, ""));
-        let resource = client.preferred(group, plural)?;
+        let resource = Discovery::new(client).preferred(group, plural)?;
         if let Some(crd) = look_up(client, Resource::CRDS, name)? {
             world.add(&[crd])?;
         }

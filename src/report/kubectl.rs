@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::{
-    cluster::resource_path,
+    cluster::{escape, name_selector, resource_path},
     fixture::{Action, ClientRequest, PatchType, Verb},
     probe::Probe,
     request::Request,
@@ -65,20 +65,10 @@ fn arguments(client: &ClientRequest, request: &Request) -> Option<(Vec<String>, 
         }
         (Verb::Delete, _) => (by_name("delete"), None),
         (Verb::DeleteCollection, _) => {
-            let query = form_urlencoded::Serializer::new(String::new())
-                .extend_pairs([
-                    ("dryRun", "All"),
-                    ("fieldSelector", &format!("metadata.name={name}")),
-                ])
-                .finish();
-            (
-                words(&[
-                    "delete",
-                    "--raw",
-                    &format!("{}?{query}", resource_path(resource, namespace, None)),
-                ]),
-                None,
-            )
+            let (collection, only) =
+                (resource_path(resource, namespace, None), name_selector(name));
+            let url = format!("{collection}?dryRun=All&fieldSelector={}", escape(&only));
+            (words(&["delete", "--raw", &url]), None)
         }
         (Verb::Connect, _) => return None,
     })

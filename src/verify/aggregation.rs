@@ -8,13 +8,12 @@ use kube::core::{Selector, SelectorExt};
 use serde_json::json;
 
 use super::grant::RBAC;
-use super::location::Location;
-use super::stage::Prop;
-use crate::cluster::{Call, Client};
+use super::store::Placement;
+use crate::cluster::{Call, Client, Location};
 use crate::diagnostic::Diagnostic;
 
 /// Each aggregated role that the server now holds, with the rules of the roles that it selects.
-pub fn aggregated_roles(client: &Client) -> Result<Vec<Prop>, Diagnostic> {
+pub fn aggregated_roles(client: &Client) -> Result<Vec<Placement>, Diagnostic> {
     let location = |name: &str| Location::new(RBAC, "clusterroles", None, name);
     let listing = client.require(&Call::get(location("").collection_path()))?;
     let roles: List<ClusterRole> = serde_json::from_value(listing)
@@ -22,7 +21,7 @@ pub fn aggregated_roles(client: &Client) -> Result<Vec<Prop>, Diagnostic> {
     let aggregated = roles.items.iter().filter(|role| role.aggregation_rule.is_some());
     let filled = aggregated.map(|role| {
         let filled = ClusterRole { rules: Some(rules(role, &roles.items)), ..role.clone() };
-        Prop::new(location(&role.name_any()), &json!(filled))
+        Placement::new(location(&role.name_any()), &json!(filled))
     });
     Ok(filled.collect())
 }

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::instruments::{Twins, WITNESS};
-use super::location::text;
 use crate::cluster::Reply;
 use crate::fixture::Case;
+use crate::object::json::text;
 use crate::request::Verdict;
 
 /// When warnings outgrow the response's headers, each is cut to this many characters, and the last are dropped.

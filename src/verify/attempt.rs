@@ -7,14 +7,15 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Answer;
-use super::location::{Location, text, unserved};
-use super::props::Wanted;
+use super::as_sent::{self, IDENTITY};
+use super::prepared::Wanted;
 use crate::admission;
-use crate::cluster::{Call, Discovery, PatchType, escape};
+use crate::cluster::{Call, Discovery, Location, PatchType, escape, name_selector};
 use crate::diagnostic::Diagnostic;
-use crate::fixture::{self, Action, Case, ClientRequest, Review, Verb};
+use crate::fixture::{Action, Case, ClientRequest, Review, Verb};
 use crate::object;
-use crate::request::{GroupVersionResource, Operation, User};
+use crate::object::json::text;
+use crate::request::{GroupVersionResource, User};
 use crate::schema::Catalog;
 
 pub struct Attempt {
@@ -41,17 +42,17 @@ impl Attempt {
     /// Or the answer for a case that cannot be sent to this server.
     pub fn new(case: &Case, discovery: &mut Discovery) -> Result<Result<Self, Answer>, Diagnostic> {
         let attempt = match &case.action {
-            Action::Review(review) => Self::from_review(review),
+            Action::Review(review) => match discovery.lack_of(&review.request.resource)? {
+                Some(reason) => Err(Answer::Invalid(reason)),
+                None => Self::from_review(review),
+            },
             Action::Client(request) => {
                 let target = request.target().map_or(&Value::Null, |target| &target.value);
                 let sent = request.object.as_ref().map(|sent| &*sent.value);
                 let sent = sent.filter(|sent| sent["kind"] == target["kind"]).unwrap_or(target);
-                match (Location::of(target, discovery)?, Location::of(sent, discovery)?) {
-                    (Some(stored), Some(sent)) => {
-                        Ok(Self::from_client(request, stored, sent.resource))
-                    }
-                    (None, _) => Err(Answer::Invalid(unserved(target))),
-                    (_, None) => Err(Answer::Invalid(unserved(sent))),
+                match (discovery.locate(target)?, discovery.locate(sent)?) {
+                    (Ok(stored), Ok(sent)) => Ok(Self::from_client(request, stored, sent.resource)),
+                    (Err(reason), _) | (_, Err(reason)) => Err(Answer::Invalid(reason)),
                 }
             }
         };
@@ -71,13 +72,9 @@ impl Attempt {
         let target = Location { resource, ..stored.clone() };
         let payload = match (&request.patch, &request.object) {
             (Some(patch), _) => {
-                let patch_type = match patch.patch_type {
-                    Some(fixture::PatchType::Json) => PatchType::Json,
-                    Some(fixture::PatchType::Merge) => PatchType::Merge,
-                    None if target.is_custom() => PatchType::Merge,
-                    Some(fixture::PatchType::Strategic) | None => PatchType::Strategic,
-                };
-                Payload::Patch(patch_type, patch.value.clone())
+                let usual =
+                    if target.is_custom() { PatchType::Merge } else { PatchType::Strategic };
+                Payload::Patch(patch.patch_type.unwrap_or(usual), patch.value.clone())
             }
             (None, Some(object)) => Payload::Object(Arc::clone(&object.value)),
             (None, None) => Payload::Nothing,
@@ -102,13 +99,6 @@ impl Attempt {
         if request.subresource.as_deref() == Some("scale") {
             return skipped("the review does not hold the object that is scaled");
         }
-        let verb = match request.operation {
-            Operation::Create => Verb::Create,
-            Operation::Update => Verb::Update,
-            Operation::Delete if request.name.is_none() => Verb::DeleteCollection,
-            Operation::Delete => Verb::Delete,
-            Operation::Connect => Verb::Connect,
-        };
         let old_name = request.old_object.as_ref().map(|old| text(&old["metadata"]["name"]));
         // Admission takes a Namespace to be in itself.
         let is_namespace =
@@ -121,7 +111,7 @@ impl Attempt {
         let object = request.object.clone().map(Arc::new);
         Ok(Self {
             user: request.user.clone(),
-            verb,
+            verb: as_sent::verb(request),
             subresource: request.subresource.clone(),
             old: request.old_object.clone().map(|old| (target.clone(), Arc::new(old))),
             target,
@@ -156,8 +146,7 @@ impl Attempt {
         let call = match (self.verb, &self.payload) {
             (Verb::Delete, _) => self.delete(path),
             (Verb::DeleteCollection, _) => {
-                let only_this = format!("metadata.name={}", self.target.name);
-                self.delete(path).query("fieldSelector", &only_this)
+                self.delete(path).query("fieldSelector", &name_selector(&self.target.name))
             }
             (Verb::Connect, Payload::Object(options)) => connect(path, options),
             (Verb::Connect, _) => connect(path, &Value::Null),
@@ -204,7 +193,7 @@ impl Attempt {
 fn with_identity(object: &Value, stored: &Value) -> Value {
     let mut object = object.clone();
     if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
-        for key in ["resourceVersion", "uid"] {
+        for key in IDENTITY {
             metadata.remove(key);
             metadata
                 .extend(stored["metadata"].get(key).map(|value| (key.to_owned(), value.clone())));
@@ -215,11 +204,6 @@ fn with_identity(object: &Value, stored: &Value) -> Value {
 
 /// What a client sends where the server takes no patch. `None` if the patch fails.
 fn patched(stored: &Value, patch_type: PatchType, patch: &Value) -> Option<Value> {
-    let patch_type = match patch_type {
-        PatchType::Json => object::PatchType::Json,
-        PatchType::Strategic => object::PatchType::Strategic,
-        PatchType::Merge | PatchType::Apply => object::PatchType::Merge,
-    };
     let catalog = Catalog::builtin();
     let (_, version) = catalog.by_kind(text(&stored["apiVersion"]), text(&stored["kind"]))?;
     object::patch(stored, patch, patch_type, version.schema()).ok()

@@ -7,10 +7,10 @@ use std::io::{BufRead, BufReader};
 use serde_json::{Value, json};
 
 use super::answer::Finding;
-use super::location::text;
 use crate::admission::FAILURE_ANNOTATION;
 use crate::cluster::{Server, wait_for};
 use crate::diagnostic::Diagnostic;
+use crate::object::json::text;
 use crate::request::Verdict;
 
 pub const POLICY_FILE: &str = "audit-policy.json";

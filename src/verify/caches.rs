@@ -6,13 +6,14 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::location::{CRDS, Location, text};
-use super::stage::Prop;
-use crate::cluster::{Call, Discovery, Server, always_failing, bait, bait_rule, wait_for};
+use super::store::Placement;
+use crate::admission::Action;
+use crate::cluster::{Call, Discovery, Location, PolicyObject, Server, bait, bait_rule, wait_for};
 use crate::diagnostic::Diagnostic;
 use crate::fixture::Object;
+use crate::object::json::text;
 
 const MARKER: &str = "fieldfence-marker";
 
@@ -30,6 +31,7 @@ const CACHED_KINDS: [(&str, &str); 10] = [
     ("storage.k8s.io/v1", "StorageClass"),
 ];
 
+const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 const POLICIES: [&str; 2] = [
     "validatingadmissionpolicies.admissionregistration.k8s.io",
     "validatingadmissionpolicybindings.admissionregistration.k8s.io",
@@ -56,7 +58,7 @@ impl Caches {
         for (api_version, kind) in CACHED_KINDS.into_iter().chain(param_kinds).unique() {
             let metadata = json!({"name": MARKER, "namespace": MARKER});
             let marker = json!({"apiVersion": api_version, "kind": kind, "metadata": metadata});
-            if let Some(marker) = Location::of(&marker, discovery)? {
+            if let Ok(marker) = discovery.locate(&marker)? {
                 let watcher = format!("fieldfence-cache-{}", caches.len());
                 caches.push(Cache { watcher, kind: kind.to_owned(), marker });
             }
@@ -65,23 +67,23 @@ impl Caches {
     }
 
     /// The policies and bindings that must be in force for [`Self::catch_up`].
-    pub fn watchers(&self) -> impl Iterator<Item = Value> {
+    pub fn watchers(&self) -> impl Iterator<Item = PolicyObject> {
         self.0.iter().flat_map(|Cache { watcher, kind, marker }| {
-            let [mut policy, mut binding] = always_failing(watcher, bait_rule(MARKER), "Warn");
-            policy["spec"]["paramKind"] = json!({"apiVersion": marker.api_version(), "kind": kind});
-            binding["spec"]["paramRef"] =
+            let [mut policy, mut binding] = PolicyObject::always_failing(watcher, bait_rule(MARKER), Action::Warn);
+            policy.spec["paramKind"] = json!({"apiVersion": marker.api_version(), "kind": kind});
+            binding.spec["paramRef"] =
                 json!({"name": MARKER, "namespace": marker.namespace, "parameterNotFoundAction": "Allow"});
             [policy, binding]
         })
     }
 
     pub fn resources(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|cache| cache.marker.resource_name())
+        self.0.iter().map(|cache| cache.marker.resource.name())
     }
 
     /// Whether an object here can change the answer to a request for another object.
     pub fn hold(&self, location: &Location) -> bool {
-        let resource = location.resource_name();
+        let resource = location.resource.name();
         resource == CRDS
             || POLICIES.contains(&resource.as_str())
             || self.resources().contains(&resource)
@@ -99,12 +101,12 @@ impl Caches {
                 Ok(client.send(&served)?.is_success().into())
             })?;
         }
-        let is_behind = |cache: &&Cache| written.contains(&cache.marker.resource_name());
+        let is_behind = |cache: &&Cache| written.contains(&cache.marker.resource.name());
         let behind: Vec<_> = self.0.iter().filter(is_behind).collect();
         if behind.is_empty() {
             return Ok(());
         }
-        let marker = |cache: &&Cache| Prop::made(cache.marker.clone(), &cache.kind, json!({}));
+        let marker = |cache: &&Cache| Placement::made(cache.marker.clone(), &cache.kind, json!({}));
         pass_through(server, &behind.iter().map(marker).collect_vec(), || {
             let warnings = client.send(&bait(MARKER))?.warnings.concat();
             let has_marker = |cache: &&&Cache| warnings.contains(&format!("'{}'", cache.watcher));
@@ -116,11 +118,12 @@ impl Caches {
 /// Writes the markers and removes them, waiting each time until the server counts as many as there are.
 fn pass_through(
     server: &Server,
-    markers: &[Prop],
+    markers: &[Placement],
     count: impl Fn() -> Result<usize, Diagnostic>,
 ) -> Result<(), Diagnostic> {
-    let put_and_wait = |props: &[Prop], expected| {
-        let replaced: Vec<_> = props.iter().map(|prop| prop.put(server)).try_collect()?;
+    let put_and_wait = |placements: &[Placement], expected| {
+        let replaced: Vec<_> =
+            placements.iter().map(|placement| placement.put(server)).try_collect()?;
         wait_for("the server to see the objects of a fixture", || {
             Ok((count()? == expected).then_some(()))
         })?;
@@ -130,7 +133,7 @@ fn pass_through(
 }
 
 /// CRDs have a cache of their own, which shows in discovery.
-fn marker_crd() -> Prop {
+fn marker_crd() -> Placement {
     let names = json!({"plural": "markers", "kind": "Marker"});
     let version = json!({
         "name": "v1",
@@ -142,7 +145,7 @@ fn marker_crd() -> Prop {
         "spec": {"group": "marker.fieldfence.invalid", "scope": "Cluster", "names": names, "versions": [version]},
         "status": {"acceptedNames": names, "conditions": [{"type": "Established", "status": "True"}]},
     });
-    Prop::made(
+    Placement::made(
         Location::crd("markers.marker.fieldfence.invalid"),
         "CustomResourceDefinition",
         fields,

@@ -6,21 +6,22 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::Progress;
-use super::location::{Location, text};
-use super::throwaway::Scene;
-use crate::cluster::{Call, Client};
+use super::throwaway::Scenario;
+use crate::cluster::{Call, Client, Location};
 use crate::diagnostic::Diagnostic;
+use crate::object::json::text;
 
 /// By name.
 pub struct Crds<'a>(BTreeMap<&'a str, &'a Arc<Value>>);
 
 impl<'a> Crds<'a> {
-    /// Groups of scenes that can share a server, each with its CRDs.
-    pub fn partition(scenes: &'a [Scene]) -> Vec<(Self, Vec<usize>)> {
+    /// Groups of scenarios that can share a server, each with its CRDs.
+    pub fn partition(scenarios: &'a [Scenario]) -> Vec<(Self, Vec<usize>)> {
         let mut groups: Vec<(Self, Vec<usize>)> = Vec::new();
-        for (index, scene) in scenes.iter().enumerate() {
-            let own =
-                Self(scene.crds.iter().map(|&crd| (text(&crd["metadata"]["name"]), crd)).collect());
+        for (index, scenario) in scenarios.iter().enumerate() {
+            let own = Self(
+                scenario.crds.iter().map(|&crd| (text(&crd["metadata"]["name"]), crd)).collect(),
+            );
             match groups.iter_mut().find(|(crds, _)| crds.agree_with(&own)) {
                 Some((crds, members)) => {
                     crds.0.extend(own.0);

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::attempt::Attempt;
-use super::location::Location;
-use super::stage::Prop;
+use super::store::Placement;
+use crate::cluster::Location;
 use crate::fixture::Verb;
 
 pub const RBAC: &str = "rbac.authorization.k8s.io";
@@ -51,12 +51,12 @@ impl Grant {
         }
     }
 
-    pub fn props(&self) -> [Prop; 2] {
+    pub fn placements(&self) -> [Placement; 2] {
         let role = if self.namespace.is_some() { "Role" } else { "ClusterRole" };
         let made = |kind: &str, fields| {
             let resource = format!("{}s", kind.to_lowercase());
             let location = Location::new(RBAC, &resource, self.namespace.as_deref(), NAME);
-            Prop::made(location, kind, fields)
+            Placement::made(location, kind, fields)
         };
         let binding = json!({"roleRef": {"kind": role, "name": NAME}, "subjects": self.subjects});
         [made(role, json!({"rules": self.rules})), made(&format!("{role}Binding"), binding)]

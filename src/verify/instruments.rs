@@ -2,26 +2,24 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
+use itertools::Itertools;
+use serde_json::json;
 
-use super::location::text;
-use crate::cluster::{Call, Client, always_failing};
+use crate::admission::Action;
+use crate::cluster::{Client, PolicyObject};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::fixture::Object;
-
-const API_VERSION: &str = "admissionregistration.k8s.io/v1";
-const POLICY: &str = "ValidatingAdmissionPolicy";
-const BINDING: &str = "ValidatingAdmissionPolicyBinding";
+use crate::object::json::items;
 
 /// Warns on every request. An error with this warning came after admission, and one without came before.
 pub const WITNESS: &str = "fieldfence-witness";
 
 /// The instruments that stay for the life of the server.
-pub fn standing() -> Vec<Value> {
+pub fn standing() -> Vec<PolicyObject> {
     let any = ["*"];
     let everything =
         json!({"apiGroups": any, "apiVersions": any, "resources": ["*/*"], "operations": any});
-    let witness = always_failing(WITNESS, everything, "Warn");
+    let witness = PolicyObject::always_failing(WITNESS, everything, Action::Warn);
 
     // The server's own controllers would establish, or finish deleting, a CRD that is a case's old object.
     let crds = json!({
@@ -30,8 +28,9 @@ pub fn standing() -> Vec<Value> {
         "resources": ["*/*"],
         "operations": any,
     });
-    let [mut freeze, binding] = always_failing("fieldfence-freeze", crds, "Deny");
-    freeze["spec"]["matchConditions"] = json!([{
+    let [mut freeze, binding] =
+        PolicyObject::always_failing("fieldfence-freeze", crds, Action::Deny);
+    freeze.spec["matchConditions"] = json!([{
         "name": "by-the-server-itself",
         "expression": "request.userInfo.username == 'system:apiserver' && has(request.userInfo.uid) && !request.dryRun",
     }]);
@@ -51,65 +50,42 @@ impl Twins {
 /// A bundle's policies on a server.
 pub struct Installed {
     pub twins: Twins,
-    paths: Vec<String>,
+    objects: Vec<PolicyObject>,
 }
 
 impl Installed {
     /// They are not yet in force. One that the server refuses is a problem at its place.
     pub fn new(client: &Client, policies: &[&Object]) -> Result<Self, Diagnostics> {
         let mut twins = HashMap::new();
-        let mut manifests = Vec::new();
-        for &object in policies {
-            let (name, mut spec) =
-                (object.name().unwrap_or_default(), object.value["spec"].clone());
-            manifests.push((object, manifest(object.kind(), name, &spec)));
-            if has_action(object, "Deny") {
-                let twin = format!("fieldfence-twin-{}", twins.len());
-                spec["validationActions"] = json!(["Warn"]);
-                manifests.push((object, manifest(BINDING, &twin, &spec)));
-                twins.insert(twin, name.to_owned());
-            }
+        let mut objects = Vec::new();
+        for &written in policies {
+            let object = PolicyObject::of(&written.value);
+            let twin = has_action(written, Action::Deny).then(|| {
+                let name = format!("fieldfence-twin-{}", twins.len());
+                twins.insert(name.clone(), object.name().to_owned());
+                object.rebound(&name, Action::Warn)
+            });
+            objects.extend([object].into_iter().chain(twin).map(|one| (one, &written.place)));
         }
 
-        let creates: Vec<_> = manifests.iter().map(|(_, manifest)| create(manifest)).collect();
+        let creates = objects.iter().map(|(object, _)| object.create()).collect_vec();
         let mut problems = Diagnostics::default();
-        let mut paths = Vec::new();
-        for ((object, manifest), reply) in manifests.iter().zip(client.send_all(&creates)?) {
-            let name = text(&manifest["metadata"]["name"]);
-            if reply.is_success() {
-                paths.push(format!("{}/{name}", collection(manifest)));
-            } else if !twins.contains_key(name) {
-                let problem = object.place.problem(format!("the server refuses `{name}`"));
+        for ((object, place), reply) in objects.iter().zip(client.send_all(&creates)?) {
+            // A twin is refused only with its original.
+            if !reply.is_success() && !twins.contains_key(object.name()) {
+                let problem = place.problem(format!("the server refuses `{}`", object.name()));
                 problems.push(problem.help(reply.message()));
             }
         }
-        problems.or(Self { twins: Twins(twins), paths })
+        let objects = objects.into_iter().map(|(object, _)| object).collect();
+        problems.or(Self { twins: Twins(twins), objects })
     }
 
     pub fn remove(self, client: &Client) -> Result<(), Diagnostic> {
-        client.require_all(&self.paths.into_iter().map(Call::delete).collect::<Vec<_>>())
+        client.require_all(&self.objects.iter().map(PolicyObject::delete).collect_vec())
     }
 }
 
-pub fn has_action(binding: &Object, action: &str) -> bool {
-    let actions = binding.value["spec"]["validationActions"].as_array();
-    actions.is_some_and(|actions| actions.iter().any(|one| one == action))
-}
-
-/// The call that creates a policy or a binding.
-pub fn create(manifest: &Value) -> Call {
-    Call::post(collection(manifest), manifest)
-}
-
-fn collection(manifest: &Value) -> String {
-    let resource = match text(&manifest["kind"]) {
-        POLICY => "validatingadmissionpolicies",
-        _ => "validatingadmissionpolicybindings",
-    };
-    format!("/apis/{API_VERSION}/{resource}")
-}
-
-/// Without the metadata and status that a manifest read from another cluster has.
-fn manifest(kind: &str, name: &str, spec: &Value) -> Value {
-    json!({"apiVersion": API_VERSION, "kind": kind, "metadata": {"name": name}, "spec": spec})
+pub fn has_action(binding: &Object, action: Action) -> bool {
+    items(&binding.value["spec"]["validationActions"]).contains(&json!(action))
 }

@@ -2,9 +2,15 @@
 //!
 //! The server is the judge of replay, so it is asked for everything, down to which resource serves a
 //! kind. `docs/verify.md` describes the method.
+//!
+//! A `suite` makes each case sendable (`as_sent`), turns it into an HTTP request (`attempt`), reads
+//! the reply (`answer`) and sets that beside the replay (`compare`). A `live` cluster needs no more.
+//! A `throwaway` server is first furnished: with `crds`, with `instruments` that show what it does,
+//! and with `prepared` objects and a `grant`, which the `store` writes into etcd for each `run`.
 
 mod aggregation;
 mod answer;
+mod as_sent;
 mod attempt;
 mod audit;
 mod caches;
@@ -13,10 +19,9 @@ mod crds;
 mod grant;
 mod instruments;
 mod live;
-mod location;
-mod props;
+mod prepared;
 mod run;
-mod stage;
+mod store;
 mod suite;
 mod throwaway;
 

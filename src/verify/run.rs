@@ -1,4 +1,4 @@
-//! Sends a scene's cases in waves: those that can share the stage go at once.
+//! Sends a scenario's cases in waves: those whose objects can exist together go at once.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ use super::audit::AuditLog;
 use super::caches::Caches;
 use super::grant::Grant;
 use super::instruments::Twins;
-use super::stage::{Prop, Stage};
+use super::store::{Placement, Store};
 use super::{Answer, Progress};
 use crate::cluster::{Call, Client, Key, Reply};
 use crate::diagnostic::Diagnostic;
@@ -25,7 +25,7 @@ const BATCH: usize = 64;
 /// A case that is ready to be sent.
 pub struct Step<'a> {
     pub attempt: &'a Attempt,
-    pub old: Option<&'a Prop>,
+    pub old: Option<&'a Placement>,
 }
 
 /// The sending of one bundle's cases.
@@ -44,7 +44,7 @@ pub struct Run<'a> {
 struct Wave {
     /// Which of the different objects that cases want under one name.
     round: usize,
-    /// A prop that other requests would notice.
+    /// A placement that other requests would notice.
     conspicuous: Option<Key>,
     grant: Option<Grant>,
     /// A case that really writes.
@@ -71,10 +71,10 @@ impl<'a> Run<'a> {
     }
 
     /// The answer to each step. One that is an answer already stays as it is.
-    pub fn scene(
+    pub fn scenario(
         &mut self,
         steps: &[Result<Step, Answer>],
-        stage: &mut Stage,
+        store: &mut Store,
     ) -> Result<Vec<Answer>, Diagnostic> {
         let settled = steps
             .iter()
@@ -84,30 +84,33 @@ impl<'a> Run<'a> {
         self.progress.advance(answers.len());
 
         let roles = match self.sees_rights {
-            true => aggregated_roles(stage.server.client())?,
-            false => Grant::everything().props().into(),
+            true => aggregated_roles(store.server.client())?,
+            false => Grant::everything().placements().into(),
         };
-        stage.with(&roles, |stage| {
-            for (wave, members) in self.waves(steps, &stage.caches) {
-                let grant = wave.grant.iter().flat_map(Grant::props).collect_vec();
-                let props =
-                    members.iter().filter_map(|(_, step)| self.prop(step)).unique().collect_vec();
-                stage.with(props.iter().chain(&grant), |stage| {
-                    stage.settle()?;
-                    for batch in members.chunks(BATCH) {
-                        let (indices, steps): (Vec<usize>, Vec<&Step>) =
-                            batch.iter().copied().unzip();
-                        answers.extend(
-                            indices.into_iter().zip(self.send(&steps, stage.server.client())?),
-                        );
-                    }
-                    Ok::<_, Diagnostic>(())
-                })?;
+        store.with(&roles, |store| {
+            for (wave, members) in self.waves(steps, &store.caches) {
+                let (indices, steps): (Vec<usize>, Vec<&Step>) = members.into_iter().unzip();
+                answers.extend(indices.into_iter().zip(self.wave(&wave, &steps, store)?));
             }
-            Ok::<_, Diagnostic>(())
+            Ok(())
         })?;
         answers.sort_by_key(|(index, _)| *index);
         Ok(answers.into_iter().map(|(_, answer)| answer).collect())
+    }
+
+    fn wave(
+        &mut self,
+        wave: &Wave,
+        steps: &[&Step],
+        store: &mut Store,
+    ) -> Result<Vec<Answer>, Diagnostic> {
+        let grant = wave.grant.iter().flat_map(Grant::placements);
+        let objects = steps.iter().filter_map(|step| self.placement(step)).unique();
+        store.with(&objects.chain(grant).collect_vec(), |store| {
+            store.settle()?;
+            let batches = steps.chunks(BATCH).map(|batch| self.send(batch, store.server.client()));
+            batches.flatten_ok().collect()
+        })
     }
 
     fn waves<'s>(
@@ -115,15 +118,16 @@ impl<'a> Run<'a> {
         steps: &'s [Result<Step, Answer>],
         caches: &Caches,
     ) -> IndexMap<Wave, Vec<(usize, &'s Step<'s>)>> {
-        let mut wanted: HashMap<Key, IndexSet<Prop>> = HashMap::new();
+        let mut wanted: HashMap<Key, IndexSet<Placement>> = HashMap::new();
         let mut waves: IndexMap<_, Vec<_>> = IndexMap::new();
         for (index, step) in steps.iter().enumerate() {
             let Ok(step) = step else { continue };
-            let (prop, target) = (self.prop(step), &step.attempt.target);
+            let (placement, target) = (self.placement(step), &step.attempt.target);
             let wave = Wave {
-                conspicuous: (prop.is_some() && caches.hold(target)).then(|| target.key()),
-                round: prop
-                    .map_or(0, |prop| wanted.entry(target.key()).or_default().insert_full(prop).0),
+                conspicuous: (placement.is_some() && caches.hold(target)).then(|| Key::of(target)),
+                round: placement.map_or(0, |placement| {
+                    wanted.entry(Key::of(target)).or_default().insert_full(placement).0
+                }),
                 grant: self.sees_rights.then(|| Grant::just(step.attempt)),
                 alone: self.writes(step.attempt).then_some(index),
             };
@@ -132,9 +136,9 @@ impl<'a> Run<'a> {
         waves
     }
 
-    /// What the step needs at its target. Taking a prop away also undoes what the step wrote there.
-    fn prop(&self, Step { attempt, old }: &Step) -> Option<Prop> {
-        let nothing = || self.writes(attempt).then(|| Prop::absent(attempt.target.clone()));
+    /// What the step needs at its target. Undoing a placement also undoes what the step wrote there.
+    fn placement(&self, Step { attempt, old }: &Step) -> Option<Placement> {
+        let nothing = || self.writes(attempt).then(|| Placement::absent(attempt.target.clone()));
         old.cloned().or_else(nothing)
     }
 

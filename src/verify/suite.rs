@@ -1,20 +1,21 @@
 //! The cases of one run, each replayed, on their way to a server and back.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use itertools::{Itertools, izip};
 
 use super::compare::compare;
-use super::live::{self, LiveAnswer};
-use super::throwaway::{self, Scene};
-use super::{Answer, Progress};
+use super::live::Live;
+use super::throwaway::{self, Scenario};
+use super::{Answer, Progress, as_sent};
 use crate::admission::{Policies, World};
 use crate::cluster::{Binaries, Client};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::fixture::{Action, Case, Fixture, Object};
-use crate::replay::{Batch, CaseResult, Outcome, Replay, Stream};
-use crate::request::Verdict;
+use crate::replay::{Batch, CaseResult, Replay, Stream};
+
+const NOT_AS_WRITTEN: &str = "a server cannot be asked this exactly as it is written, \
+    and what it adds or drops, such as a group or a default, changes the answer";
 
 /// One set of policies, and the cases for it.
 pub struct Suite {
@@ -28,7 +29,9 @@ pub struct Suite {
 struct Group {
     given: Vec<Object>,
     world: World,
+    /// As they are sent.
     cases: Vec<Case>,
+    /// As they are written.
     replayed: Vec<CaseResult>,
 }
 
@@ -52,6 +55,7 @@ impl Suite {
                 let replayed = replay.cases(&cases, &world);
                 problems.keep::<()>(Err(replayed.problems));
                 let given = if is_plain { created.namespaces_of(&cases) } else { given.clone() };
+                let cases = cases.into_iter().map(|case| as_sent::sendable(case, &world)).collect();
                 groups.push(Group { given, world, cases, replayed: replayed.results });
             }
         }
@@ -70,73 +74,55 @@ impl Suite {
     ) -> Result<Vec<CaseResult>, Diagnostics> {
         let groups =
             || suites.iter().flat_map(|suite| suite.groups.iter().map(move |group| (suite, group)));
-        let scenes = groups().map(|(suite, group)| suite.scene(group)).collect_vec();
-        let answers = throwaway::run(binaries, &scenes, progress)?;
-        let results = groups().zip(&answers).flat_map(|((suite, group), answers)| {
-            izip!(&group.cases, &group.replayed, answers).map(|(case, replayed, answer)| {
-                compare(case, replayed.clone(), answer, &suite.replay, &group.world)
-            })
+        let scenarios = groups().map(|(suite, group)| suite.scenario(group)).collect_vec();
+        let answers = throwaway::run(binaries, &scenarios, progress)?;
+        let results = groups().zip(answers).flat_map(|((suite, group), answers)| {
+            izip!(&group.cases, &group.replayed, answers)
+                .map(|(case, replayed, answer)| suite.result(case, replayed, answer, &group.world))
         });
         Ok(results.collect())
     }
 
-    /// The results from a cluster that is in use. Its policies may not be the suite's, so only what
-    /// a case expects counts.
+    fn result(
+        &self,
+        case: &Case,
+        as_written: &CaseResult,
+        answer: Answer,
+        world: &World,
+    ) -> CaseResult {
+        let replayed = as_sent::replay(&self.replay, case, world);
+        let replayed = replayed.unwrap_or_else(|| as_written.clone());
+        let answer = match answer {
+            Answer::Judged(_) if as_sent::is_spoilt(as_written, &replayed) => {
+                Answer::Skipped(NOT_AS_WRITTEN.to_owned())
+            }
+            answer => answer,
+        };
+        compare(case, replayed, &answer, &self.replay, world)
+    }
+
+    /// The results from a cluster that is in use. `client` is one that cannot write.
     pub fn on_live(
         &self,
         client: &Client,
         progress: &dyn Progress,
     ) -> Result<Vec<CaseResult>, Diagnostic> {
+        let mut live = Live::new(client, &self.replay);
         let mut results = Vec::new();
         for group in &self.groups {
-            let given = live::as_stored(client, &self.scene(group).given)?;
-            let stored_world =
-                World::new(group.world.catalog().clone(), group.world.version()).with(&given);
-            let stored_world = stored_world.as_ref().unwrap_or(&group.world);
-            for (case, replayed, live) in
-                izip!(&group.cases, &group.replayed, live::run(client, &group.cases, progress)?)
-            {
-                results.push(self.live_result(case, replayed, live, stored_world));
+            let world = live.world(&group.world, &self.scenario(group).given, &group.cases)?;
+            for (case, as_written) in group.cases.iter().zip(&group.replayed) {
+                results.push(live.result(case, as_written, &world)?);
+                progress.advance(1);
             }
         }
         Ok(results)
     }
 
-    fn live_result(
-        &self,
-        case: &Case,
-        replayed: &CaseResult,
-        live: LiveAnswer,
-        world: &World,
-    ) -> CaseResult {
-        let stored_case = with_old_object(case, live.stored);
-        let on_stored = self.replay.case(&stored_case, world, None);
-        let is_another_case = replayed.passed
-            && on_stored
-                .as_ref()
-                .is_ok_and(|result| !result.passed && result.outcome != Outcome::Unsupported);
-        let answer = match live.answer {
-            Answer::Judged(_) if is_another_case => Answer::Skipped(
-                "the cluster's objects differ from the fixture's where it matters, and changing them would be a write".into(),
-            ),
-            Answer::Judged(judgement) if (case.expect, judgement.verdict()) == (Verdict::Audit, Verdict::Allow) => {
-                Answer::Skipped("it was admitted, and an audit shows only in the cluster's audit log".into())
-            }
-            answer => answer,
-        };
-        let replayed = on_stored.unwrap_or_else(|_| replayed.clone());
-        let mut result = compare(&stored_case, replayed, &answer, &self.replay, world);
-        if answer.meets(case) {
-            (result.passed, result.details) = (true, None);
-        }
-        result.replay.take_if(|_| self.replay.policies.is_empty());
-        result
-    }
-
-    fn scene<'a>(&'a self, group: &'a Group) -> Scene<'a> {
+    fn scenario<'a>(&'a self, group: &'a Group) -> Scenario<'a> {
         let others = self.objects.iter().chain(&group.given);
         let resources = group.world.catalog().resources();
-        Scene {
+        Scenario {
             policies: self.objects.iter().filter(|object| Policies::takes(object)).collect(),
             crds: resources.filter_map(|resource| resource.crd.as_ref()).collect(),
             given: others.filter(|object| !Policies::takes(object) && !object.is_crd()).collect(),
@@ -165,18 +151,4 @@ impl Created {
         );
         existing
     }
-}
-
-fn with_old_object(case: &Case, stored: Option<serde_json::Value>) -> Case {
-    let mut case = case.clone();
-    match (&mut case.action, stored) {
-        (Action::Client(request), Some(stored)) => {
-            if let Some(old) = &mut request.old_object {
-                old.value = Arc::new(stored);
-            }
-        }
-        (Action::Review(review), Some(stored)) => review.request.old_object = Some(stored),
-        (_, None) => {}
-    }
-    case
 }

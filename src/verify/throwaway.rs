@@ -1,4 +1,4 @@
-//! Runs scenes on servers that are started for the purpose.
+//! Runs scenarios on servers that are started for the purpose.
 
 use std::sync::Arc;
 
@@ -10,11 +10,11 @@ use super::audit::{self, AuditLog};
 use super::caches::Caches;
 use super::crds::Crds;
 use super::instruments::{self, Installed, has_action};
-use super::location::{Location, unserved};
-use super::props::{Props, Wanted};
+use super::prepared::{Prepared, Wanted};
 use super::run::{Run, Step};
-use super::stage::Stage;
+use super::store::Store;
 use super::{Answer, Progress};
+use crate::admission::Action;
 use crate::cluster::{Binaries, Call, Client, Discovery, Server};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::fixture::{Case, Object, Verb};
@@ -29,8 +29,8 @@ const FLAGS: [&str; 3] = [
 ];
 
 /// Cases, with the policies that are in force and the objects that exist for them.
-pub struct Scene<'a> {
-    /// Policies and bindings. Each change from one scene to the next costs a second.
+pub struct Scenario<'a> {
+    /// Policies and bindings. Each change from one scenario to the next costs a second.
     pub policies: Vec<&'a Object>,
     pub crds: Vec<&'a Arc<Value>>,
     /// Of two with one name, the later stands.
@@ -38,17 +38,17 @@ pub struct Scene<'a> {
     pub cases: &'a [Case],
 }
 
-/// The answer to each case of each scene, in order. One server does for all, unless their CRDs differ.
+/// The answer to each case of each scenario, in order. One server does for all, unless their CRDs differ.
 pub fn run(
     binaries: &Binaries,
-    scenes: &[Scene],
+    scenarios: &[Scenario],
     progress: &dyn Progress,
 ) -> Result<Vec<Vec<Answer>>, Diagnostics> {
-    let mut answers = vec![Vec::new(); scenes.len()];
-    for (crds, members) in Crds::partition(scenes) {
-        let scenes = members.iter().map(|&index| &scenes[index]).collect_vec();
-        let server = start(binaries, audits(&scenes))?;
-        let found = on_one_server(&server, &crds, &scenes, progress);
+    let mut answers = vec![Vec::new(); scenarios.len()];
+    for (crds, members) in Crds::partition(scenarios) {
+        let scenarios = members.iter().map(|&index| &scenarios[index]).collect_vec();
+        let server = start(binaries, audits(&scenarios))?;
+        let found = on_one_server(&server, &crds, &scenarios, progress);
         // A server that has died is the cause of whatever else went wrong.
         let found = server.check_running().map_err(Diagnostics::from).and(found)?;
         for (index, found) in members.into_iter().zip(found) {
@@ -58,9 +58,9 @@ pub fn run(
     Ok(answers)
 }
 
-fn audits(scenes: &[&Scene]) -> bool {
-    let mut policies = scenes.iter().flat_map(|scene| &scene.policies);
-    policies.any(|binding| has_action(binding, "Audit"))
+fn audits(scenarios: &[&Scenario]) -> bool {
+    let mut policies = scenarios.iter().flat_map(|scenario| &scenario.policies);
+    policies.any(|binding| has_action(binding, Action::Audit))
 }
 
 fn start(binaries: &Binaries, audits: bool) -> Result<Server, Diagnostic> {
@@ -71,7 +71,7 @@ fn start(binaries: &Binaries, audits: bool) -> Result<Server, Diagnostic> {
 fn on_one_server(
     server: &Server,
     crds: &Crds,
-    scenes: &[&Scene],
+    scenarios: &[&Scenario],
     progress: &dyn Progress,
 ) -> Result<Vec<Vec<Answer>>, Diagnostics> {
     let client = server.client();
@@ -79,29 +79,31 @@ fn on_one_server(
 
     let mut discovery = Discovery::new(client);
     let plans: Vec<_> =
-        scenes.iter().map(|scene| Plan::new(scene, &mut discovery)).try_collect()?;
+        scenarios.iter().map(|scenario| Plan::new(scenario, &mut discovery)).try_collect()?;
     make_namespaces(client, &plans)?;
-    let policies = scenes.iter().flat_map(|scene| &scene.policies).copied();
-    let mut stage = Stage::new(server, Caches::new(policies, &mut discovery)?);
-    let props = Props::new(plans.iter().flat_map(Plan::wanted), &mut stage)?;
-    let instruments = instruments::standing().into_iter().chain(stage.caches.watchers());
-    client.require_all(&instruments.map(|one| instruments::create(&one)).collect_vec())?;
+    let policies = scenarios.iter().flat_map(|scenario| &scenario.policies).copied();
+    let mut store = Store::new(server, Caches::new(policies, &mut discovery)?);
+    let prepared = Prepared::new(plans.iter().flat_map(Plan::wanted), &mut store)?;
+    let instruments = instruments::standing().into_iter().chain(store.caches.watchers());
+    client.require_all(&instruments.map(|one| one.create()).collect_vec())?;
 
-    let mut audit_log = audits(scenes).then(|| AuditLog::open(server)).transpose()?;
+    let mut audit_log = audits(scenarios).then(|| AuditLog::open(server)).transpose()?;
     let mut answers = Vec::new();
-    for (policies, members) in &scenes.iter().zip(&plans).chunk_by(|(scene, _)| &scene.policies) {
+    for (policies, members) in
+        &scenarios.iter().zip(&plans).chunk_by(|(scenario, _)| &scenario.policies)
+    {
         let installed = Installed::new(client, policies)?;
         client.wait_for_policies()?;
         let mut run = Run::new(policies, &installed.twins, audit_log.as_mut(), progress);
         for (_, plan) in members {
-            answers.push(plan.carry_out(&props, &mut run, &mut stage)?);
+            answers.push(plan.carry_out(&prepared, &mut run, &mut store)?);
         }
         installed.remove(client)?;
     }
     Ok(answers)
 }
 
-/// A scene, in the terms of one server.
+/// A scenario, in the terms of one server.
 struct Plan {
     /// Or why an object cannot be there.
     given: Vec<Result<Wanted, String>>,
@@ -109,15 +111,18 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(scene: &Scene, discovery: &mut Discovery) -> Result<Self, Diagnostic> {
+    fn new(scenario: &Scenario, discovery: &mut Discovery) -> Result<Self, Diagnostic> {
         let locate = |object: &&Object| {
-            let location = Location::of(&object.value, discovery)?;
-            let wanted = location.map(|location| (location, Arc::clone(&object.value)));
-            Ok::<_, Diagnostic>(wanted.ok_or_else(|| unserved(&object.value)))
+            let location = discovery.locate(&object.value)?;
+            Ok::<_, Diagnostic>(location.map(|location| (location, Arc::clone(&object.value))))
         };
         Ok(Self {
-            given: scene.given.iter().map(locate).try_collect()?,
-            attempts: scene.cases.iter().map(|case| Attempt::new(case, discovery)).try_collect()?,
+            given: scenario.given.iter().map(locate).try_collect()?,
+            attempts: scenario
+                .cases
+                .iter()
+                .map(|case| Attempt::new(case, discovery))
+                .try_collect()?,
         })
     }
 
@@ -128,22 +133,22 @@ impl Plan {
 
     fn carry_out(
         &self,
-        props: &Props,
+        prepared: &Prepared,
         run: &mut Run,
-        stage: &mut Stage,
+        store: &mut Store,
     ) -> Result<Vec<Answer>, Diagnostic> {
         let given =
-            self.given.iter().map(|wanted| props.get(wanted.as_ref().map_err(String::as_str)?));
+            self.given.iter().map(|wanted| prepared.get(wanted.as_ref().map_err(String::as_str)?));
         let given: Result<Vec<_>, _> = given.collect();
         let steps = self.attempts.iter().map(|attempt| {
             given.as_ref().map_err(|reason| Answer::Invalid(format!("in `given`, {reason}")))?;
             let attempt = attempt.as_ref().map_err(Answer::clone)?;
-            let old = old_object(attempt).map(|wanted| props.get(&wanted)).transpose();
+            let old = old_object(attempt).map(|wanted| prepared.get(&wanted)).transpose();
             let old = old.map_err(|reason| Answer::Invalid(format!("in `oldObject`, {reason}")))?;
             Ok(Step { attempt, old })
         });
         let steps = steps.collect_vec();
-        stage.with(given.unwrap_or_default(), |stage| run.scene(&steps, stage))
+        store.with(given.unwrap_or_default(), |store| run.scenario(&steps, store))
     }
 }
 

@@ -6,28 +6,34 @@ use std::process::{Command, Stdio};
 
 use fieldfence::cluster::wait_for;
 use fieldfence::files;
+use itertools::Itertools;
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
 use crate::support::cli::{Project, Run};
-use crate::support::packs::repository;
+use crate::support::manifests::{converted_crd, crd, policy, rule};
+use crate::support::packs::{read, repository};
 use crate::support::server::{Assets, Release};
 
-const LOCKED: &str = r#"
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: locked}
-spec:
-  matchConstraints:
-    resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], resources: ["*"], operations: [UPDATE]}]
-  validations:
-  - {expression: "!oldObject.metadata.?annotations.locked.hasValue()", message: it is locked}
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: locked}
-spec: {policyName: locked, validationActions: [Deny]}
-"#;
+const UNLOCKED: &str = "!oldObject.?metadata.?annotations.locked.hasValue()";
+
+/// `policy.yaml` refuses each request on which `expression` is false.
+fn project(expression: &str, message: &str) -> Project {
+    let spec = format!(
+        "validations: [{}]",
+        json!({"expression": expression, "messageExpression": message})
+    );
+    Project::new().file("policy.yaml", policy(&rule("*", "*", "*"), &spec))
+}
+
+/// Cases that do not pass, each in its own way.
+fn mixed(expression: &str) -> Project {
+    let refused =
+        crd("Gadget", &["{type: object, x-kubernetes-validations: [{rule: 'unknown()'}]}"]);
+    project(expression, "'it is locked'")
+        .file("cases.yaml", read("tests/data/verify/not-passing.yaml"))
+        .file("crds.json", json!([converted_crd("Widget"), refused]).to_string())
+}
 
 /// With a temporary folder of its own, and a proxy that must not be used.
 fn verify(project: &Project, assets: &Assets, arguments: &str) -> Command {
@@ -39,8 +45,7 @@ fn verify(project: &Project, assets: &Assets, arguments: &str) -> Command {
 }
 
 fn cases(run: &Run) -> Vec<Value> {
-    let report = run.json();
-    report["cases"].as_array().unwrap().clone()
+    run.json()["cases"].as_array().unwrap().clone()
 }
 
 fn leftovers(project: &Project) -> Vec<PathBuf> {
@@ -83,89 +88,21 @@ fn an_old_object_of_any_built_in_kind_is_found_by_the_server() {
     let cases: Vec<_> = examples.iter().filter(is_stored).map(case).collect();
     assert!(cases.len() > 40);
     let fixture = json!({"apiVersion": "fieldfence/v1", "cases": cases});
-    let project =
-        Project::new().file("policy.yaml", LOCKED).file("cases.json", fixture.to_string());
+    let project = project(UNLOCKED, "'it is locked'").file("cases.json", fixture.to_string());
     Run::of(&mut verify(&project, &assets, "cases.json --policies policy.yaml")).code(0);
 }
-
-const MIXED: &str = r#"
-apiVersion: fieldfence/v1
-given:
-- apiVersion: apiextensions.k8s.io/v1
-  kind: CustomResourceDefinition
-  metadata: {name: widgets.example.com}
-  spec:
-    group: example.com
-    scope: Cluster
-    names: {plural: widgets, kind: Widget}
-    conversion:
-      strategy: Webhook
-      webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: shop, name: converter}}}
-    versions:
-    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
-    - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}
-- apiVersion: apiextensions.k8s.io/v1
-  kind: CustomResourceDefinition
-  metadata: {name: gadgets.example.org}
-  spec:
-    group: example.org
-    scope: Cluster
-    names: {plural: gadgets, kind: Gadget}
-    versions:
-    - name: v1
-      served: true
-      storage: true
-      schema: {openAPIV3Schema: {type: object, x-kubernetes-validations: [{rule: "unknown()"}]}}
-cases:
-- name: wrongly expected
-  oldObject: {apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {locked: "yes"}}}
-  patch: {data: {a: b}}
-  expect: allow
-- name: invalid
-  object: {apiVersion: v1, kind: ConfigMap, metadata: {name: Not_A_Name}}
-  expect: allow
-- name: an invalid old object
-  oldObject: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: []}}
-  operation: delete
-  expect: allow
-- name: an invalid secret
-  object:
-    apiVersion: v1
-    kind: Secret
-    metadata: {name: a, labels: {copy: "hunter2 hunter2"}}
-    stringData: {password: "hunter2 hunter2"}
-  expect: allow
-- name: with a CRD that is refused
-  object: {apiVersion: example.org/v1, kind: Gadget, metadata: {name: a}}
-  expect: allow
-- name: in a version that a webhook converts
-  oldObject: {apiVersion: example.com/v1, kind: Widget, metadata: {name: a, annotations: {locked: "yes"}}}
-  object: {apiVersion: example.com/v2, kind: Widget, metadata: {name: a}}
-  expect: deny
-- name: by nobody
-  review:
-    apiVersion: admission.k8s.io/v1
-    kind: AdmissionReview
-    request:
-      kind: {version: v1, kind: ConfigMap}
-      resource: {version: v1, resource: configmaps}
-      namespace: default
-      operation: CREATE
-      object: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}
-  expect: allow
-"#;
 
 #[test]
 fn each_way_of_not_passing_is_reported_as_itself() {
     let Some(assets) = Release::Newest.assets() else {
         return;
     };
-    let project = Project::new().file("policy.yaml", LOCKED).file("cases.yaml", MIXED);
+    let project = mixed(UNLOCKED);
     let run =
         Run::of(&mut verify(&project, &assets, "cases.yaml --policies policy.yaml --format json"))
             .code(1)
             .stderr_has("note: the conversion webhook of `widgets.example.com` is switched off")
-            .stderr_has("note: the server refuses the CRD `gadgets.example.org`");
+            .stderr_has("note: the server refuses the CRD `gadgets.example.com`");
     let row = |case: &Value| {
         json!([case["name"], case["outcome"], case["passed"], case["replay"]["outcome"]])
     };
@@ -188,13 +125,13 @@ fn each_way_of_not_passing_is_reported_as_itself() {
         .stdout_has(
             "\
 FAIL wrongly expected
-  at       cases.yaml:30
+  at       cases.yaml:4
   request  update ConfigMap a
   by       ordinary-user (groups: system:authenticated)
   changes  data.a: absent → \"b\"
   expected allow
   server   deny
-           ValidatingAdmissionPolicy 'locked' with binding 'locked' denied request: it is locked
+           ValidatingAdmissionPolicy 'p' with binding 'p' denied request: it is locked
   replay   the same
 ",
         )
@@ -203,13 +140,29 @@ FAIL wrongly expected
 }
 
 #[test]
+fn what_a_server_adds_to_a_request_or_drops_is_no_disagreement() {
+    let Some(assets) = Release::Newest.assets() else {
+        return;
+    };
+    let seen = "[request.userInfo.?groups.orValue([]).join(' '), request.?name.orValue(''), \
+        string(request.userInfo.?extra.orValue({}).size()), \
+        string(object.?spec.?replicas.orValue(0))].join('; ')";
+    let project = project("request.userInfo.username.startsWith('fieldfence')", seen)
+        .file("cases.yaml", read("tests/data/verify/not-as-written.yaml"));
+    let run = Run::of(&mut verify(&project, &assets, "cases.yaml -p policy.yaml --format json"));
+    for case in cases(&run.code(0)) {
+        let is_skipped = case["name"].as_str().unwrap().starts_with("skipped");
+        assert_eq!(case["outcome"], if is_skipped { "skipped" } else { "deny" }, "{case}");
+        assert_eq!(case["replay"]["agrees"] == true, !is_skipped, "{case}");
+    }
+}
+
+#[test]
 fn replay_takes_the_library_of_the_server() {
     let Some(assets) = Release::Oldest.assets() else {
         return;
     };
-    let policy =
-        LOCKED.replace("!oldObject.metadata.?annotations.locked.hasValue()", "isIP('::1')");
-    let project = Project::new().file("policy.yaml", policy).file("cases.yaml", MIXED);
+    let project = mixed("isIP('::1')");
     Run::of(&mut verify(&project, &assets, "cases.yaml --policies policy.yaml"))
         .code(2)
         .stderr_has("`isIP`");
@@ -217,7 +170,9 @@ fn replay_takes_the_library_of_the_server() {
 
 #[test]
 fn a_signal_leaves_no_process_or_file_behind() {
-    for (signal, code) in [("-INT", 130), ("-TERM", 143)] {
+    for (signal, code) in
+        [("-INT", Some(130)), ("-TERM", Some(143)), ("-HUP", Some(129)), ("-KILL", None)]
+    {
         let Some(assets) = Release::Newest.assets() else {
             return;
         };
@@ -231,28 +186,35 @@ fn a_signal_leaves_no_process_or_file_behind() {
 
         let id = child.id().to_string();
         let started: Vec<_> = processes().into_iter().filter(|(_, parent)| *parent == id).collect();
-        assert_eq!(started.len(), 2);
+        assert_eq!(started.len(), 3, "etcd, kube-apiserver and their janitor");
         assert!(Command::new("kill").args([signal, &id]).status().unwrap().success());
-        assert_eq!(child.wait().unwrap().code(), Some(code));
+        assert_eq!(child.wait().unwrap().code(), code);
 
-        assert!(
-            !processes().iter().any(|(id, _)| started.iter().any(|(started, _)| started == id))
-        );
-        assert_eq!(leftovers(&project), Vec::<PathBuf>::new());
+        let is_clear = || {
+            let is_ours = |(id, _): &(String, String)| started.iter().any(|(own, _)| own == id);
+            !processes().iter().any(is_ours) && leftovers(&project).is_empty()
+        };
+        match code {
+            Some(_) => assert!(is_clear(), "after {signal}"),
+            None => wait_for("the janitor", || Ok(is_clear().then_some(()))).unwrap(),
+        }
         let remarks = BufReader::new(child.stderr.unwrap()).lines().map(Result::unwrap);
         assert_eq!(remarks.filter(|line| line.contains("error")).count(), 0);
     }
 }
 
-/// Each process's id and its parent's.
+/// The id of each process that still runs, and its parent's.
 fn processes() -> Vec<(String, String)> {
-    let listing = Run::of(Command::new("ps").args(["-A", "-o", "pid=", "-o", "ppid="])).stdout;
-    itertools::Itertools::tuples(listing.split_whitespace().map(str::to_owned)).collect()
+    let columns = ["-A", "-o", "pid=", "-o", "ppid=", "-o", "state="];
+    let listing = Run::of(Command::new("ps").args(columns)).stdout;
+    let rows = listing.split_whitespace().map(str::to_owned).tuples();
+    let running = rows.filter(|(_, _, state)| !state.starts_with('Z'));
+    running.map(|(id, parent, _)| (id, parent)).collect()
 }
 
 #[test]
 fn missing_programs_are_named_with_the_way_to_get_them() {
-    let project = Project::new().file("policy.yaml", LOCKED).file("cases.yaml", MIXED);
+    let project = mixed(UNLOCKED);
     let mut command = project.command("verify cases.yaml --policies policy.yaml");
     Run::of(command.env("KUBEBUILDER_ASSETS", "nowhere"))
         .code(2)

@@ -5,23 +5,13 @@ use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
 use crate::support::cli::{Project, Run};
+use crate::support::manifests::{policy, rule};
 use crate::support::server::Release;
 
-const POLICY: &str = r#"
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: locked}
-spec:
-  matchConstraints:
-    resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [UPDATE, DELETE]}]
-  validations:
-  - {expression: "!oldObject.?data.locked.hasValue()", message: it is locked}
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: locked}
-spec: {policyName: locked, validationActions: [Deny]}
-"#;
+const UNLOCKED: &str = r#"validations: [
+    {expression: "!oldObject.?data.locked.hasValue()", message: it is locked},
+    {expression: "request.dryRun || !object.?data.real.hasValue()", message: it is real},
+    {expression: "!('closed' in namespaceObject.metadata.labels)", message: it is closed}]"#;
 
 const OBJECTS: &str = r#"
 {apiVersion: v1, kind: ConfigMap, metadata: {name: locked}, data: {locked: "yes"}}
@@ -29,6 +19,10 @@ const OBJECTS: &str = r#"
 {apiVersion: v1, kind: ConfigMap, metadata: {name: open}}
 ---
 {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: app}]}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: frozen}, immutable: true}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {closed: "yes"}}}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -68,7 +62,31 @@ cases:
   oldObject: {<<: *open, data: {locked: "yes"}}
   operation: delete
   expect: deny
+- name: patch does not apply
+  user: ann
+  oldObject: {<<: *open, data: {a: b}}
+  patch: [{op: remove, path: /data/a}]
+  expect: allow
+- name: invalid only there
+  user: ann
+  oldObject: {apiVersion: v1, kind: ConfigMap, metadata: {name: frozen}}
+  patch: {data: {a: b}}
+  expect: allow
+- name: namespace not as assumed
+  user: ann
+  object: {apiVersion: v1, kind: ConfigMap, metadata: {name: new, namespace: shop}}
+  expect: allow
+- {name: only if real, user: ann, oldObject: *open, patch: {data: {real: "yes"}}, expect: deny}
 "#;
+
+const INVALID_ANYWHERE: &str = "
+apiVersion: fieldfence/v1
+cases:
+- user: ann
+  oldObject: {apiVersion: v1, kind: ConfigMap, metadata: {name: open}}
+  patch: {data: {not a key: b}}
+  expect: allow
+";
 
 fn outcomes(run: &Run) -> Value {
     let report = run.json();
@@ -90,10 +108,11 @@ fn a_cluster_is_checked_and_left_as_it_was() {
         return;
     };
     server.install(OBJECTS);
+    let locked = policy(&rule("", "v1", "configmaps"), UNLOCKED);
     let kubeconfig = std::fs::read(server.server.kubeconfig()).unwrap();
     let project = Project::new()
         .file("kubeconfig", kubeconfig)
-        .file("policy.yaml", POLICY)
+        .file("policy.yaml", &locked)
         .file("cases.yaml", CASES);
     let verify = |arguments: &str| {
         let mut command =
@@ -107,7 +126,7 @@ fn a_cluster_is_checked_and_left_as_it_was() {
         .stdout_has("FAIL locked")
         .stdout_has("server   allow\n  replay   deny\n");
 
-    server.install(POLICY);
+    server.install(&locked);
     let log = || std::fs::read_to_string(server.server.folder().join("audit.log")).unwrap();
     let stored = || {
         ["configmaps", "pods"].map(|plural| {
@@ -130,13 +149,21 @@ fn a_cluster_is_checked_and_left_as_it_was() {
             "not permitted": "skipped",
             "not there": "skipped",
             "not as given": "skipped",
+            "patch does not apply": "skipped",
+            "invalid only there": "skipped",
+            "namespace not as assumed": "skipped",
+            "only if real": "skipped",
         })
     );
     run.stdout_has("and creating it would be a write")
         .stdout_has("and granting that would be a write");
 
-    // With no policies at hand, nothing shows that the difference in the last case's object is the cause.
-    verify("").code(1).stdout_has("FAIL not as given").stdout_has("7 passed, 1 failed, 3 skipped");
+    // With no policies at hand, nothing shows which differences change a verdict.
+    verify("").code(1).stdout_has("FAIL not as given").stdout_has("7 passed, 3 failed, 5 skipped");
+    project
+        .run_with_input("verify --context fieldfence -", INVALID_ANYWHERE)
+        .code(1)
+        .stdout_has("1 invalid");
 
     assert_eq!(stored(), before);
     let events: Vec<Value> = log()[start..].lines().flat_map(serde_json::from_str).collect();

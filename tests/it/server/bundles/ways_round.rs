@@ -159,12 +159,12 @@ fn fields(server: &TestServer) -> Vec<Way> {
     let created = object(
         "{apiVersion: example.com/v2, kind: Gear, metadata: {name: new}, spec: {mode: wild}}",
     );
-    let create = Call::patch(GEAR.replace("guarded", "new"), PatchType::Apply, &created);
+    let create = Call::apply(GEAR.replace("guarded", "new"), &created);
     vec![
         (json_patch(DEPLOYMENT, second), "MODE"),
         (apply(server, DEPLOYMENT, mode), "MODE"),
         (apply(server, CONFIG_MAP, "data: {key: other}"), "data"),
-        (create.query("fieldManager", "test"), "spec.mode"),
+        (create, "spec.mode"),
         (merge(OLD_AUTOSCALER, behavior), "spec.behavior"),
         (merge(OLD_AUTOSCALER, "spec: {targetCPUUtilizationPercentage: 10}"), "spec.metrics"),
         (merge(OLD_GEAR, "spec: {colour: blue}"), "spec.mode"),
@@ -196,6 +196,5 @@ fn apply(server: &TestServer, path: &str, fields: &str) -> Call {
     applied["apiVersion"] = stored["apiVersion"].clone();
     applied["kind"] = stored["kind"].clone();
     applied["metadata"]["name"] = stored["metadata"]["name"].clone();
-    let call = Call::patch(path, PatchType::Apply, &applied);
-    call.query("fieldManager", "test").query("force", "true")
+    Call::apply(path, &applied).query("force", "true")
 }

@@ -1,6 +1,6 @@
 //! Strategic merge patches and JSON patches, against a server.
 
-use fieldfence::cluster::{self, Call};
+use fieldfence::cluster::Call;
 use fieldfence::object::{self, PatchType};
 use proptest::prelude::*;
 use proptest::sample::subsequence;
@@ -30,11 +30,8 @@ fn patches_give_the_servers_result() {
 }
 
 fn compare(comparison: &mut Comparison, old: &Stored, patch: &Value) {
-    let (kind, on_the_wire) = match patch {
-        Value::Array(_) => (PatchType::Json, cluster::PatchType::Json),
-        _ => (PatchType::Strategic, cluster::PatchType::Strategic),
-    };
-    let call = Call::patch(&old.path, on_the_wire, patch);
+    let kind = if patch.is_array() { PatchType::Json } else { PatchType::Strategic };
+    let call = Call::patch(&old.path, kind, patch);
     let schema = comparison.context(&old.value).version.schema();
     let patched = object::patch(&old.value, patch, kind, schema);
     let sent = patched.as_ref().unwrap_or(&old.value);

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::location::{Location, text};
-use super::stage::{Prop, Stage};
-use crate::cluster::{Call, Reply};
+use super::store::{Placement, Store};
+use crate::cluster::{Call, Location, Reply};
 use crate::diagnostic::Diagnostic;
+use crate::object::json::text;
 
 /// An object of a fixture, and where it is to be.
 pub type Wanted = (Location, Arc<Value>);
@@ -31,33 +31,33 @@ const STATE: [(Option<&str>, &str, &str); 9] = [
     (Some("services"), "/spec", "clusterIPs"),
 ];
 
-/// For each object its prop, or why the server would not hold it.
-pub struct Props(HashMap<Wanted, Result<Prop, String>>);
+/// For each object its placement, or why the server would not hold it.
+pub struct Prepared(HashMap<Wanted, Result<Placement, String>>);
 
-impl Props {
+impl Prepared {
     pub fn new(
         wanted: impl Iterator<Item = Wanted>,
-        stage: &mut Stage,
+        store: &mut Store,
     ) -> Result<Self, Diagnostic> {
-        let client = stage.server.client();
+        let client = store.server.client();
         let wanted = wanted.unique().collect_vec();
         let creates = wanted.iter().map(create).collect_vec();
         let replies = client.send_all(&creates)?;
-        let mut props = HashMap::new();
+        let mut placements = HashMap::new();
         for (wanted, create, mut reply) in itertools::izip!(wanted, creates, replies) {
             if reply.body["reason"] == "AlreadyExists" {
-                let out_of_the_way = Prop::absent(wanted.0.clone());
-                reply = stage.with([&out_of_the_way], |_| client.send(&create))?;
+                let out_of_the_way = Placement::absent(wanted.0.clone());
+                reply = store.with([&out_of_the_way], |_| client.send(&create))?;
             }
-            let prop = prop(&wanted, reply);
-            props.insert(wanted, prop);
+            let placement = placement(&wanted, reply);
+            placements.insert(wanted, placement);
         }
-        Ok(Self(props))
+        Ok(Self(placements))
     }
 
-    pub fn get(&self, wanted: &Wanted) -> Result<&Prop, &str> {
-        let prop = self.0.get(wanted).ok_or("the object was not prepared")?;
-        prop.as_ref().map_err(String::as_str)
+    pub fn get(&self, wanted: &Wanted) -> Result<&Placement, &str> {
+        let placement = self.0.get(wanted).ok_or("the object was not prepared")?;
+        placement.as_ref().map_err(String::as_str)
     }
 }
 
@@ -71,7 +71,7 @@ fn create((location, written): &Wanted) -> Call {
     Call::post(location.collection_path(), &object).dry_run()
 }
 
-fn prop((location, written): &Wanted, reply: Reply) -> Result<Prop, String> {
+fn placement((location, written): &Wanted, reply: Reply) -> Result<Placement, String> {
     let kind = text(&written["kind"]);
     // An admission plugin may miss something, such as a PriorityClass, that was there when the object was made.
     if !reply.is_success() && reply.code != 403 {
@@ -86,11 +86,11 @@ fn prop((location, written): &Wanted, reply: Reply) -> Result<Prop, String> {
         false => Value::clone(written),
     };
     json_patch::merge(&mut object, &json!({"metadata": {"namespace": location.namespace}}));
-    Ok(Prop::new(location.clone(), &object))
+    Ok(Placement::new(location.clone(), &object))
 }
 
 fn with_state(mut created: Value, written: &Value, location: &Location) -> Value {
-    let resource = location.resource_name();
+    let resource = location.resource.name();
     if resource == "services" {
         // The server derives it again from `clusterIP`, which may be about to change.
         json_patch::merge(&mut created, &json!({"spec": {"clusterIPs": null}}));
@@ -121,7 +121,7 @@ fn state(
     written: &Value,
 ) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
     // A headless Service's `clusterIP` is no address, and the rest of it is valid only with that.
-    let resource = (written["spec"]["clusterIP"] != "None").then(|| location.resource_name());
+    let resource = (written["spec"]["clusterIP"] != "None").then(|| location.resource.name());
     let applying =
         STATE.into_iter().filter(move |(only, ..)| only.is_none() || *only == resource.as_deref());
     applying.map(|(_, parent, key)| (parent, key))

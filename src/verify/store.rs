@@ -7,18 +7,17 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::caches::Caches;
-use super::location::Location;
-use crate::cluster::{Server, Stored};
+use crate::cluster::{Key, Location, Server, Stored};
 use crate::diagnostic::Diagnostic;
 
 /// What is to be at a location: an object, or nothing.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Prop {
+pub struct Placement {
     pub location: Location,
     stored: Option<Stored>,
 }
 
-impl Prop {
+impl Placement {
     pub fn new(location: Location, object: &Value) -> Self {
         Self { location, stored: Some(object.into()) }
     }
@@ -42,48 +41,50 @@ impl Prop {
     pub fn put(&self, server: &Server) -> Result<Self, Diagnostic> {
         Ok(Self {
             location: self.location.clone(),
-            stored: server.etcd().set(&self.location.key(), self.stored.as_ref())?,
+            stored: server.etcd().set(&Key::of(&self.location), self.stored.as_ref())?,
         })
     }
 }
 
-pub struct Stage<'a> {
+pub struct Store<'a> {
     pub server: &'a Server,
     pub caches: Caches,
     /// The resources written since the server's caches last caught up.
     written: BTreeSet<String>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> Store<'a> {
     pub fn new(server: &'a Server, caches: Caches) -> Self {
         // A cache that is still being filled is behind too.
         let written = caches.resources().collect();
         Self { server, caches, written }
     }
 
-    /// Runs `action` with the props in place, and then puts back what they replaced.
-    pub fn with<'p, T, E: From<Diagnostic>>(
+    /// Runs `action` with the placements made, and then puts back what they replaced.
+    pub fn with<'p, T>(
         &mut self,
-        props: impl IntoIterator<Item = &'p Prop>,
-        action: impl FnOnce(&mut Self) -> Result<T, E>,
-    ) -> Result<T, E> {
-        let replaced: Vec<_> =
-            props.into_iter().map(|prop| self.put(prop)).collect::<Result<_, _>>()?;
+        placements: impl IntoIterator<Item = &'p Placement>,
+        action: impl FnOnce(&mut Self) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        let replaced: Vec<_> = placements
+            .into_iter()
+            .map(|placement| self.put(placement))
+            .collect::<Result<_, _>>()?;
         let value = action(self)?;
-        for prop in replaced.iter().rev() {
-            self.put(prop)?;
+        for placement in replaced.iter().rev() {
+            self.put(placement)?;
         }
         Ok(value)
     }
 
-    /// Returns when admission and authorization see the stage as it is.
+    /// Returns when admission and authorization see all that has been written.
     pub fn settle(&mut self) -> Result<(), Diagnostic> {
         self.caches.catch_up(self.server, &std::mem::take(&mut self.written))
     }
 
-    /// Puts a prop in place for good, and gives what was there before.
-    pub fn put(&mut self, prop: &Prop) -> Result<Prop, Diagnostic> {
-        self.written.insert(prop.location.resource_name());
-        prop.put(self.server)
+    /// Gives what was there before.
+    fn put(&mut self, placement: &Placement) -> Result<Placement, Diagnostic> {
+        self.written.insert(placement.location.resource.name());
+        placement.put(self.server)
     }
 }
