@@ -18,7 +18,8 @@ pub fn bound_collections(source: &Value, derived: &mut Value) {
     let places = node::locations(derived);
     let ruled = places.iter().filter(|at| at.find(derived).get(VALIDATIONS).is_some());
     let ruled: Vec<_> = ruled.cloned().collect();
-    for at in &places {
+    let collections = places.iter().filter(|at| node::each(at.find(source)).is_some());
+    for at in collections {
         let entries = at.then(Hop::Each);
         let smallest = least_size(entries.find(source));
         let is_looped_over = ruled.iter().any(|one| one.contains(at) || entries.contains(one));

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::path::Path;
+use crate::{object::json, path::Path};
 
 pub const VALIDATIONS: &str = "x-kubernetes-validations";
 pub const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
@@ -115,7 +115,7 @@ fn each_key(node: &Value) -> &'static str {
 }
 
 pub fn properties(node: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    node["properties"].as_object().into_iter().flatten()
+    json::entries(&node["properties"])
 }
 
 /// The schema of a property, which is made `new` if there is none. `None` in a malformed schema.
@@ -143,7 +143,7 @@ pub fn locations(root: &Value) -> Vec<Location> {
 }
 
 pub fn list<'n>(node: &'n Value, key: &str) -> &'n [Value] {
-    node[key].as_array().map_or(&[], Vec::as_slice)
+    json::items(&node[key])
 }
 
 pub fn lists(node: &Value, key: &str, name: &str) -> bool {

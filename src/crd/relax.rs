@@ -96,20 +96,21 @@ fn relax_schema(
             remarks.push(format!("{} waits for the owned fields", validation.title()));
         }
     }
+    let on_change = validations.iter().filter(|one| uses(&one.rule, "oldSelf")).collect_vec();
     for field in &optional {
-        keep_once_set(root, field, &validations);
+        keep_once_set(root, field, &on_change);
     }
     cost::bound_collections(source, root);
     Ok(())
 }
 
 /// A rule on how a field changes could be got round by removing the field and adding it again.
-fn keep_once_set(root: &mut Value, field: &Location, validations: &[Validation]) -> Option<()> {
-    let follows_it = |one: &Validation| {
-        let readings = Names::new(&one.at, [field]).readings(&one.rule);
-        uses(&one.rule, "oldSelf") && (field.contains(&one.at) || !readings.is_empty())
+fn keep_once_set(root: &mut Value, field: &Location, on_change: &[&Validation]) -> Option<()> {
+    let follows_it = |one: &&Validation| {
+        let reads_it = || !Names::new(&one.at, [field]).readings(&one.rule).is_empty();
+        field.contains(&one.at) || (one.at.contains(field) && reads_it())
     };
-    let (parent, own) = field.split().filter(|_| validations.iter().any(follows_it))?;
+    let (parent, own) = field.split().filter(|_| on_change.iter().any(follows_it))?;
     let written = escaped(own).filter(|_| parent.is_correlatable(root))?;
     let rule = any([not(has(name("oldSelf"), &written)), has(name("self"), &written)]);
     let message = format!("{own} cannot be removed once it is set");

@@ -7,9 +7,11 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
+    guard::Guard,
     objects::{covers, partition},
-    people::{self, Affected, Shift},
+    people::{self, Affected},
     right::Right,
+    sides::{Both, Shift},
 };
 use crate::{
     explain::wording::Objects,
@@ -29,23 +31,11 @@ pub struct Difference<'r> {
     pub cause: Finding<'r>,
 }
 
-/// A check, as it holds on the object itself or on one side door.
-struct Guard<'r> {
-    /// 0 in the old file, and 1 in the new.
-    side: usize,
-    at: Finding<'r>,
-    break_glass: &'r Who,
-    door: Option<SideDoor>,
-    objects: Objects<'r>,
-    named: Vec<Right>,
-}
-
 /// A guard that bears on some right, and those to whom it leaves it.
 type Bearing<'g, 'r> = (&'g Guard<'r>, Who);
 
-pub fn differences(files: [&RuleFile; 2]) -> Vec<Difference<'_>> {
-    let sides = files.into_iter().enumerate();
-    let guards = sides.flat_map(|(side, file)| guards(side, file)).collect_vec();
+pub fn differences(files: Both<&RuleFile>) -> Vec<Difference<'_>> {
+    let guards = Guard::all(files);
     let name = |guard: &Guard| guard.objects.target.name();
     let by_resource = guards.iter().into_group_map_by(|guard| name(guard));
     let mut found = Vec::new();
@@ -54,34 +44,18 @@ pub fn differences(files: [&RuleFile; 2]) -> Vec<Difference<'_>> {
         let general = general.filter(|_| resource != "*").into_iter().flatten();
         let own = own.map_or(&[][..], Vec::as_slice);
         let all = own.iter().copied().chain(general.copied()).collect_vec();
-        let topics = topics(own).into_par_iter();
-        found.par_extend(
-            topics.flat_map_iter(|(door, right)| compare(&all, &resource, door, &right)),
-        );
+        let changed = all.iter().copied().filter(|guard| guard.is_changed).collect_vec();
+        if changed.is_empty() {
+            continue;
+        }
+        found.par_extend(topics(own).into_par_iter().flat_map_iter(|(door, right)| {
+            match bearing(&changed, door, &right).as_slice() {
+                [] => Vec::new(),
+                changed => compare(&all, changed, &resource, door, &right),
+            }
+        }));
     }
     found
-}
-
-fn guards(side: usize, file: &RuleFile) -> impl Iterator<Item = Guard<'_>> {
-    file.fences().flat_map(move |(rule, fence)| {
-        fence.checks_by_door().map(move |(check, door)| {
-            let mut objects = Objects::of(fence);
-            if check.holds_when_off || door.is_some() {
-                (objects.when, objects.unless) = (&[], &[]);
-            }
-            if door.is_some() {
-                objects.scope.labels.clear();
-            }
-            Guard {
-                side,
-                at: Finding { rule, fence, check },
-                break_glass: &file.break_glass,
-                door,
-                objects,
-                named: Right::named_by(&check.demand),
-            }
-        })
-    })
 }
 
 /// The rights to ask about, each with its door.
@@ -111,8 +85,10 @@ fn topics(guards: &[&Guard]) -> Vec<(Option<SideDoor>, Right)> {
     named.iter().cloned().chain(meetings).unique().collect()
 }
 
+/// `changed` are those of the guards that bear on the right, and that only one file has.
 fn compare<'r>(
     guards: &[&Guard<'r>],
+    changed: &[Bearing],
     resource: &str,
     door: Option<SideDoor>,
     right: &Right,
@@ -120,14 +96,17 @@ fn compare<'r>(
     let own = bearing(guards, door, right);
     let broader = right.broader().into_iter().map(|right| bearing(guards, door, &right));
     let broader = broader.chain(door.map(|_| bearing(guards, None, right))).collect_vec();
+    let judge = |part: &Objects| match changed.iter().any(|(one, _)| covers(&one.objects, part)) {
+        true => affected(&own, &broader, part),
+        false => Vec::new(),
+    };
     let mut found = Vec::<Difference>::new();
     for (guard, _) in own.iter().filter(|(guard, _)| guard.objects.target.name() == resource) {
-        for (objects, affected) in partition(&guard.objects, |part| affected(&own, &broader, part))
-        {
+        for (objects, affected) in partition(&guard.objects, judge) {
             let is_same = |other: &Difference| other.affected == affected;
-            let [before, after] = affected.shift;
-            let is_cause = guard.side == usize::from(before < after)
-                && guard.at.rule.mode.verdict() == before.max(after);
+            let stricter = affected.shift.stricter();
+            let is_cause =
+                guard.side == stricter && guard.at.rule.mode.verdict() == affected.shift[stricter];
             if !is_cause
                 || found.iter().any(|other| is_same(other) && covers(&other.objects, &objects))
             {
@@ -172,12 +151,12 @@ fn affected(own: &[Bearing], broader: &[Vec<Bearing>], objects: &Objects) -> Vec
             shift(guards.iter().filter(|(guard, _)| covers(&guard.objects, objects)), requester)
                 == own
         };
-        (own[0] != own[1] && !broader.iter().any(is_implied)).then_some(own)
+        (own.is_change() && !broader.iter().any(is_implied)).then_some(own)
     })
 }
 
 fn shift<'a>(guards: impl Iterator<Item = &'a Bearing<'a, 'a>>, requester: &Who) -> Shift {
-    let mut shift = [Verdict::Allow; 2];
+    let mut shift = Shift { old: Verdict::Allow, new: Verdict::Allow };
     for (guard, left_to) in guards {
         let is_spared = left_to.contains(requester) || guard.break_glass.contains(requester);
         if guard.at.rule.applies_to.contains(requester) && !is_spared {

@@ -10,7 +10,12 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{compare::Difference, people::Affected, right::Right};
+use super::{
+    compare::Difference,
+    people::Affected,
+    right::Right,
+    sides::{Both, Side},
+};
 use crate::{
     admission::requester,
     fixture::{Action, ClientRequest, PatchType, Verb},
@@ -34,24 +39,23 @@ pub struct Example {
 }
 
 pub struct Witnesses<'r> {
-    files: [&'r RuleFile; 2],
-    probes: [OnceLock<Vec<Probe<'r>>>; 2],
+    files: Both<&'r RuleFile>,
+    probes: Both<OnceLock<Vec<Probe<'r>>>>,
 }
 
 impl<'r> Witnesses<'r> {
-    pub fn new(files: [&'r RuleFile; 2]) -> Self {
-        let probes = Default::default();
-        Self { files, probes }
+    pub fn new(files: Both<&'r RuleFile>) -> Self {
+        Self { files, probes: Both::default() }
     }
 
     /// What either file keeps secret.
     pub fn sensitive_on(&self, target: &Target) -> Vec<Path> {
-        self.files.map(|file| file.sensitive_on(target)).concat()
+        Side::BOTH.map(|side| self.files[side].sensitive_on(target)).concat()
     }
 
     pub fn of_difference(&self, difference: &Difference) -> Option<Example> {
         let Difference { affected, cause, .. } = difference;
-        let stricter = self.files[usize::from(affected.shift[0] < affected.shift[1])];
+        let stricter = self.files[affected.shift.stricter()];
         let shows_it = |request: &Request, namespace: Option<&Value>| {
             let breaks = || {
                 let broken =
@@ -79,13 +83,9 @@ impl<'r> Witnesses<'r> {
         path: Option<&Path>,
         shows_it: Test,
     ) -> Option<Example> {
-        self.files.iter().zip(&self.probes).find_map(|(file, made)| {
-            self.first(
-                made.get_or_init(|| probes(file, Some(MOST_PROBES))),
-                affected,
-                path,
-                shows_it,
-            )
+        Side::BOTH.into_iter().find_map(|side| {
+            let all = self.probes[side].get_or_init(|| probes(self.files[side], Some(MOST_PROBES)));
+            self.first(all, affected, path, shows_it)
         })
     }
 
@@ -119,7 +119,8 @@ impl<'r> Witnesses<'r> {
             if !shows_it(&request, namespace) || self.files.map(verdict) != affected.shift {
                 return None;
             }
-            let fences = self.files.iter().flat_map(|file| file.fences()).map(|(_, fence)| fence);
+            let fences =
+                self.files.old.fences().chain(self.files.new.fences()).map(|(_, fence)| fence);
             let fences = fences.filter(|fence| fence.target.is_addressed_by(&request));
             let sensitive = fences.flat_map(|fence| &fence.sensitive).collect_vec();
             let client = ClientRequest {

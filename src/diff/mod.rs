@@ -1,21 +1,26 @@
 //! What a new rule file tightens and loosens, by meaning rather than by text.
 //!
-//! `compare` finds the differences by reasoning about `right`s, `objects` and `people`, so that
-//! none depends on a probe happening to show it. Probes then supply the `example`s.
+//! `compare` finds the differences between the files' `guard`s by reasoning about `right`s, `objects`
+//! and `people`, so that none depends on a probe happening to show it. Probes then supply the
+//! `example`s.
 
 mod compare;
 mod example;
+mod guard;
 mod objects;
 mod people;
 mod right;
+mod sides;
+
+use std::collections::HashMap;
 
 use compare::Difference;
-pub use example::Example;
-use example::Witnesses;
+use example::{Example, Witnesses};
 use itertools::Itertools;
 use people::Affected;
 use rayon::prelude::*;
 use serde::Serialize;
+use sides::Both;
 
 use crate::{
     compile::compile,
@@ -65,7 +70,7 @@ pub struct PolicyObject {
 impl Diff {
     pub fn new(old: &RuleFile, new: &RuleFile) -> Result<Self, Diagnostics> {
         let removed_objects = removed_objects(old, new)?;
-        let files = [old, new];
+        let files = Both { old, new };
         let witnesses = Witnesses::new(files);
         let differences = compare::differences(files).into_par_iter();
         let mut changes: Vec<_> = differences.map(|one| Change::of(&one, &witnesses)).collect();
@@ -107,12 +112,12 @@ impl Change {
 
     /// On every object.
     fn new(affected: &Affected, right: String) -> Self {
-        let [before, after] = affected.shift;
+        let Both { old: before, new: after } = affected.shift;
         Self {
             who: affected.who.clone(),
-            may: match affected.shift {
-                [_, Verdict::Deny] => "may no longer",
-                [Verdict::Deny, _] => "may now",
+            may: match (before, after) {
+                (_, Verdict::Deny) => "may no longer",
+                (Verdict::Deny, _) => "may now",
                 _ => "may still",
             },
             right,
@@ -126,17 +131,17 @@ impl Change {
     }
 }
 
-fn control_plane(files: [&RuleFile; 2], witnesses: &Witnesses) -> Vec<Change> {
+fn control_plane(files: Both<&RuleFile>, witnesses: &Witnesses) -> Vec<Change> {
     let sets = files.map(|file| &file.control_plane);
     let verdict = |set: &Who, requester: &Who| match set.contains(requester) {
         true => Verdict::Allow,
         false => Verdict::Deny,
     };
-    let affected = people::affected(&sets, false, |requester| {
-        Some(sets.map(|set| verdict(set, requester))).filter(|[before, after]| before != after)
+    let affected = people::affected(&[sets.old, sets.new], false, |requester| {
+        Some(sets.map(|set| verdict(set, requester))).filter(|shift| shift.is_change())
     });
     let changes = affected.iter().map(|affected| Change {
-        place: files[usize::from(affected.shift[0] == Verdict::Deny)].name.span.source.name.clone(),
+        place: files[affected.shift.stricter()].name.span.source.name.clone(),
         example: witnesses.of_any_kind(affected),
         ..Change::new(affected, "use the control plane's exemptions".to_owned())
     });
@@ -146,10 +151,13 @@ fn control_plane(files: [&RuleFile; 2], witnesses: &Witnesses) -> Vec<Change> {
 fn notes(old: &RuleFile, new: &RuleFile) -> Vec<String> {
     let only_in = |file: &RuleFile, other: &RuleFile, now: &str| {
         let mut notes = Vec::new();
+        let mut by_resource = HashMap::new();
         for (_, fence) in file.fences().filter(|(_, fence)| !fence.sensitive.is_empty()) {
-            let known = other.sensitive_on(&fence.target);
-            let is_news = |path: &&Path| !known.iter().any(|own| own.contains(path));
             let resource = fence.target.name();
+            let known = by_resource
+                .entry(resource.clone())
+                .or_insert_with(|| other.sensitive_on(&fence.target));
+            let is_news = |path: &&Path| !known.iter().any(|own| own.contains(path));
             let paths = fence.sensitive.iter().filter(is_news);
             notes.extend(paths.map(|path| format!("{path} of {resource} is {now} sensitive")));
         }

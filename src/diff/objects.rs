@@ -1,5 +1,7 @@
 //! Which sets of objects lie within which.
 
+use std::hash::Hash;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -36,6 +38,17 @@ pub fn covers(outer: &Objects, inner: &Objects) -> bool {
         && (outer.target.resource.is_none() || shape(outer.target) == shape(inner.target))
 }
 
+/// Equal for two sets only if they are the same set.
+pub fn identity<'a>(objects: &'a Objects) -> impl Eq + Hash + use<'a> {
+    let Objects { target, scope, when, unless } = objects;
+    let Scope { names, namespaces, labels, namespace_labels } = scope;
+    let labels = [labels, namespace_labels]
+        .map(|labels| labels.iter().map(|label| (&label.key, &label.value)).collect_vec());
+    let conditions = [when, unless]
+        .map(|conditions| conditions.iter().map(|one| (&one.path, &one.values)).collect_vec());
+    (shape(target), names, namespaces, labels, conditions)
+}
+
 /// A path names the same field in all versions, unless the server converts between them.
 fn shape(target: &Target) -> Option<(&str, &str, Option<&str>)> {
     let resource = target.resource.as_ref()?;
@@ -44,7 +57,7 @@ fn shape(target: &Target) -> Option<(&str, &str, Option<&str>)> {
 }
 
 /// Splits `objects` by name and namespace, and joins again the parts of which `judge` says the same.
-pub fn partition<'r, T: Clone + Eq + std::hash::Hash>(
+pub fn partition<'r, T: Clone + Eq + Hash>(
     objects: &Objects<'r>,
     mut judge: impl FnMut(&Objects<'r>) -> Vec<T>,
 ) -> Vec<(Objects<'r>, T)> {

@@ -6,15 +6,14 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::sides::Shift;
 use crate::{
+    admission,
     explain::wording::account,
+    fixture::ClientRequest,
     path::Pattern,
-    request::Verdict,
     rules::{Principal, Who},
 };
-
-/// The verdict under the old file, and under the new.
-pub type Shift = [Verdict; 2];
 
 /// One user pattern or one group pattern of a principal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -93,18 +92,12 @@ fn members(set: &Who) -> Vec<Member> {
 fn requester(members: &[&Member]) -> Who {
     let one = |is_group: bool, pattern: Pattern| {
         let (users, groups) = [pattern].into_iter().partition(|_| !is_group);
-        let name = String::new();
-        Who::Principal(Arc::new(Principal { name, users, groups }))
+        Who::Principal(Arc::new(Principal { name: String::new(), users, groups }))
     };
-    let users = members.iter().filter(|member| !member.is_group);
-    let accounts = users.filter_map(|member| account(&member.pattern.to_string()));
-    let added = accounts.flat_map(|account| {
-        let namespace = account.split('/').next().unwrap_or_default();
-        ["system:serviceaccounts".to_owned(), format!("system:serviceaccounts:{namespace}")]
-    });
-    let added = added.chain(["system:authenticated".to_owned()]);
+    let user = members.iter().find(|member| !member.is_group).map(|user| user.pattern.to_string());
+    let added = admission::requester(&ClientRequest { user, ..ClientRequest::default() }).groups;
     let own = members.iter().map(|member| one(member.is_group, member.pattern.clone()));
-    Who::AllOf(own.chain(added.map(|group| one(true, Pattern::new(&group)))).collect())
+    Who::AllOf(own.chain(added.iter().map(|group| one(true, Pattern::new(group)))).collect())
 }
 
 /// `service (user a, group b), sre (group sre)`.

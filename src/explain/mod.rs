@@ -8,15 +8,17 @@ mod focus;
 mod open;
 pub mod wording;
 
+use std::collections::HashMap;
+
 pub use entry::Entry;
-pub use exemption::Exempt;
+use exemption::Exempt;
 use focus::Focus;
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{
     diagnostic::Diagnostics,
-    path::Pattern,
+    path::{Path, Pattern},
     rules::{Fence, Principal, Rule, RuleFile},
 };
 
@@ -71,6 +73,13 @@ pub struct Section {
     pub open: Vec<String>,
 }
 
+/// What the whole file says about one resource.
+struct Resource {
+    sensitive: Vec<Path>,
+    /// A way round every rule on it.
+    gap: Option<&'static str>,
+}
+
 /// Fails only if `path` is malformed, or is on none of the rules' resources.
 pub fn explain(files: &[RuleFile], path: Option<&str>) -> Result<Explanation, Diagnostics> {
     let focus = Focus::new(files, path)?;
@@ -85,7 +94,15 @@ pub fn explain(files: &[RuleFile], path: Option<&str>) -> Result<Explanation, Di
 impl Bundle {
     fn new(file: &RuleFile, focus: &Focus) -> Self {
         let fences = file.fences().filter(|(_, fence)| focus.concerns(fence));
-        let sections = fences.map(|(rule, fence)| Section::new(file, rule, fence, focus));
+        let mut by_resource = HashMap::new();
+        let sections = fences.map(|(rule, fence)| {
+            let target = &fence.target;
+            let resource = by_resource.entry(target.name()).or_insert_with(|| Resource {
+                sensitive: file.sensitive_on(target),
+                gap: open::definition(file, target),
+            });
+            Section::new(file, rule, fence, resource, focus)
+        });
         let break_glass = &file.break_glass;
         Self {
             name: file.name.value.clone(),
@@ -114,23 +131,29 @@ impl Members {
 }
 
 impl Section {
-    fn new(file: &RuleFile, rule: &Rule, fence: &Fence, focus: &Focus) -> Self {
-        let sensitive = file.sensitive_on(&fence.target);
+    fn new(
+        file: &RuleFile,
+        rule: &Rule,
+        fence: &Fence,
+        resource: &Resource,
+        focus: &Focus,
+    ) -> Self {
+        let sensitive = &resource.sensitive;
         let checks = fence.checks.iter().filter(|check| focus.bears_on(check));
         let (permitted, protected): (Vec<_>, Vec<_>) =
             checks.partition(|check| !file.restricts(rule, check));
-        let entry = |check| Entry::of(check, fence, focus, &sensitive);
+        let entry = |check| Entry::of(check, fence, focus, sensitive);
         let objects = wording::Objects::of(fence);
         Self {
             name: rule.name.value.clone(),
             resource: fence.target.name(),
-            objects: objects.describe(&sensitive),
+            objects: objects.describe(sensitive),
             mode: rule.mode.as_str(),
             applies_to: (!rule.applies_to.is_anyone()).then(|| rule.applies_to.to_string()),
             because: rule.because.clone(),
             line: rule.name.span.line(),
             exemptions: exemption::all(fence, &protected),
-            open: open::gaps(file, rule, fence, &protected, focus),
+            open: open::gaps(rule, fence, &protected, focus, resource.gap),
             protected: protected.into_iter().map(entry).collect(),
             permitted: (permitted.into_iter().map(entry))
                 // The rule's reason is one for protecting.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Focus;
 use crate::{
     request::Operation,
-    rules::{Check, Demand, Fence, Mode, Rule, RuleFile, SideDoor},
+    rules::{Check, Demand, Fence, Mode, Rule, RuleFile, SideDoor, Target},
 };
 
 pub const LIMITS: &[&str] = &[
@@ -15,13 +15,13 @@ pub const LIMITS: &[&str] = &[
     "Deleting a namespace, which deletes the protected objects in it.",
 ];
 
-/// `checks` are those that restrict somebody, and bear on the focus.
+/// `checks` are those that restrict somebody, and bear on the focus. [`definition`] gives the last.
 pub fn gaps(
-    file: &RuleFile,
     rule: &Rule,
     fence: &Fence,
     checks: &[&Check],
     focus: &Focus,
+    definition: Option<&'static str>,
 ) -> Vec<String> {
     if checks.is_empty() {
         return Vec::new();
@@ -32,8 +32,7 @@ pub fn gaps(
         Mode::Audit => Some("Nothing is refused: a request that breaks the rule is only audited."),
     };
     let doors = SideDoor::ALL.map(|door| side_door(door, fence, checks, focus));
-    let others =
-        [status(fence, checks), standing(checks), deletion(fence, checks), definition(file, fence)];
+    let others = [status(fence, checks), standing(checks), deletion(fence, checks), definition];
     let others = others.into_iter().flatten().map(str::to_owned);
     (mode.map(str::to_owned).into_iter()).chain(doors.into_iter().flatten()).chain(others).collect()
 }
@@ -83,9 +82,10 @@ fn deletion(fence: &Fence, checks: &[&Check]) -> Option<&'static str> {
     )
 }
 
-fn definition(file: &RuleFile, fence: &Fence) -> Option<&'static str> {
+/// The gap that a custom resource has while its CRD is open.
+pub fn definition(file: &RuleFile, target: &Target) -> Option<&'static str> {
     const CRDS: &str = "customresourcedefinitions.apiextensions.k8s.io";
-    let resource = fence.target.resource.as_ref().filter(|one| one.is_custom())?;
+    let resource = target.resource.as_ref().filter(|one| one.is_custom())?;
     let is_guarded = file.fences().any(|(_, other)| {
         let names = &other.scope.names;
         other.target.name() == CRDS

@@ -63,7 +63,7 @@ pub fn values(values: &[Value], path: &Path, sensitive: &[Path]) -> String {
     }
 }
 
-pub fn is_sensitive(path: &Path, sensitive: &[Path]) -> bool {
+fn is_sensitive(path: &Path, sensitive: &[Path]) -> bool {
     sensitive.iter().any(|one| one.overlap(path).is_some())
 }
 

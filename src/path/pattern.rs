@@ -84,6 +84,7 @@ impl Pattern {
         match (self.literal(), other.literal()) {
             (_, Some(name)) => self.matches(name),
             (Some(_), None) => false,
+            (None, None) if !other.parts[0].starts_with(&self.parts[0]) => false,
             // Only a star can match a character that the pattern does not hold.
             (None, None) => ('\u{e000}'..=char::MAX)
                 .find(|c| !self.parts.iter().any(|part| part.contains(*c)))

@@ -1,0 +1,81 @@
+//! The checks of both files, in one list.
+
+use std::{hash::Hash, mem::discriminant};
+
+use itertools::Itertools;
+
+use super::{
+    objects::identity,
+    right::Right,
+    sides::{Both, Side},
+};
+use crate::{
+    explain::wording::Objects,
+    meaning::Finding,
+    rules::{Claim, Demand, RuleFile, SideDoor, Who},
+};
+
+/// A check, as it holds on the object itself or on one side door.
+pub struct Guard<'r> {
+    pub side: Side,
+    pub at: Finding<'r>,
+    pub break_glass: &'r Who,
+    pub door: Option<SideDoor>,
+    pub objects: Objects<'r>,
+    pub named: Vec<Right>,
+    /// The other file has no guard just like it. Only such a guard can make a difference.
+    pub is_changed: bool,
+}
+
+impl<'r> Guard<'r> {
+    pub fn all(files: Both<&'r RuleFile>) -> Vec<Self> {
+        let guards = Side::BOTH.into_iter().flat_map(|side| Self::of(side, files[side]));
+        let mut guards = guards.collect_vec();
+        let sides = guards.iter().map(|guard| (guard.effect(), guard.side)).into_group_map();
+        let is_on_one_side = |guard| sides[&Self::effect(guard)].iter().all_equal();
+        let changed = guards.iter().map(is_on_one_side).collect_vec();
+        drop(sides);
+        for (guard, is_changed) in guards.iter_mut().zip(changed) {
+            guard.is_changed = is_changed;
+        }
+        guards
+    }
+
+    fn of(side: Side, file: &'r RuleFile) -> impl Iterator<Item = Self> {
+        file.fences().flat_map(move |(rule, fence)| {
+            fence.checks_by_door().map(move |(check, door)| {
+                let mut objects = Objects::of(fence);
+                if check.holds_when_off || door.is_some() {
+                    (objects.when, objects.unless) = (&[], &[]);
+                }
+                if door.is_some() {
+                    objects.scope.labels.clear();
+                }
+                Self {
+                    side,
+                    at: Finding { rule, fence, check },
+                    break_glass: &file.break_glass,
+                    door,
+                    objects,
+                    named: Right::named_by(&check.demand),
+                    is_changed: true,
+                }
+            })
+        })
+    }
+
+    /// All that `compare` and [`Right::left_to`] read of it.
+    fn effect(&self) -> impl Eq + Hash {
+        let Finding { rule, check, .. } = self.at;
+        let claim = match &check.demand {
+            Demand::Own(Claim { region, owner, set_on_create, once, .. }) => {
+                Some((&region.except, owner, set_on_create, once))
+            }
+            _ => None,
+        };
+        // The rights that it names hold its paths and its values.
+        let demand = (discriminant(&check.demand), &self.named, check.demand.spares(), claim);
+        let whom = (&rule.applies_to, self.break_glass);
+        (demand, rule.mode, whom, self.door, identity(&self.objects))
+    }
+}
