@@ -1,6 +1,7 @@
 //! Compiles field ownership rules into ValidatingAdmissionPolicies, and replays requests through them.
 //!
-//! `docs/architecture.md` describes the layers; a module uses only those below it.
+//! This library is no public interface: it serves the `fieldfence` binary and its tests, and any
+//! release may change it. `docs/architecture.md` describes the layers.
 
 pub mod admission;
 pub mod audit;

@@ -25,4 +25,5 @@ mod packs;
 mod probe;
 mod rules;
 mod server;
+mod stability;
 mod support;
