@@ -6,14 +6,14 @@ use fieldfence::{
     rules::{Draft, Mode, Purpose},
 };
 use pretty_assertions::assert_eq;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{
     cli::Project,
     manifests::{catalog_with, crd},
 };
 
-const WIDGETS: &str = "
+const SCHEMA: &str = "
 type: object
 properties:
   status: {type: object, properties: {phase: {type: string}}}
@@ -30,10 +30,14 @@ properties:
 
 const TOP: &str = "apiVersion: fieldfence/v1\nname: test\nprincipals: {service: {users: [s]}, sre: {groups: [sre]}}\n";
 
-fn problems(text: &str) -> Vec<Diagnostic> {
-    let mut widgets = crd("Widget", &[WIDGETS]);
+fn widgets() -> Value {
+    let mut widgets = crd("Widget", &[SCHEMA]);
     widgets["spec"]["versions"][0]["subresources"] = json!({"status": {}});
-    let catalog = catalog_with(&widgets);
+    widgets
+}
+
+fn problems(text: &str) -> Vec<Diagnostic> {
+    let catalog = catalog_with(&widgets());
     let rules = Draft::read(&Source::new("r.yaml", text))
         .and_then(|draft| draft.resolve(catalog, Purpose::Enforce));
     rules.and_then(|rules| compile(&rules, Mode::Deny).map(drop)).err().unwrap_or_default().0
@@ -162,7 +166,7 @@ fn a_bad_file_is_refused_at_the_fault() {
 fn all_problems_are_shown_at_once_and_stop_no_other_file() {
     let broken = "rules:\n- name: a\n  resource: widgets.example.com\n  fields:\n    spec.userdata: servise\n  mood: warn\n";
     let project = Project::new()
-        .file("rules/crds/widgets.yaml", WIDGETS)
+        .file("rules/crds/widgets.yaml", widgets().to_string())
         .file("rules/a.yaml", format!("{TOP}crds: [crds]\n{broken}"))
         .file("rules/b.yaml", "apiVersion: fieldfence/v1\nname: b\nrules: [{name: r, resource: pods, create: nobody}]");
     project.run("compile").code(2).stdout_has("name: b.protect.pods").stderr(
