@@ -13,6 +13,7 @@ mod walk;
 use itertools::Itertools;
 use serde_json::Value;
 
+use secrets::Finder;
 pub use secrets::Secrets;
 pub use sensitive::{SENSITIVE_ANNOTATION, Secrecy, Sensitive};
 use stand_in::StandIns;
@@ -29,11 +30,10 @@ impl Redactor {
     /// and their copies there. `managedFields` goes too, since its keys quote values.
     pub fn hide(&mut self, objects: &mut [&mut Value], secrecy: &Secrecy) -> Secrets {
         // A copy may come before its original, so a first walk only finds the secrets.
-        let none = Secrets::default();
-        let mut walk = Walk::new(&mut self.0, secrecy, &none);
+        let mut walk = Walk::new(&mut self.0, secrecy, Finder::default());
         objects.iter().for_each(|object| walk.object(&mut Value::clone(object)));
         let secrets = walk.found;
-        let mut walk = Walk::new(&mut self.0, secrecy, &secrets);
+        let mut walk = Walk::new(&mut self.0, secrecy, secrets.copies());
         objects.iter_mut().for_each(|object| walk.object(object));
         secrets
     }
@@ -48,8 +48,8 @@ impl Redactor {
 
     /// Hides the credentials that an authenticator may put in `extra`.
     pub fn hide_user(&mut self, user: &mut User) -> Secrets {
-        let (secrecy, none) = (Secrecy::default(), Secrets::default());
-        let mut walk = Walk::new(&mut self.0, &secrecy, &none);
+        let secrecy = Secrecy::default();
+        let mut walk = Walk::new(&mut self.0, &secrecy, Finder::default());
         for (key, values) in &mut user.extra {
             values.iter_mut().for_each(|text| walk.named_text(key, text));
         }

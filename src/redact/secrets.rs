@@ -1,7 +1,9 @@
 //! Finds known secrets in other text.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, cmp::Reverse, collections::BTreeMap};
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use itertools::Itertools;
 use serde_json::Value;
 
 /// The texts that were hidden in some objects, each with its stand-in.
@@ -38,36 +40,66 @@ impl Secrets {
             let cut = cut_short(message, secret).to_owned();
             [secret.trim().to_owned(), quoted, for_html, cut]
         });
-        let forms = Self(forms.map(|form| (form, String::new())).collect());
-        forms.replace(message, 1, |_| "[redacted]")
+        let forms: Vec<String> = forms.filter(|form| !form.is_empty()).collect();
+        Finder::new(forms.iter().map(|form| (form.as_str(), "[redacted]"))).replace(message)
     }
 
-    /// Replaces the secrets of at least `shortest` bytes, the longer first.
-    pub(super) fn replace<'a, 'b>(
-        &'b self,
-        text: &'a str,
-        shortest: usize,
-        with: impl Fn(&'b str) -> &'b str,
-    ) -> Cow<'a, str> {
+    /// Finds the copies of these secrets, to put their stand-ins there.
+    pub(super) fn copies(&self) -> Finder<'_> {
+        // A shorter secret could turn up elsewhere by chance.
+        const SHORTEST: usize = 8;
+        let pairs = self.0.iter().map(|(secret, stand_in)| (secret.as_str(), stand_in.as_str()));
+        Finder::new(pairs.filter(|(secret, _)| secret.len() >= SHORTEST))
+    }
+}
+
+/// Looks for any number of secrets in one pass over a text.
+#[derive(Default)]
+pub(super) struct Finder<'a> {
+    /// Each secret, and what takes its place.
+    pairs: Vec<(&'a str, &'a str)>,
+    /// The start of each secret; all of a long one would take too much memory. `None` with no secrets.
+    starts: Option<AhoCorasick>,
+}
+
+impl<'a> Finder<'a> {
+    #[expect(
+        clippy::expect_used,
+        reason = "an object cannot hold the 2 GiB of starts that would fail"
+    )]
+    fn new(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        const START_BYTES: usize = 64;
+        let pairs = Vec::from_iter(pairs);
+        let starts =
+            pairs.iter().map(|(secret, _)| &secret[..secret.ceil_char_boundary(START_BYTES)]);
+        // The quickest kind to build: most finders are used on a few short texts.
+        let mut builder = AhoCorasick::builder();
+        builder.kind(Some(AhoCorasickKind::NoncontiguousNFA));
+        let starts = (!pairs.is_empty()).then(|| builder.build(starts).expect("the starts fit"));
+        Self { pairs, starts }
+    }
+
+    /// Replaces each secret, and of those that overlap the first and longest.
+    pub fn replace<'t>(&self, text: &'t str) -> Cow<'t, str> {
         const UNMISTAKABLE: usize = 6;
-        let mut places = Vec::new();
-        for (secret, stand_in) in self.0.iter().filter(|(secret, _)| secret.len() >= shortest) {
-            let ranges = text.match_indices(secret).map(|(start, _)| start..start + secret.len());
-            let ranges = ranges.filter(|range| {
-                let in_word = text[..range.start].ends_with(char::is_alphanumeric)
-                    || text[range.end..].starts_with(char::is_alphanumeric);
-                secret.len() >= UNMISTAKABLE || !in_word
-            });
-            places.extend(ranges.map(|range| (range, stand_in.as_str())));
-        }
-        if places.is_empty() {
+        let starts = self.starts.iter().flat_map(|starts| starts.find_overlapping_iter(text));
+        let places = starts.filter_map(|found| {
+            let (secret, with) = self.pairs[found.pattern()];
+            let (before, rest) = text.split_at(found.start());
+            let after = rest.strip_prefix(secret)?;
+            let in_word =
+                before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
+            (secret.len() >= UNMISTAKABLE || !in_word)
+                .then_some((before.len()..before.len() + secret.len(), with))
+        });
+        let places = places.sorted_by_key(|(range, _)| (range.start, Reverse(range.end)));
+        if places.len() == 0 {
             return text.into();
         }
-        places.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
         let (mut scrubbed, mut done) = (String::new(), 0);
-        for (range, stand_in) in places {
+        for (range, with) in places {
             if range.start >= done {
-                scrubbed.extend([&text[done..range.start], with(stand_in)]);
+                scrubbed.extend([&text[done..range.start], with]);
             }
             done = done.max(range.end);
         }

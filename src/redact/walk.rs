@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{
     Secrecy, Secrets,
+    secrets::Finder,
     sensitive::{names_credential, secret_fields},
     stand_in::{StandIns, is_constrained, is_default},
 };
@@ -19,9 +20,6 @@ use crate::{
 };
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-
-/// A shorter secret could turn up elsewhere by chance.
-const SHORTEST_COPY: usize = 8;
 
 /// JSON Web Tokens, OpenShift's tokens and private keys, wherever they stand.
 #[expect(clippy::expect_used, reason = "the pattern is a constant")]
@@ -35,7 +33,7 @@ pub struct Walk<'a> {
     stand_ins: &'a mut StandIns,
     secrecy: &'a Secrecy<'a>,
     /// Secrets whose copies are to be replaced too.
-    known: &'a Secrets,
+    known: Finder<'a>,
     pub found: Secrets,
 }
 
@@ -77,7 +75,7 @@ impl<'a> Spot<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(stand_ins: &'a mut StandIns, secrecy: &'a Secrecy, known: &'a Secrets) -> Self {
+    pub fn new(stand_ins: &'a mut StandIns, secrecy: &'a Secrecy, known: Finder<'a>) -> Self {
         Self { stand_ins, secrecy, known, found: Secrets::default() }
     }
 
@@ -193,8 +191,7 @@ impl<'a> Walk<'a> {
                 // A stand-in could be invalid in a field that the server checks.
                 if spot.schema.is_none_or(|schema| !schema.is_builtin() && !is_constrained(schema))
                 {
-                    *text =
-                        self.known.replace(text, SHORTEST_COPY, |stand_in| stand_in).into_owned();
+                    *text = self.known.replace(text).into_owned();
                 }
                 *text = self.without_credentials(text);
             }
