@@ -65,6 +65,7 @@ impl Output {
         self.update(path, text)
     }
 
+    /// A file that cannot be read is a problem: passed over, it would drop out of the kustomization.
     pub fn bundles(&self) -> Result<Vec<Generated>, Diagnostic> {
         let paths = match entries(&self.folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
@@ -75,10 +76,10 @@ impl Output {
             if !name.ends_with(".yaml") || name == KUSTOMIZATIONS[0] {
                 return None;
             }
-            let first_line = header(&path).ok()??;
-            Some(Generated { path, first_line })
+            let first_line = header(&path).map_err(|error| failure("read", &path, error));
+            Some(first_line.transpose()?.map(|first_line| Generated { path, first_line }))
         });
-        Ok(bundles.collect())
+        bundles.collect()
     }
 
     /// Lists these bundles in the kustomization. `None` if the user keeps one of their own.

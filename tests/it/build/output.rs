@@ -83,6 +83,20 @@ fn a_rule_file_that_does_not_pass_keeps_its_bundle() {
     assert!(generated(&project, "one").is_some());
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_bundle_that_cannot_be_read_stays_in_the_kustomization() {
+    let long = "x".repeat(60);
+    let project = project(&["one", &long]);
+    project.run("build").code(0);
+    let listed = generated(&project, "kustomization");
+    // Not even root can open a path of more than 4,096 bytes.
+    let folder = "./".repeat(2020) + "generated-policies";
+    let run = project.run(&format!("build rules/one.yaml --output {folder}"));
+    run.code(2).stderr_has("cannot read");
+    assert_eq!(generated(&project, "kustomization"), listed);
+}
+
 #[test]
 fn a_write_that_is_cut_short_leaves_the_old_bundle() {
     let project = project(&["one"]);
