@@ -67,6 +67,15 @@ impl Diagnostics {
         self.0.is_empty()
     }
 
+    /// Masks all that the problems quote, where nothing can tell what is a secret.
+    pub fn masked(mut self) -> Self {
+        for problem in &mut self.0 {
+            let related = problem.related.iter_mut().map(|(span, _)| span);
+            problem.span.iter_mut().chain(related).for_each(|span| span.public = 0..0);
+        }
+        self
+    }
+
     /// Shows the underlined text of each problem, which the caller knows to hold no secret.
     pub fn revealed(mut self) -> Self {
         for span in self.0.iter_mut().filter_map(|problem| problem.span.as_mut()) {

@@ -52,8 +52,7 @@ impl Quote {
         };
         let parts: [String; 3] = [from..start, start..end, end..to].map(masked);
         let underlined = parts[0].len()..parts[0].len() + parts[1].len();
-        let line = Span::new(&span.source, from..from).line();
-        Some(Self { text: parts.concat(), line, underlined })
+        Some(Self { text: parts.concat(), line: span.source.line_at(from), underlined })
     }
 }
 

@@ -1,20 +1,47 @@
 //! Input text, and places in it.
 
-use std::{fmt, ops::Range, sync::Arc};
+use std::{
+    fmt,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 /// The text of a file, or of a run of its lines when the file is streamed.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Source {
     /// The path as the user gave it.
     pub name: String,
     pub text: String,
     /// The line of the file on which `text` starts, from 1.
-    pub first_line: usize,
+    first_line: usize,
+    /// The line on which each block of `text` starts, found when a line is first asked for.
+    block_lines: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), first_line: 1 })
+        Self::from_line(name.into(), text.into(), 1)
+    }
+
+    /// A run of a file's lines.
+    pub fn from_line(name: String, text: String, first_line: usize) -> Arc<Self> {
+        Arc::new(Self { name, text, first_line, block_lines: OnceLock::new() })
+    }
+
+    /// The line of the file that holds this byte of the text.
+    pub(super) fn line_at(&self, offset: usize) -> usize {
+        const BLOCK_BYTES: usize = 4096;
+        let bytes = self.text.as_bytes();
+        let breaks = |part: &[u8]| memchr::memchr_iter(b'\n', part).count();
+        let block_lines = self.block_lines.get_or_init(|| {
+            let ends = bytes.chunks(BLOCK_BYTES).scan(self.first_line, |line, block| {
+                *line += breaks(block);
+                Some(*line)
+            });
+            [self.first_line].into_iter().chain(ends).collect()
+        });
+        let block = offset / BLOCK_BYTES;
+        block_lines[block] + breaks(&bytes[block * BLOCK_BYTES..offset])
     }
 
     /// What is in no file, such as standard input or a probe, is named in angle brackets.
@@ -52,16 +79,13 @@ impl Span {
 
     /// The line of the file on which the span starts, from 1.
     pub fn line(&self) -> usize {
-        self.source.first_line + memchr::memchr_iter(b'\n', self.before().as_bytes()).count()
+        self.source.line_at(self.range.start)
     }
 
     /// The column at which the span starts, in characters from 1.
     pub fn column(&self) -> usize {
-        1 + self.before().chars().rev().take_while(|c| *c != '\n').count()
-    }
-
-    fn before(&self) -> &str {
-        self.source.text.get(..self.range.start).unwrap_or_default()
+        let before = self.source.text.get(..self.range.start).unwrap_or_default();
+        1 + before.rsplit('\n').next().unwrap_or_default().chars().count()
     }
 }
 
@@ -81,5 +105,21 @@ impl fmt::Display for Span {
 impl fmt::Debug for Span {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{self} `{}`", self.text())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_and_columns_are_right_all_through_a_long_text() {
+        let source = Source::from_line("file".into(), "aé\n".repeat(2048), 10);
+        for index in 0..=2048 {
+            let start = Span::new(&source, index * 4..index * 4);
+            assert_eq!((start.line(), start.column()), (10 + index, 1));
+        }
+        let last = Span::new(&source, 8191..8192);
+        assert_eq!((last.line(), last.column()), (2057, 3));
     }
 }

@@ -92,5 +92,5 @@ pub(super) fn source(
         let line = first_line + memchr::memchr_iter(b'\n', valid).count();
         failure("read", path, format!("line {line} is not valid text")).help("save it as UTF-8")
     })?;
-    Ok(Arc::new(Source { name: name(path), text, first_line }))
+    Ok(Source::from_line(name(path), text, first_line))
 }

@@ -40,17 +40,13 @@ pub fn documents(source: &Arc<Source>) -> Result<Vec<Document>, Diagnostics> {
             Some(read) => read.map(|documents| found.extend(documents)),
             None => yaml(source, range, &mut spent).map(|document| found.extend(document)),
         });
-        // Nothing can tell what in a broken document is a secret.
-        problems.keep(read.map_err(|problem| Diagnostic {
-            span: problem.span.map(|span| span.showing(0..0)),
-            ..problem
-        }));
+        problems.keep(read);
         if spent.bytes > MOST_WEIGHT {
             break;
         }
     }
     found.retain(|document| !document.value.is_null());
-    problems.or(found)
+    problems.masked().or(found)
 }
 
 /// One JSON value, with its numbers as the server reads them. `None` if it is past a limit.

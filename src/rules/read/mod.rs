@@ -86,7 +86,8 @@ fn refuse_other_formats(tree: &mut Tree, root: &yaml::Node) -> Result<(), Diagno
     tree.refuse(&version.span, format!("unknown apiVersion `{}`", version.value), help);
     match root.entry("rules").and(root.entry("name")) {
         Some(_) => Ok(()),
-        None => Err(std::mem::take(&mut tree.problems)),
+        // It may be a manifest, with secrets in it.
+        None => Err(std::mem::take(&mut tree.problems).masked()),
     }
 }
 

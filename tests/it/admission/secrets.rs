@@ -132,6 +132,9 @@ fn no_error_quotes_a_secret() {
         }
     }
 
+    let run = Project::new().run_with_input("compile -", JSON).code(2).stderr_has("unknown apiV");
+    assert!(!run.stderr.contains("hunter"), "{}", run.stderr);
+
     let policy = r#"{"apiVersion":"admissionregistration.k8s.io/v1","kind":"ValidatingAdmissionPolicy",
         "metadata":{"name":"p"},"spec":{"validations":[{"expression":"1 == nope"}]}}"#;
     let run = replay(&format!("[{policy},{JSON}]"), SECRET, "").code(2).stderr_has("1 == nope");
