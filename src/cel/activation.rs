@@ -1,6 +1,6 @@
 //! Evaluating programs over one set of inputs.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
@@ -49,13 +49,11 @@ pub enum Output {
 
 /// Evaluates each variable when it is first read, and once only.
 pub struct Activation<'a> {
-    scope: Arc<Scope<'a>>,
-}
-
-struct Scope<'a> {
     inputs: Inputs<'a>,
     variables: &'a Variables,
     states: Mutex<Vec<State<'a>>>,
+    /// Itself, borrowed for as long as the values that it keeps. A variable may read others.
+    lasting: OnceLock<&'a Self>,
 }
 
 #[derive(Clone)]
@@ -68,17 +66,18 @@ enum State<'a> {
 impl<'a> Activation<'a> {
     pub fn new(inputs: Inputs<'a>, variables: &'a Variables) -> Self {
         let states = Mutex::new(vec![State::Unread; variables.programs.len()]);
-        Self { scope: Arc::new(Scope { inputs, variables, states }) }
+        Self { inputs, variables, states, lasting: OnceLock::new() }
     }
 
-    pub fn evaluate(&self, program: &Program) -> Evaluation {
-        let (result, cost) = run::execute(&program.plan, self.scope.inputs, &self.scope);
+    pub fn evaluate(&'a self, program: &Program) -> Evaluation {
+        self.lasting.get_or_init(|| self);
+        let (result, cost) = run::execute(&program.plan, self.inputs, self);
         Evaluation::new(result, cost)
     }
 
     /// The variables read so far, by position.
     pub fn evaluated_variables(&self) -> Vec<(usize, Evaluation)> {
-        let states = self.scope.states();
+        let states = self.states();
         let evaluated = |(position, state): (usize, &State)| match state {
             State::Evaluated(result, cost) => {
                 Some((position, Evaluation::new(result.clone(), *cost)))
@@ -86,6 +85,10 @@ impl<'a> Activation<'a> {
             State::Unread | State::Evaluating => None,
         };
         states.iter().enumerate().filter_map(evaluated).collect()
+    }
+
+    fn states(&self) -> MutexGuard<'_, Vec<State<'a>>> {
+        self.states.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -101,15 +104,10 @@ impl Evaluation {
     }
 }
 
-impl<'a> Scope<'a> {
-    fn states(&self) -> MutexGuard<'_, Vec<State<'a>>> {
-        self.states.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl<'a> VariableSource<'a> for Arc<Scope<'a>> {
-    fn read(&self, name: &str) -> (Result<Value<'a>, Failure>, u64) {
-        let Some(&position) = self.variables.positions.get(name) else {
+impl VariableSource for Activation<'_> {
+    fn read(&self, name: &str) -> (Result<Value<'_>, Failure>, u64) {
+        let known = self.variables.positions.get(name).zip(self.lasting.get());
+        let Some((&position, &lasting)) = known else {
             return (Err(format!("no such key: {name}").into()), 0);
         };
         let state = self.states()[position].clone();
@@ -122,7 +120,7 @@ impl<'a> VariableSource<'a> for Arc<Scope<'a>> {
             State::Unread => {
                 self.states()[position] = State::Evaluating;
                 let plan = &self.variables.programs[position].plan;
-                let (result, cost) = run::execute(plan, self.inputs, self);
+                let (result, cost) = run::execute(plan, self.inputs, lasting);
                 self.states()[position] = State::Evaluated(result.clone(), cost);
                 (result, cost)
             }

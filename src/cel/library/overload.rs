@@ -87,7 +87,8 @@ impl Overload {
 /// The server looks no further than the first item of a list.
 fn fits(type_: &Type, value: &Value) -> bool {
     match (type_, value) {
-        (Type::Dyn | Type::Parameter(_), _) => true,
+        // The commonest are spared a comparison of names.
+        (Type::Dyn | Type::Parameter(_), _) | (Type::String, Value::String(_)) => true,
         (Type::List(item), Value::List(list)) => {
             list.iter().next().is_none_or(|first| fits(item, &first))
         }

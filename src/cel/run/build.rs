@@ -7,10 +7,13 @@ use cel::common::ast::{
 // No expression can spell these names.
 pub const STEP: &str = "@step";
 pub const FRAME: &str = "@";
-pub const VARIABLES: &str = "@variables";
 pub const ACCUMULATOR: &str = "@result";
 /// A value that is looked at before it is known what else to evaluate.
 pub const HELD: &str = "@held";
+const LOCAL: &str = "#";
+
+/// How many arguments a step may have.
+pub const MOST_EVALUATED: usize = 8;
 
 fn node(expr: Expr) -> IdedExpr {
     IdedExpr { id: 0, expr }
@@ -26,7 +29,7 @@ pub fn is_name(expression: &IdedExpr) -> bool {
 
 /// The name of what the macro at this depth binds.
 pub fn local(depth: usize) -> String {
-    format!("@{depth}")
+    format!("{LOCAL}{depth}")
 }
 
 pub fn boolean(truth: bool) -> IdedExpr {
@@ -45,14 +48,15 @@ pub fn call(function: &str, arguments: impl IntoIterator<Item = IdedExpr>) -> Id
     }))
 }
 
-pub fn step(number: usize, arguments: impl IntoIterator<Item = IdedExpr>) -> IdedExpr {
+pub fn step(number: usize, arguments: Vec<IdedExpr>) -> IdedExpr {
     let number = node(Expr::Literal(LiteralValue::UInt((number as u64).into())));
-    call(STEP, [name(FRAME), number].into_iter().chain(arguments))
-}
-
-pub fn variable(variable: &str) -> IdedExpr {
-    let key = Expr::Literal(LiteralValue::String(variable.to_owned().into()));
-    call(operators::INDEX, [name(VARIABLES), node(key)])
+    match arguments.as_slice() {
+        [] => call(operators::INDEX, [name(FRAME), number]),
+        [IdedExpr { expr: Expr::Ident(round), .. }] if round.starts_with(LOCAL) => {
+            call(operators::INDEX, [name(round), number])
+        }
+        _ => call(STEP, [name(FRAME), number].into_iter().chain(arguments)),
+    }
 }
 
 pub fn conditional(condition: IdedExpr, then: IdedExpr, otherwise: IdedExpr) -> IdedExpr {

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use cel::common::types::{CelBool, Kind, Type};
+use cel::common::traits::{Indexer, Iterable};
+use cel::common::types::{CelBool, CelList, Kind, Type};
 use cel::common::value::{CowVal, FromVal, Val};
 
 use super::meter::Meter;
+use super::rounds::Rounds;
 use super::step::Step;
 use crate::cel::failure::Failure;
 use crate::cel::input::Inputs;
@@ -18,8 +20,10 @@ static CARRIED: Type = Type::simple_type(Kind::Opaque, "carried");
 #[derive(Clone)]
 pub enum Carried<'a> {
     Value(Value<'a>),
-    Item(Item<'a>),
     Frame(Arc<Frame<'a>>),
+    /// With the frame, so that a step which reads nothing else needs no other argument.
+    Round(Arc<Frame<'a>>, Item<'a>),
+    Rounds(Rounds<'a>),
 }
 
 /// What a loop binds in one round, or what that round gives.
@@ -36,7 +40,48 @@ pub struct Item<'a> {
 pub struct Frame<'a> {
     pub steps: &'a [Step],
     pub inputs: Inputs<'a>,
+    pub variables: &'a dyn VariableSource,
     pub meter: Meter,
+}
+
+/// Where `variables.NAME` comes from.
+pub trait VariableSource: Sync {
+    /// The value, and what it cost if it had to be evaluated.
+    fn read(&self, name: &str) -> (Result<Value<'_>, Failure>, u64);
+}
+
+/// The arguments of a step, which the interpreter has evaluated.
+#[derive(Clone, Copy)]
+pub struct Evaluated<'s, 'b, 'v>(pub &'s [CowVal<'b, 'v>]);
+
+impl<'s, 'v> Evaluated<'s, '_, 'v> {
+    pub fn value(self, position: usize) -> Result<Value<'v>, Failure> {
+        value_of(self.get(position)?)
+    }
+
+    pub fn number(self, position: usize) -> Result<u64, Failure> {
+        match self.value(position)? {
+            Value::Uint(number) => Ok(number),
+            _ => Err(Failure::no_such_overload()),
+        }
+    }
+
+    pub fn item(self, position: usize) -> Result<&'s Item<'v>, Failure> {
+        item_of(self.get(position)?)
+    }
+
+    /// What one of the crate's own lists holds.
+    pub fn elements(
+        self,
+        position: usize,
+    ) -> Result<impl Iterator<Item = &'s (dyn Val + 'v)>, Failure> {
+        let list = self.get(position)?.downcast_ref::<CelList>();
+        Ok(list.ok_or_else(Failure::no_such_overload)?.inner().iter().map(|element| &**element))
+    }
+
+    fn get(self, position: usize) -> Result<&'s (dyn Val + 'v), Failure> {
+        self.0.get(position).map(|argument| &**argument).ok_or_else(Failure::no_such_overload)
+    }
 }
 
 /// Booleans stay the crate's own, since it branches on them.
@@ -50,7 +95,7 @@ pub fn carry<'b, 'v>(value: Value<'v>) -> CowVal<'b, 'v> {
 
 pub fn value_of<'v>(val: &(dyn Val + 'v)) -> Result<Value<'v>, Failure> {
     match val.downcast_ref() {
-        Some(Carried::Value(value) | Carried::Item(Item { value, .. })) => Ok(value.clone()),
+        Some(Carried::Value(value) | Carried::Round(_, Item { value, .. })) => Ok(value.clone()),
         _ => match val.downcast_ref::<CelBool>() {
             Some(truth) => Ok(Value::Bool(**truth)),
             None => Err(Failure::no_such_overload()),
@@ -60,7 +105,7 @@ pub fn value_of<'v>(val: &(dyn Val + 'v)) -> Result<Value<'v>, Failure> {
 
 pub fn item_of<'b, 'v>(val: &'b (dyn Val + 'v)) -> Result<&'b Item<'v>, Failure> {
     match val.downcast_ref() {
-        Some(Carried::Item(item)) => Ok(item),
+        Some(Carried::Round(_, item)) => Ok(item),
         _ => Err(Failure::no_such_overload()),
     }
 }
@@ -72,6 +117,23 @@ impl Val for Carried<'_> {
 
     fn cel_type() -> &'static Type {
         &CARRIED
+    }
+
+    fn as_indexer<'b, 'v>(&'b self) -> Option<&'b (dyn Indexer + 'v)>
+    where
+        Self: 'v,
+    {
+        Some(self)
+    }
+
+    fn as_iterable<'b, 'v>(&'b self) -> Option<&'b (dyn Iterable + 'v)>
+    where
+        Self: 'v,
+    {
+        match self {
+            Self::Rounds(rounds) => Some(rounds),
+            _ => None,
+        }
     }
 
     fn clone_as_boxed<'v>(&self) -> Box<dyn Val + 'v>

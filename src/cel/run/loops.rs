@@ -3,14 +3,20 @@
 //! The costs are those of the names and calls that the server expands the macro to.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::carried::Item;
+use super::carried::{Carried, Frame, Item};
 use super::meter::Meter;
 use super::step::LIST_COST;
 use crate::cel::failure::Failure;
 use crate::cel::value::{Key, List, Map, Value};
 
-pub fn items<'v>(range: &Value<'v>, two_names: bool) -> Result<Vec<Item<'v>>, Failure> {
+pub fn rounds<'v>(
+    frame: &Arc<Frame<'v>>,
+    range: &Value<'v>,
+    two_names: bool,
+) -> Result<Vec<Carried<'v>>, Failure> {
+    let round = |item| Carried::Round(Arc::clone(frame), item);
     let go_type = range.go_type_name();
     match range {
         Value::List(list) => {
@@ -20,7 +26,7 @@ pub fn items<'v>(range: &Value<'v>, two_names: bool) -> Result<Vec<Item<'v>>, Fa
                 value,
                 shuffled,
             };
-            Ok((0..).zip(list.iter()).map(item).collect())
+            Ok((0..).zip(list.iter()).map(item).map(round).collect())
         }
         Value::Map(map) => {
             let item = |(key, value): (Value<'v>, _)| Item {
@@ -28,19 +34,11 @@ pub fn items<'v>(range: &Value<'v>, two_names: bool) -> Result<Vec<Item<'v>>, Fa
                 key: Some(key),
                 shuffled: true,
             };
-            Ok(map.iter().map(item).collect())
+            Ok(map.iter().map(item).map(round).collect())
         }
         _ if two_names => Err(format!("unsupported comprehension range type: {go_type}").into()),
         _ => Err(format!("got '{go_type}', expected iterable type").into()),
     }
-}
-
-/// `decisive` is the accumulator that ends the loop: true for `exists`, false for `all`.
-pub fn is_undecided(meter: &Meter, accumulator: &Value, decisive: bool) -> bool {
-    let undecided = !matches!(accumulator, Value::Bool(truth) if *truth == decisive);
-    let test = if decisive { 3 } else { 2 };
-    meter.charge(test + u64::from(undecided));
-    undecided
 }
 
 /// `spent` is the cost before the receiver of `optMap` was evaluated.

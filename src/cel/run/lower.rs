@@ -6,22 +6,22 @@
 use cel::IdedExpr;
 use itertools::Itertools;
 
-use super::path::{Path, Usage};
+use super::operand::Operand;
+use super::path::Usage;
 use super::step::{Aggregate, Step};
 use super::{Plan, build};
-
 use crate::cel::input::Input;
-
 use crate::cel::syntax::{Entry, Kind, Macro, Node, Problem, Selection, operators};
 use crate::cel::types::Type;
 use crate::cel::value::Value;
 use crate::cel::version::KubernetesVersion;
 
 pub fn lower(tree: &Node, version: KubernetesVersion) -> Result<Plan, Problem> {
-    let mut lowering = Lowering { version, steps: Vec::new(), inputs: Vec::new(), depth: 0 };
+    let mut lowering =
+        Lowering { version, steps: Vec::new(), inputs: Vec::new(), depth: 0, tallest_operand: 0 };
     let expression = lowering.last(tree)?;
     Ok(Plan {
-        height: build::height(&expression),
+        height: build::height(&expression) + lowering.tallest_operand,
         expression,
         steps: lowering.steps,
         inputs: lowering.inputs,
@@ -34,19 +34,38 @@ pub struct Lowering {
     pub inputs: Vec<Input>,
     /// The number of enclosing macros.
     pub depth: usize,
+    tallest_operand: usize,
 }
 
-pub enum Lowered {
-    Constant(Value<'static>),
-    /// With its root, unless that is an input.
-    Path(Path, Option<IdedExpr>),
-    Expression(IdedExpr),
+/// An operand that may yet become part of a larger one.
+pub struct Lowered {
+    pub operand: Operand,
+    /// What the interpreter evaluates for it, from left to right.
+    pub arguments: Vec<IdedExpr>,
 }
 
 impl Lowering {
-    pub fn step(&mut self, step: Step, arguments: impl IntoIterator<Item = IdedExpr>) -> IdedExpr {
+    pub fn step(&mut self, step: Step, arguments: impl Into<Vec<IdedExpr>>) -> IdedExpr {
         self.steps.push(step);
-        build::step(self.steps.len() - 1, arguments)
+        build::step(self.steps.len() - 1, arguments.into())
+    }
+
+    /// A step that has an operand, whose arguments come after `given`. A name is passed once only.
+    pub fn step_with(
+        &mut self,
+        step: impl FnOnce(Operand) -> Step,
+        mut given: Vec<IdedExpr>,
+        Lowered { mut operand, arguments }: Lowered,
+    ) -> IdedExpr {
+        let mut positions = arguments.into_iter().map(|argument| {
+            let known = given.iter().position(|one| build::is_name(one) && *one == argument);
+            known.unwrap_or_else(|| {
+                given.push(argument);
+                given.len() - 1
+            })
+        });
+        self.tallest_operand = self.tallest_operand.max(operand.place(&mut positions));
+        self.step(step(operand), given)
     }
 
     pub fn expression(&mut self, node: &Node) -> Result<IdedExpr, Problem> {
@@ -54,13 +73,26 @@ impl Lowering {
         Ok(self.materialize(lowered))
     }
 
-    pub fn materialize(&mut self, lowered: Lowered) -> IdedExpr {
-        match lowered {
-            Lowered::Constant(Value::Bool(truth)) => build::boolean(truth),
-            Lowered::Constant(value) => self.step(Step::Constant(value), []),
-            Lowered::Path(path, root) => self.step(Step::Path(path), root),
-            Lowered::Expression(expression) => expression,
+    pub fn materialize(&mut self, mut lowered: Lowered) -> IdedExpr {
+        match lowered.operand {
+            Operand::Constant(Value::Bool(truth)) => build::boolean(truth),
+            Operand::Argument(_) => lowered.arguments.remove(0),
+            _ => self.step_with(Step::Compute, Vec::new(), lowered),
         }
+    }
+
+    /// The operands of one larger operand, and its arguments. A step works out its operands after all
+    /// its arguments are evaluated, so one joins in only if nothing further right could fail first.
+    pub fn join(&mut self, parts: Vec<Lowered>) -> (Vec<Operand>, Vec<IdedExpr>) {
+        let (mut operands, mut arguments) = (Vec::new(), Vec::new());
+        for (to_the_left, part) in parts.into_iter().enumerate().rev() {
+            let fits = part.has_room_for(to_the_left + arguments.len());
+            let joins = part.constant().is_some() || fits && arguments.iter().all(build::is_name);
+            let part = if joins { part } else { self.materialize(part).into() };
+            operands.insert(0, part.operand);
+            arguments.splice(..0, part.arguments);
+        }
+        (operands, arguments)
     }
 
     pub fn node(&mut self, node: &Node) -> Result<Lowered, Problem> {
@@ -69,13 +101,13 @@ impl Lowering {
         }
         if absorbs(node) {
             let (mark, absorbing) = (self.step(Step::Mark, []), self.last(node)?);
-            return Ok(Lowered::Expression(self.step(Step::Absorb, [mark, absorbing])));
+            return Ok(self.step(Step::Absorb, [mark, absorbing]).into());
         }
         match &node.kind {
-            Kind::Literal(value) => Ok(Lowered::Constant(value.clone())),
+            Kind::Literal(value) => Ok(value.clone().into()),
             Kind::List(entries) => self.aggregate(entries, false),
             Kind::Map(entries) => self.aggregate(entries, true),
-            Kind::Loop(loop_) => self.macro_(loop_).map(Lowered::Expression),
+            Kind::Loop(loop_) => self.macro_(loop_).map(Lowered::from),
             Kind::Call(call) => self.call(call),
             _ => Err(Problem::at(node.id, "undeclared reference")),
         }
@@ -83,7 +115,7 @@ impl Lowering {
 
     /// An expression that gives a boolean or fails.
     pub fn truth(&mut self, node: &Node) -> Result<IdedExpr, Problem> {
-        let expression = self.expression(node)?;
+        let mut lowered = self.node(node)?;
         let is_boolean = match &node.kind {
             Kind::Literal(_) => true,
             Kind::Select { selection, .. } => *selection == Selection::Presence,
@@ -91,10 +123,10 @@ impl Lowering {
             Kind::Loop(loop_) => loop_.macro_ != Macro::OptFlatMap,
             _ => false,
         };
-        Ok(match is_boolean {
-            true => expression,
-            false => self.step(Step::Truth, [expression]),
-        })
+        if !is_boolean {
+            lowered.operand = Operand::Truth(Box::new(lowered.operand));
+        }
+        Ok(self.materialize(lowered))
     }
 
     /// An expression after which absorbed failures are forgotten anyway, so that it need not.
@@ -129,11 +161,11 @@ impl Lowering {
         if let Some(constants) = lowered.iter().map(Lowered::constant).collect()
             && let Ok(value) = aggregate.build(constants)
         {
-            return Ok(Lowered::Constant(value));
+            return Ok(value.into());
         }
         let entries = lowered.into_iter().map(|entry| self.materialize(entry));
         let entries = build::list(entries.collect());
-        Ok(Lowered::Expression(self.step(Step::Aggregate(aggregate), [entries])))
+        Ok(self.step(Step::Aggregate(aggregate), [entries]).into())
     }
 
     /// Both branches can read the optional as `HELD`.
@@ -144,11 +176,34 @@ impl Lowering {
 }
 
 impl Lowered {
+    /// Whether a step could take this many more arguments, besides the round that `Yield` takes.
+    pub fn has_room_for(&self, more: usize) -> bool {
+        self.arguments.len() + more < build::MOST_EVALUATED
+    }
+
     pub fn constant(&self) -> Option<Value<'static>> {
-        match self {
-            Self::Constant(value) => Some(value.clone()),
-            Self::Path(..) | Self::Expression(_) => None,
+        match &self.operand {
+            Operand::Constant(value) => Some(value.clone()),
+            _ => None,
         }
+    }
+}
+
+impl From<Operand> for Lowered {
+    fn from(operand: Operand) -> Self {
+        Self { operand, arguments: Vec::new() }
+    }
+}
+
+impl From<Value<'static>> for Lowered {
+    fn from(constant: Value<'static>) -> Self {
+        Operand::Constant(constant).into()
+    }
+}
+
+impl From<IdedExpr> for Lowered {
+    fn from(expression: IdedExpr) -> Self {
+        Self { operand: Operand::Argument(0), arguments: vec![expression] }
     }
 }
 

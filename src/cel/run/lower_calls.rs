@@ -6,8 +6,9 @@ use cel::IdedExpr;
 use itertools::Itertools;
 
 use super::build::{self, HELD};
-use super::call::{Call, Operand, dispatch};
+use super::call::{Call, dispatch};
 use super::lower::{Lowered, Lowering};
+use super::operand::Operand;
 use super::step::Step;
 use crate::cel::failure::Failure;
 use crate::cel::go::regexp::Pattern;
@@ -26,9 +27,11 @@ impl Lowering {
             Problem::at(call.arguments[position].id, message).help(Some(cause))
         };
         match (name, arguments.as_mut_slice()) {
-            (_, [Lowered::Constant(value)]) if conversions::is_conversion(name) => {
+            (_, [Lowered { operand: Operand::Constant(value), .. }])
+                if conversions::is_conversion(name) =>
+            {
                 match dispatch(&call.overloads, std::slice::from_ref(value)) {
-                    Ok(converted) => return Ok(Lowered::Constant(converted)),
+                    Ok(converted) => return Ok(converted.into()),
                     Err(Failure::Error(cause)) => return Err(refusal(0, cause)),
                     Err(Failure::Unsupported(_)) => {}
                 }
@@ -42,49 +45,27 @@ impl Lowering {
                 }
                 if let Some(Value::String(source)) = pattern.constant() {
                     let compiled = Pattern::new(&source).map_err(|cause| refusal(1, cause))?;
-                    *pattern = Lowered::Constant(Value::Pattern(Arc::new(compiled)));
+                    *pattern = Value::Pattern(Arc::new(compiled)).into();
                 }
             }
-            (operators::IN, [_, Lowered::Constant(Value::List(list))])
+            (operators::IN, [_, Lowered { operand: Operand::Constant(Value::List(list)), .. }])
                 if call.overloads.len() == 1 =>
             {
                 if list.is_empty() {
-                    return Ok(Lowered::Constant(false.into()));
+                    return Ok(Value::Bool(false).into());
                 }
                 if list.iter().all(|item| is_hashed(&item)) {
                     cost = cost::nothing;
                 }
             }
             ("or" | "orValue", [_, fallback]) if fallback.constant().is_none() => {
-                return Ok(Lowered::Expression(self.lazy_or(arguments, name == "orValue")));
+                return Ok(self.lazy_or(arguments, name == "orValue").into());
             }
             _ => {}
         }
-        let (operands, evaluated) = self.operands(arguments);
-        let overloads = call.overloads.clone();
-        let call = Step::Call(Call { overloads, cost, operands });
-        Ok(Lowered::Expression(self.step(call, evaluated)))
-    }
-
-    /// The operands of a call, and the arguments of its step. The step follows its paths after
-    /// those are evaluated, so a path joins it only if nothing further right could fail first.
-    fn operands(&mut self, arguments: Vec<Lowered>) -> (Vec<Operand>, Vec<IdedExpr>) {
-        let (mut operands, mut evaluated) = (Vec::new(), Vec::new());
-        for argument in arguments.into_iter().rev() {
-            let operand = match argument {
-                Lowered::Constant(value) => Operand::Constant(value),
-                Lowered::Path(path, root) if evaluated.iter().all(build::is_name) => {
-                    evaluated.splice(..0, root);
-                    Operand::Path(path)
-                }
-                other => {
-                    evaluated.insert(0, self.materialize(other));
-                    Operand::Evaluated
-                }
-            };
-            operands.insert(0, operand);
-        }
-        (operands, evaluated)
+        let (operands, arguments) = self.join(arguments);
+        let call = Call { overloads: call.overloads.clone(), cost, operands };
+        Ok(Lowered { operand: Operand::Call(Box::new(call)), arguments })
     }
 
     /// `or` and `orValue`, whose argument is evaluated only if it is needed.

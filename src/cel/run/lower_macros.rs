@@ -3,16 +3,17 @@
 use cel::IdedExpr;
 
 use super::build::{self, ACCUMULATOR, HELD};
-use super::call::{Call, Operand};
+use super::call::Call;
 use super::loops::Collection;
-use super::lower::Lowering;
+use super::lower::{Lowered, Lowering};
+use super::operand::Operand;
 use super::step::Step;
 use crate::cel::library::{self, cost};
 use crate::cel::syntax::{Loop, Macro, Problem, operators};
 
 impl Lowering {
     pub fn macro_(&mut self, loop_: &Loop) -> Result<IdedExpr, Problem> {
-        let range = self.expression(&loop_.range)?;
+        let range = self.node(&loop_.range)?;
         let local = build::local(self.depth);
         self.depth += 1;
         let lowered = match loop_.macro_ {
@@ -28,37 +29,44 @@ impl Lowering {
         lowered
     }
 
-    fn items(&mut self, loop_: &Loop, range: IdedExpr) -> IdedExpr {
+    fn rounds(&mut self, loop_: &Loop, range: Lowered, cost_of_test: Option<u64>) -> IdedExpr {
         let two_names = loop_.key.is_some();
-        self.step(Step::Items { two_names }, [range])
+        self.step_with(|range| Step::Rounds { range, two_names, cost_of_test }, Vec::new(), range)
     }
 
+    /// `decisive` is the accumulator that ends the loop: true for `exists`, false for `all`.
     fn quantify(
         &mut self,
         loop_: &Loop,
-        range: IdedExpr,
+        range: Lowered,
         local: String,
         decisive: bool,
     ) -> Result<IdedExpr, Problem> {
-        let items = self.items(loop_, range);
-        let undecided = self.step(Step::Undecided { decisive }, [build::name(ACCUMULATOR)]);
-        let operator = if decisive { operators::LOGICAL_OR } else { operators::LOGICAL_AND };
+        let rounds = self.rounds(loop_, range, Some(if decisive { 3 } else { 2 }));
+        let so_far = build::name(ACCUMULATOR);
+        let (operator, undecided) = match decisive {
+            true => (
+                operators::LOGICAL_OR,
+                build::call(operators::EQUALS, [so_far, build::boolean(false)]),
+            ),
+            false => (operators::LOGICAL_AND, so_far),
+        };
         let step = build::call(operator, [build::name(ACCUMULATOR), self.truth(&loop_.body)?]);
-        Ok(build::fold(items, local, build::boolean(!decisive), undecided, step))
+        Ok(build::fold(rounds, local, build::boolean(!decisive), undecided, step))
     }
 
     fn collect(
         &mut self,
         loop_: &Loop,
-        range: IdedExpr,
+        range: Lowered,
         local: String,
         collection: Collection,
     ) -> Result<IdedExpr, Problem> {
-        let items = self.items(loop_, range);
+        let rounds = self.rounds(loop_, range, None);
         let body = self.node(&loop_.body)?;
         let cost = collection.cost_of_item(body.constant().is_some());
-        let body = self.materialize(body);
-        let item = self.step(Step::Yield { cost }, [build::name(&local), body]);
+        let item =
+            self.step_with(|value| Step::Yield { value, cost }, vec![build::name(&local)], body);
         let appended = [build::name(ACCUMULATOR), build::list(vec![item])];
         let mut step = build::call(operators::ADD, appended);
         if let Some(filter) = &loop_.filter {
@@ -68,7 +76,7 @@ impl Lowering {
             let passed = self.step(Step::Filter, [mark, caught]);
             step = build::conditional(passed, step, build::name(ACCUMULATOR));
         }
-        let fold = build::fold(items, local, build::list(Vec::new()), build::boolean(true), step);
+        let fold = build::fold(rounds, local, build::list(Vec::new()), build::boolean(true), step);
         let mark = self.step(Step::Mark, []);
         Ok(self.step(Step::Collect(collection), [mark, fold]))
     }
@@ -76,21 +84,22 @@ impl Lowering {
     fn map_optional(
         &mut self,
         loop_: &Loop,
-        receiver: IdedExpr,
+        receiver: Lowered,
         local: &str,
     ) -> Result<IdedExpr, Problem> {
         let spent = self.step(Step::Spent, []);
+        let receiver = self.materialize(receiver);
         let receiver = self.step(Step::Receiver, [spent, receiver]);
-        let mut body = self.expression(&loop_.body)?;
+        let mut body = self.node(&loop_.body)?;
         if loop_.macro_ == Macro::OptMap {
             let wrap = Call {
                 overloads: library::overloads("optional.of").iter().collect(),
                 cost: cost::one,
-                operands: vec![Operand::Evaluated],
+                operands: vec![body.operand],
             };
-            body = self.step(Step::Call(wrap), [body]);
+            body.operand = Operand::Call(Box::new(wrap));
         }
-        let value = self.step(Step::Unwrap, [build::name(HELD)]);
-        Ok(self.if_none(receiver, build::name(HELD), build::bind(local, value, body)))
+        let (round, body) = (self.step(Step::Bind, [build::name(HELD)]), self.materialize(body));
+        Ok(self.if_none(receiver, build::name(HELD), build::bind(local, round, body)))
     }
 }

@@ -4,8 +4,8 @@ use cel::IdedExpr;
 
 use super::build;
 use super::lower::{Lowered, Lowering};
+use super::operand::Operand;
 use super::path::{Path, Qualifier, Usage, check_key};
-use super::step::Step;
 use crate::cel::input::Input;
 use crate::cel::syntax::{Kind, Node, Problem, Selection, operators};
 use crate::cel::types::Type;
@@ -13,21 +13,22 @@ use crate::cel::types::Type;
 /// A path that may still grow.
 struct Open {
     path: Path,
-    root: Option<IdedExpr>,
+    arguments: Vec<IdedExpr>,
     /// Whether it gives an optional of its own making.
     is_optional: bool,
 }
 
 impl Open {
-    fn new(input: Option<Input>, root: Option<IdedExpr>, is_optional: bool, cost: u64) -> Self {
+    fn new(root: impl Into<Lowered>, is_optional: bool, cost: u64) -> Self {
+        let Lowered { operand: root, arguments } = root.into();
         let path =
-            Path { input, opens_root: true, qualifiers: Vec::new(), cost, usage: Usage::Value };
-        Self { path, root, is_optional }
+            Path { root, opens_root: true, qualifiers: Vec::new(), cost, usage: Usage::Value };
+        Self { path, arguments, is_optional }
     }
 
     /// Goes on from the value of an earlier part of the same path.
-    fn resume(earlier: IdedExpr, is_optional: bool) -> Self {
-        let mut open = Self::new(None, Some(earlier), is_optional, 0);
+    fn resume(earlier: impl Into<Lowered>, is_optional: bool) -> Self {
+        let mut open = Self::new(earlier, is_optional, 0);
         open.path.opens_root = is_optional;
         open
     }
@@ -40,10 +41,8 @@ impl Open {
 
     fn close(self) -> Lowered {
         let is_idle = self.path.qualifiers.is_empty() && self.path.cost == 0;
-        match self.root {
-            Some(root) if is_idle => Lowered::Expression(root),
-            root => Lowered::Path(self.path, root),
-        }
+        let operand = if is_idle { self.path.root } else { Operand::Path(Box::new(self.path)) };
+        Lowered { operand, arguments: self.arguments }
     }
 }
 
@@ -58,7 +57,7 @@ impl Lowering {
                 None => self.expression(node),
             };
             let conditional = build::conditional(condition, branch(then)?, branch(otherwise)?);
-            return Ok(Some(Lowered::Expression(conditional)));
+            return Ok(Some(conditional.into()));
         }
         let root_cost = match &node.kind {
             Kind::Select { selection: Selection::Presence, .. } => 0,
@@ -73,7 +72,7 @@ impl Lowering {
 
     fn open(&mut self, node: &Node, cost: u64) -> Result<Open, Problem> {
         let is_optional = matches!(node.type_, Type::Optional(_));
-        let rooted = |root, cost| Open::new(None, Some(root), is_optional, cost);
+        let rooted = |root: Lowered, cost| Open::new(root, is_optional, cost);
         if let Some((operand, key, selection)) = index(node) {
             let open = self.open(operand, cost)?;
             return self.index(open, key, selection);
@@ -81,23 +80,21 @@ impl Lowering {
         Ok(match &node.kind {
             Kind::Input(input) => {
                 self.read(*input);
-                Open::new(Some(*input), None, false, cost)
+                Open::new(Operand::Input(*input), false, cost)
             }
             Kind::Local(_) if matches!(node.type_, Type::Of(_)) => {
                 let help = "a macro cannot bind a type unless it is wrapped in `dyn(…)`".to_owned();
                 return Err(Problem::at(node.id, "reference to undefined type").help(Some(help)));
             }
             Kind::Local(local) => {
-                let item = build::name(&build::local(local.depth));
-                match local.is_key {
-                    true => rooted(self.step(Step::Key, [item]), cost),
-                    false => rooted(item, cost),
-                }
+                let operand = if local.is_key { Operand::Key(0) } else { Operand::Argument(0) };
+                let arguments = vec![build::name(&build::local(local.depth))];
+                rooted(Lowered { operand, arguments }, cost)
             }
             Kind::Select { operand, field, selection } => {
                 if let Kind::Input(Input::Variables) = operand.kind {
                     self.read(Input::Variables);
-                    let mut open = Open::resume(build::variable(field), false);
+                    let mut open = Open::resume(Operand::Variable(field.clone()), false);
                     open.path.cost = cost;
                     return Ok(open.then(Qualifier::Variable, *selection));
                 }
@@ -105,8 +102,8 @@ impl Lowering {
                 self.open(operand, cost)?.then(field, *selection)
             }
             _ => match self.path(node, Usage::Start)? {
-                Some(conditional) => rooted(self.materialize(conditional), 0),
-                None => rooted(self.expression(node)?, cost),
+                Some(conditional) => rooted(conditional, 0),
+                None => rooted(self.node(node)?, cost),
             },
         })
     }
@@ -122,26 +119,29 @@ impl Lowering {
             Some(path) => path,
             None => self.node(key)?,
         };
-        if let Lowered::Constant(constant) = lowered {
+        if let Some(constant) = lowered.constant() {
             check_key(&constant, false).map_err(|cause| Problem::at(key.id, cause))?;
             return Ok(open.then(Qualifier::Constant(constant), selection));
         }
-        let index = self.materialize(lowered);
-        // The index is evaluated only once the path has come this far.
         let was_optional = open.is_optional;
         let opens_root = was_optional || (open.path.opens_root && open.path.qualifiers.is_empty());
-        let so_far = self.materialize(open.close());
         let from_json = is_read_from_json(key);
+        // The index is evaluated only once the path has come this far.
+        let is_lazy = lowered.arguments.iter().all(build::is_name) && lowered.has_room_for(1);
+        let must_wait = was_optional && !is_lazy;
         let indexed = |lowering: &mut Self, root| {
-            let open = Open::resume(root, opens_root);
-            let open = open.then(Qualifier::Evaluated { from_json }, selection);
-            lowering.step(Step::Path(open.path), open.root.into_iter().chain([index]))
+            let (mut operands, arguments) = lowering.join(vec![root, lowered]);
+            let (key, root) = (operands.remove(1), operands.remove(0));
+            let open = Open::resume(Lowered { operand: root, arguments }, opens_root);
+            open.then(Qualifier::Computed { key, from_json }, selection).close()
         };
-        let indexed = if was_optional && !matches!(key.kind, Kind::Local(_)) {
-            let present = indexed(self, build::name(build::HELD));
-            self.if_none(so_far, build::name(build::HELD), present)
+        let indexed = if must_wait {
+            let so_far = self.materialize(open.close());
+            let present = indexed(self, build::name(build::HELD).into());
+            let present = self.materialize(present);
+            self.if_none(so_far, build::name(build::HELD), present).into()
         } else {
-            indexed(self, so_far)
+            indexed(self, open.close())
         };
         Ok(Open::resume(indexed, was_optional || selection == Selection::Optional))
     }

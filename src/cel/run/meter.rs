@@ -41,6 +41,13 @@ impl Meter {
         self.cost() > COST_LIMIT
     }
 
+    pub fn check(&self) -> Result<(), Failure> {
+        match self.is_exhausted() {
+            true => Err("operation cancelled: actual cost limit exceeded".into()),
+            false => Ok(()),
+        }
+    }
+
     pub fn fail(&self, failure: Failure) {
         self.change_failures(|failures| failures.push(failure));
     }

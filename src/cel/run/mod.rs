@@ -1,7 +1,7 @@
 //! Running an expression on the crate's interpreter.
 //!
 //! `lower` rewrites the checked tree as one of the crate's that keeps only control flow. All else
-//! becomes a call of one function, in `bridge`, that takes the numbered `Step`.
+//! becomes numbered `Step`s, which the interpreter asks `bridge` to take.
 
 mod bridge;
 mod build;
@@ -13,12 +13,15 @@ mod lower_calls;
 mod lower_macros;
 mod lower_paths;
 mod meter;
+mod operand;
 mod path;
+mod rounds;
 mod step;
 
 use cel::IdedExpr;
 
-pub use bridge::{VariableSource, execute};
+pub use bridge::execute;
+pub use carried::VariableSource;
 pub use lower::lower;
 
 use super::input::Input;

@@ -1,15 +1,14 @@
 //! A run of selects and indexes, followed in one go as the server does.
 
-use super::carried::Frame;
+use super::carried::{Evaluated, Frame};
+use super::operand::Operand;
 use crate::cel::failure::Failure;
-use crate::cel::input::Input;
 use crate::cel::syntax::Selection;
 use crate::cel::value::Value;
 
 #[derive(Debug)]
 pub struct Path {
-    /// `None` if the root is the step's first argument.
-    pub input: Option<Input>,
+    pub root: Operand,
     /// Whether an optional root is looked into. The server looks into no optional further on,
     /// which is why one that is kept in a variable seems to have no fields.
     pub opens_root: bool,
@@ -33,8 +32,8 @@ pub enum Usage {
 #[derive(Debug)]
 pub enum Qualifier {
     Constant(Value<'static>),
-    /// The step's last argument.
-    Evaluated {
+    Computed {
+        key: Operand,
         /// The server has not yet made a CEL value of it, and names another type if it is unfit.
         from_json: bool,
     },
@@ -46,9 +45,8 @@ impl Path {
     pub fn follow<'v>(
         &'v self,
         frame: &Frame<'v>,
-        mut arguments: impl Iterator<Item = Result<Value<'v>, Failure>>,
+        arguments: Evaluated<'_, '_, 'v>,
     ) -> Result<Value<'v>, Failure> {
-        let mut argument = || arguments.next().ok_or_else(Failure::no_such_overload)?;
         let is_test = matches!(self.qualifiers.last(), Some((_, Selection::Presence)));
         let gives_truth =
             |is_optional: bool| is_test && (self.usage == Usage::Value || !is_optional);
@@ -56,11 +54,8 @@ impl Path {
             true => Value::Bool(false),
             false => Value::Optional(None),
         };
+        let root = self.root.value(frame, arguments)?;
         frame.meter.charge(self.cost);
-        let root = match self.input {
-            Some(input) => frame.inputs.get(input)?,
-            None => argument()?,
-        };
         let (mut value, mut is_optional) = match root {
             Value::Optional(None) if self.opens_root => return Ok(absent(true)),
             Value::Optional(Some(inner)) if self.opens_root => (opened(&inner)?, true),
@@ -68,24 +63,26 @@ impl Path {
         };
         for (qualifier, selection) in &self.qualifiers {
             is_optional |= *selection == Selection::Optional;
-            // Once the path is optional, the server charges only for what it finds.
-            frame.meter.charge(u64::from(!is_optional));
-            let evaluated;
+            let computed;
             let key = match qualifier {
                 Qualifier::Constant(key) => key,
-                Qualifier::Evaluated { from_json } => {
-                    evaluated = argument()?;
-                    check_key(&evaluated, *from_json)?;
-                    if evaluated.is_shuffled() {
-                        return Err(Failure::random_order());
-                    }
-                    &evaluated
+                Qualifier::Computed { key, .. } => {
+                    computed = key.value(frame, arguments)?;
+                    &computed
                 }
                 Qualifier::Variable => {
-                    frame.meter.charge(u64::from(is_optional));
+                    frame.meter.charge(1);
                     continue;
                 }
             };
+            // Once the path is optional, the server charges only for what it finds.
+            frame.meter.charge(u64::from(!is_optional));
+            if let Qualifier::Computed { from_json, .. } = qualifier {
+                check_key(key, *from_json)?;
+                if key.is_shuffled() {
+                    return Err(Failure::random_order());
+                }
+            }
             value = match look_up(&value, key)? {
                 Some(found) => found,
                 None if is_optional || *selection == Selection::Presence => {
@@ -105,6 +102,15 @@ impl Path {
             Value::Optional(_) if self.usage == Usage::Start => Value::Null,
             value => value,
         })
+    }
+
+    /// From left to right.
+    pub fn operands(&mut self) -> impl Iterator<Item = &mut Operand> {
+        let keys = self.qualifiers.iter_mut().filter_map(|(qualifier, _)| match qualifier {
+            Qualifier::Computed { key, .. } => Some(key),
+            Qualifier::Constant(_) | Qualifier::Variable => None,
+        });
+        std::iter::once(&mut self.root).chain(keys)
     }
 }
 

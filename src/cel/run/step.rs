@@ -1,15 +1,15 @@
 //! What happens between the interpreter's decisions, and what it costs.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use cel::common::types::CelList;
-use cel::common::value::{CowVal, Val};
+use cel::common::value::CowVal;
 use itertools::Itertools;
 
-use super::call::Call;
-use super::carried::{Carried, Frame, Item, carry, item_of, value_of};
+use super::carried::{Carried, Evaluated, Frame, Item, carry, item_of, value_of};
 use super::loops::{self, Collection};
-use super::path::Path;
+use super::operand::Operand;
+use super::rounds::Rounds;
 use crate::cel::failure::Failure;
 use crate::cel::value::{Extent, Key, Value};
 
@@ -19,16 +19,10 @@ const MAP_COST: u64 = 30;
 /// Each is described with the arguments that it takes.
 #[derive(Debug)]
 pub enum Step {
-    /// `()`
-    Constant(Value<'static>),
-    /// `(root, index)`, each unless the path holds it.
-    Path(Path),
-    /// `(arguments that are not constant…)`
-    Call(Call),
+    /// `(those of the operand…)`
+    Compute(Operand),
     /// `([entries…])`
     Aggregate(Aggregate),
-    /// `(value)` fails unless it is a boolean.
-    Truth,
     /// `()` gives a mark that tells the failures so far from those to come.
     Mark,
     /// `(mark, value)` forgets the failures that were absorbed on the way to the value.
@@ -42,17 +36,15 @@ pub enum Step {
     /// `(spent, optional)` charges for the receiver of `optMap`, which the server evaluates again
     /// if it has a value.
     Receiver,
-    /// `(range)` gives the crate's list of the items to bind.
-    Items { two_names: bool },
-    /// `(item)` gives the first of two names.
-    Key,
-    /// `(accumulator)`: whether `all` or `exists` goes on.
-    Undecided { decisive: bool },
+    /// `(optional)` gives a round that binds what it holds.
+    Bind,
+    /// `(those of the range…)` gives the rounds of a loop.
+    Rounds { range: Operand, two_names: bool, cost_of_test: Option<u64> },
     /// `(mark, passed or failed)`: whether an item passed a filter. A failure waits for `Collect`.
     Filter,
-    /// `(item, value)` gives the item with that value.
-    Yield { cost: u64 },
-    /// `(mark, [items…])`
+    /// `(round, those of the value…)` gives the round with that value.
+    Yield { value: Operand, cost: u64 },
+    /// `(mark, [rounds…])`
     Collect(Collection),
 }
 
@@ -67,77 +59,55 @@ pub struct Aggregate {
 impl Step {
     pub fn take<'b, 'v>(
         &'v self,
-        frame: &Frame<'v>,
-        arguments: &[CowVal<'b, 'v>],
+        frame: &Arc<Frame<'v>>,
+        arguments: Evaluated<'_, '_, 'v>,
     ) -> Result<CowVal<'b, 'v>, Failure> {
         let meter = &frame.meter;
-        let argument = |index: usize| match arguments.get(index) {
-            Some(argument) => Ok(&**argument),
-            None => Err(Failure::no_such_overload()),
-        };
-        let value = |index| value_of(argument(index)?);
-        let number = |index| match value(index)? {
-            Value::Uint(number) => Ok(number),
-            _ => Err(Failure::no_such_overload()),
-        };
-        let values = arguments.iter().map(|argument| value_of(&**argument));
+        let mark = || arguments.number(0).map(|mark| mark as usize);
+        let round = |item| Ok(CowVal::owned(Carried::Round(Arc::clone(frame), item)));
         let result = match self {
-            Self::Constant(constant) => constant.lend(),
-            Self::Path(path) => path.follow(frame, values)?,
-            Self::Call(call) => call.make(frame, values)?,
+            Self::Compute(operand) => operand.value(frame, arguments)?,
             Self::Aggregate(aggregate) => {
                 meter.charge(if aggregate.is_map { MAP_COST } else { LIST_COST });
-                let entries = elements(argument(0)?).map(value_of);
-                aggregate.build(entries.try_collect()?)?
+                aggregate.build(arguments.elements(0)?.map(value_of).try_collect()?)?
             }
-            Self::Truth => match value(0)? {
-                truth @ Value::Bool(_) => truth,
-                _ => return Err(Failure::no_such_overload()),
-            },
             Self::Mark => Value::Uint(meter.mark() as u64),
             Self::Absorb => {
-                meter.take_first(number(0)? as usize);
-                value(1)?
+                meter.take_first(mark()?);
+                arguments.value(1)?
             }
-            Self::IsNone => matches!(value(0)?, Value::Optional(None)).into(),
-            Self::Unwrap => match value(0)? {
-                Value::Optional(Some(inner)) => (*inner).clone(),
-                other => other,
-            },
+            Self::IsNone => matches!(arguments.value(0)?, Value::Optional(None)).into(),
+            Self::Unwrap => unwrapped(arguments.value(0)?),
             Self::Spent => Value::Uint(meter.cost()),
-            Self::Receiver => loops::receiver(meter, number(0)?, value(1)?)?,
-            Self::Items { two_names } => {
-                let items = loops::items(&value(0)?, *two_names)?;
+            Self::Receiver => loops::receiver(meter, arguments.number(0)?, arguments.value(1)?)?,
+            Self::Bind => {
+                let value = unwrapped(arguments.value(0)?);
+                return round(Item { key: None, value, shuffled: false });
+            }
+            Self::Rounds { range, two_names, cost_of_test } => {
+                let rounds = loops::rounds(frame, &range.value(frame, arguments)?, *two_names)?;
                 // For reading the accumulator at the end.
                 meter.charge(1);
-                let boxed = |item| Box::new(Carried::Item(item)) as Box<dyn Val>;
-                let items: Vec<_> = items.into_iter().map(boxed).collect();
-                return Ok(CowVal::owned(CelList::from(items)));
+                let rounds = Rounds { rounds, cost_of_test: *cost_of_test };
+                return Ok(CowVal::owned(Carried::Rounds(rounds)));
             }
-            Self::Key => {
-                let key = item_of(argument(0)?)?.key.clone();
-                key.ok_or_else(Failure::random_order)?
-            }
-            Self::Undecided { decisive } => {
-                loops::is_undecided(meter, &value(0)?, *decisive).into()
-            }
-            Self::Filter => match meter.take_first(number(0)? as usize) {
+            Self::Filter => match meter.take_first(mark()?) {
                 Some(failure) => {
                     meter.fail(failure);
                     false.into()
                 }
-                None => value(1)?,
+                None => arguments.value(1)?,
             },
-            Self::Yield { cost } => {
+            Self::Yield { value, cost } => {
+                let value = value.value(frame, arguments)?;
                 meter.charge(*cost);
-                let item = Item { value: value(1)?, ..item_of(argument(0)?)?.clone() };
-                return Ok(CowVal::owned(Carried::Item(item)));
+                return round(Item { value, ..arguments.item(0)?.clone() });
             }
             Self::Collect(collection) => {
-                if let Some(failure) = meter.take_last(number(0)? as usize) {
+                if let Some(failure) = meter.take_last(mark()?) {
                     return Err(failure);
                 }
-                let items: Vec<_> = elements(argument(1)?).map(item_of).try_collect()?;
+                let items: Vec<_> = arguments.elements(1)?.map(item_of).try_collect()?;
                 collection.collect(meter, &items)?
             }
         };
@@ -146,10 +116,11 @@ impl Step {
     }
 }
 
-fn elements<'b, 'v>(list: &'b (dyn Val + 'v)) -> impl Iterator<Item = &'b (dyn Val + 'v)> {
-    let list = list.downcast_ref::<CelList>();
-    let elements = list.into_iter().flat_map(|list| list.inner());
-    elements.map(|element| &**element)
+fn unwrapped(value: Value) -> Value {
+    match value {
+        Value::Optional(Some(inner)) => Arc::unwrap_or_clone(inner),
+        other => other,
+    }
 }
 
 impl Aggregate {
