@@ -3,6 +3,7 @@ use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 use clap::Args;
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::{Exit, pairing::Pairing, warn_of_idle};
 use crate::{
@@ -50,6 +51,7 @@ struct Suites<'a> {
 
 /// Cases and the suite that they belong to, by its position; or why some could not be read.
 type Job = Result<(usize, Arc<Replay>, Batch), Diagnostics>;
+type Done = Result<(usize, Replayed), Diagnostics>;
 
 impl Test {
     pub fn run(self) -> Result<Exit, Diagnostics> {
@@ -64,24 +66,28 @@ impl Test {
             return Err(problems);
         };
 
-        let jobs = files::map_in_order(files.pieces(), Piece::read).flat_map(|read| match read {
-            Ok(fixtures) => fixtures.into_iter().flat_map(|one| suites.jobs(one)).collect(),
-            Err(problems) => vec![Err(problems)],
-        });
-        let replay = |job: Job| job.map(|(suite, replay, batch)| (suite, batch.replay(&replay)));
         let mut report = CaseReport::new("test", self.format, self.verbose);
         let mut totals = IndexMap::<usize, Replayed>::new();
         let mut assumed = BTreeSet::new();
         let mut unshown = 0;
-        for done in files::map_in_order(jobs, replay) {
-            if let Some((suite, mut replayed)) = problems.keep(done) {
-                report.add(&replayed.results)?;
-                assumed.extend(replayed.results.drain(..).filter_map(|one| one.assumed_namespace));
-                problems.keep::<()>(Err(std::mem::take(&mut replayed.problems)));
-                totals.entry(suite).or_default().append(replayed);
+        let jobs = |read: Result<Vec<Fixture>, Diagnostics>| match read {
+            Ok(fixtures) => fixtures.into_iter().flat_map(|one| suites.jobs(one)).collect(),
+            Err(problems) => vec![Err(problems)],
+        };
+        let count = |done: Vec<Done>| {
+            for done in done {
+                if let Some((suite, mut replayed)) = problems.keep(done) {
+                    report.add(&replayed.results)?;
+                    let results = replayed.results.drain(..);
+                    assumed.extend(results.filter_map(|one| one.assumed_namespace));
+                    problems.keep::<()>(Err(std::mem::take(&mut replayed.problems)));
+                    totals.entry(suite).or_default().append(replayed);
+                }
+                unshown += terminal::drop_unshown(&mut problems);
             }
-            unshown += terminal::drop_unshown(&mut problems);
-        }
+            Ok::<_, Diagnostic>(())
+        };
+        files::in_stages(files.pieces(), Piece::read, jobs, replay, count)?;
 
         let summary = report.finish(suites.coverage(&totals), &problems)?;
         remark_on_namespaces(&assumed);
@@ -140,6 +146,11 @@ impl Suites<'_> {
         });
         covered.concat()
     }
+}
+
+fn replay(jobs: Vec<Job>) -> Vec<Done> {
+    let replay = |job: Job| job.map(|(suite, replay, batch)| (suite, batch.replay(&replay)));
+    jobs.into_par_iter().map(replay).collect()
 }
 
 fn remark_on_namespaces(assumed: &BTreeSet<String>) {

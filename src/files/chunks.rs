@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Enough documents to be worth a thread's while, and few enough that their values stay in cache.
-const CHUNK_BYTES: usize = 64 << 10;
+const CHUNK_BYTES: usize = 32 << 10;
 
 /// Runs of whole documents from a file of any length. It ends after an error.
 pub struct Chunks {

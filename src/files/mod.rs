@@ -23,7 +23,7 @@ pub use create::create_all;
 pub use find::{FIXTURES, POLICIES, RULES, find, identity, or_default};
 pub use fixtures::{FixtureFiles, Piece};
 pub use output::{Generated, Output};
-pub use parallel::map_in_order;
+pub use parallel::in_stages;
 pub use read::{
     MAX_BYTES, failure, is_standard_input, name, objects, open, read, refuse_shared_input,
 };

@@ -58,8 +58,7 @@ fn chunks_hold_whole_documents_and_know_their_lines() {
     ] {
         let folder = folder(&[("a", document.repeat(10_000).as_bytes())]);
         let chunks = Chunks::open(&folder.path().join("a")).unwrap();
-        let parts: Vec<_> =
-            map_in_order(chunks, |chunk| yaml::documents(&chunk.unwrap()).unwrap()).collect();
+        let parts: Vec<_> = chunks.map(|chunk| yaml::documents(&chunk.unwrap()).unwrap()).collect();
         assert!(parts.len() > 1);
         let documents = parts.concat();
         assert_eq!(documents.len(), 10_000);
