@@ -7,7 +7,7 @@ use super::{
     coverage::PolicyTally,
     policy::{Expression, Policy, Site, Validation},
 };
-use crate::cel::{Activation, Failure, Inputs, Output};
+use crate::cel::{Activation, Failure, Inputs, Output, Variables};
 
 /// What a binding's validations and their messages may cost together; so may its audit annotations.
 pub const BINDING_BUDGET: u64 = 10_000_000;
@@ -52,8 +52,13 @@ impl<'p> Validator<'p, '_> {
     pub fn check_conditions(&mut self, inputs: Inputs) -> Result<Option<Outcome<'p>>, Unsupported> {
         let policy = self.policy;
         self.count(|tally| tally.matched += 1);
+        if policy.conditions.is_empty() {
+            return Ok(None);
+        }
         let mut budget = CONDITIONS_BUDGET;
-        let Some(results) = self.evaluate(&policy.conditions, inputs, &mut budget) else {
+        let none = Variables::default();
+        let activation = Activation::new(inputs, &none);
+        let Some(results) = self.evaluate(&policy.conditions, &activation, &mut budget) else {
             return Ok(Some(Outcome::error(OUT_OF_BUDGET.to_owned())));
         };
         let is_false = |result: &Result<_, _>| *result == Ok(Output::Bool(false));
@@ -78,13 +83,13 @@ impl<'p> Validator<'p, '_> {
         let policy = self.policy;
         let mut budget = BINDING_BUDGET;
         let tests = policy.validations.iter().map(|one| &one.test);
-        let results = self.evaluate(tests, inputs, &mut budget);
-        // The server evaluates every message, needed or not, with the variables afresh.
-        let inputs = Inputs { authorizer: None, ..inputs };
+        let activation = Activation::new(inputs, &policy.variables);
+        let results = self.evaluate(tests, &activation, &mut budget);
+        // The server evaluates every message, needed or not.
         let expressions = policy.validations.iter();
         let expressions = expressions.filter_map(|one| one.message_expression.as_ref());
         let messages =
-            (results.as_ref()).and_then(|_| self.evaluate(expressions, inputs, &mut budget));
+            (results.as_ref()).and_then(|_| self.afresh(expressions, &activation, &mut budget));
         self.count(|tally| tally.peak_cost = tally.peak_cost.max(BINDING_BUDGET - budget));
         let Some(results) = results else {
             return Ok(Outcome::error(OUT_OF_BUDGET.to_owned()));
@@ -92,7 +97,7 @@ impl<'p> Validator<'p, '_> {
         let breaches = self.breaches(results, messages)?;
 
         let mut budget = BINDING_BUDGET;
-        let Some(values) = self.evaluate(&policy.annotations, inputs, &mut budget) else {
+        let Some(values) = self.afresh(&policy.annotations, &activation, &mut budget) else {
             return Ok(Outcome::error(OUT_OF_BUDGET.to_owned()));
         };
         let mut annotations = Vec::new();
@@ -128,18 +133,26 @@ impl<'p> Validator<'p, '_> {
         Ok(breaches)
     }
 
-    /// The expressions share one set of lazy variables.
-    fn evaluate(
+    /// Messages and annotations have no authorizer, and pay for the variables again.
+    fn afresh(
         &mut self,
         expressions: impl IntoIterator<Item = &'p Expression>,
-        inputs: Inputs,
+        earlier: &Activation,
         budget: &mut u64,
     ) -> Results {
         let mut expressions = expressions.into_iter().peekable();
-        if expressions.peek().is_none() {
-            return Some(Vec::new());
+        match expressions.peek() {
+            Some(_) => self.evaluate(expressions, &earlier.without_authorizer(), budget),
+            None => Some(Vec::new()),
         }
-        let activation = Activation::new(inputs, &self.policy.variables);
+    }
+
+    fn evaluate<'a>(
+        &mut self,
+        expressions: impl IntoIterator<Item = &'p Expression>,
+        activation: &'a Activation<'a>,
+        budget: &mut u64,
+    ) -> Results {
         let evaluate = |expression: &Expression| {
             let evaluation = activation.evaluate(&expression.program);
             self.count(|tally| tally.sites[expression.site].count(&evaluation));
@@ -147,7 +160,7 @@ impl<'p> Validator<'p, '_> {
             *budget = budget.saturating_sub(evaluation.cost);
             affordable.then_some(evaluation.result)
         };
-        let results = expressions.map(evaluate).collect();
+        let results = expressions.into_iter().map(evaluate).collect();
         self.count(|tally| {
             for (position, evaluation) in activation.evaluated_variables() {
                 tally.sites[position].count(&evaluation);

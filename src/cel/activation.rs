@@ -2,31 +2,12 @@
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use foldhash::HashMap;
-
 use super::failure::Failure;
 use super::input::Inputs;
 use super::program::Program;
 use super::run::{self, VariableSource};
 use super::value::Value;
-
-/// A policy's variables, in the order declared. Of two with one name, the later is read.
-#[derive(Debug, Default)]
-pub struct Variables {
-    programs: Vec<Program>,
-    positions: HashMap<String, usize>,
-}
-
-impl Variables {
-    pub fn push(&mut self, name: &str, program: Program) {
-        self.positions.insert(name.to_owned(), self.programs.len());
-        self.programs.push(program);
-    }
-
-    pub fn programs(&self) -> &[Program] {
-        &self.programs
-    }
-}
+use super::variables::{Entry, Ledger, Reading, Variables};
 
 /// What an expression came to.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,22 +32,28 @@ pub enum Output {
 pub struct Activation<'a> {
     inputs: Inputs<'a>,
     variables: &'a Variables,
-    states: Mutex<Vec<State<'a>>>,
+    ledger: Mutex<Ledger<'a>>,
     /// Itself, borrowed for as long as the values that it keeps. A variable may read others.
     lasting: OnceLock<&'a Self>,
 }
 
-#[derive(Clone)]
-enum State<'a> {
-    Unread,
-    Evaluating,
-    Evaluated(Result<Value<'a>, Failure>, u64),
-}
-
 impl<'a> Activation<'a> {
     pub fn new(inputs: Inputs<'a>, variables: &'a Variables) -> Self {
-        let states = Mutex::new(vec![State::Unread; variables.programs.len()]);
-        Self { inputs, variables, states, lasting: OnceLock::new() }
+        Self::with(inputs, variables, Ledger::new(variables))
+    }
+
+    /// As a new one with no authorizer. Its variables cost the same, but are spared a second
+    /// evaluation where the authorizer cannot matter.
+    pub fn without_authorizer<'b>(&'b self) -> Activation<'b> {
+        let ledger = match self.variables.read_authorizer {
+            true => Ledger::new(self.variables),
+            false => self.ledger().unpaid(),
+        };
+        Activation::with(Inputs { authorizer: None, ..self.inputs }, self.variables, ledger)
+    }
+
+    fn with(inputs: Inputs<'a>, variables: &'a Variables, ledger: Ledger<'a>) -> Self {
+        Self { inputs, variables, ledger: Mutex::new(ledger), lasting: OnceLock::new() }
     }
 
     pub fn evaluate(&'a self, program: &Program) -> Evaluation {
@@ -77,18 +64,13 @@ impl<'a> Activation<'a> {
 
     /// The variables read so far, by position.
     pub fn evaluated_variables(&self) -> Vec<(usize, Evaluation)> {
-        let states = self.states();
-        let evaluated = |(position, state): (usize, &State)| match state {
-            State::Evaluated(result, cost) => {
-                Some((position, Evaluation::new(result.clone(), *cost)))
-            }
-            State::Unread | State::Evaluating => None,
-        };
-        states.iter().enumerate().filter_map(evaluated).collect()
+        let evaluation =
+            |Entry { result, cost, .. }: &Entry| Evaluation::new(result.clone(), *cost);
+        self.ledger().paid().map(|(position, entry)| (position, evaluation(entry))).collect()
     }
 
-    fn states(&self) -> MutexGuard<'_, Vec<State<'a>>> {
-        self.states.lock().unwrap_or_else(PoisonError::into_inner)
+    fn ledger(&self) -> MutexGuard<'_, Ledger<'a>> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -110,18 +92,17 @@ impl VariableSource for Activation<'_> {
         let Some((&position, &lasting)) = known else {
             return (Err(format!("no such key: {name}").into()), 0);
         };
-        let state = self.states()[position].clone();
-        let (result, cost) = match state {
-            State::Evaluated(result, _) => (result, 0),
-            State::Evaluating => {
+        let reading = self.ledger().read(position);
+        let (result, cost) = match reading {
+            Reading::Known(result, cost) => (result, cost),
+            Reading::Circular => {
                 let cause = format!("the variable `{name}` is declared twice, and reads itself");
                 (Err(Failure::Unsupported(cause)), 0)
             }
-            State::Unread => {
-                self.states()[position] = State::Evaluating;
+            Reading::Unread => {
                 let plan = &self.variables.programs[position].plan;
                 let (result, cost) = run::execute(plan, self.inputs, lasting);
-                self.states()[position] = State::Evaluated(result.clone(), cost);
+                self.ledger().enter(position, result.clone(), cost);
                 (result, cost)
             }
         };

@@ -19,9 +19,10 @@ mod syntax;
 mod term;
 mod types;
 mod value;
+mod variables;
 mod version;
 
-pub use activation::{Activation, Evaluation, Output, Variables};
+pub use activation::{Activation, Evaluation, Output};
 pub use authorizer::{Access, Authorizer, Decision, ResourceAccess};
 pub use environment::{CompileError, Environment, Expect};
 pub use failure::Failure;
@@ -29,4 +30,5 @@ pub use input::{Input, Inputs};
 pub use library::cost::COST_LIMIT;
 pub use program::Program;
 pub use term::{Form, Term};
+pub use variables::Variables;
 pub use version::KubernetesVersion;

@@ -4,6 +4,7 @@ use fieldfence::cel::{
     Activation, COST_LIMIT, Environment, Evaluation, Expect, Failure, Input, Inputs,
     KubernetesVersion, Output, Variables,
 };
+use itertools::Itertools;
 use serde_json::json;
 
 use super::evaluate;
@@ -96,6 +97,37 @@ fn a_variable_is_evaluated_and_charged_once_and_only_if_read() {
     assert_eq!(costs, [5, 3]);
     let size = Evaluation { result: Ok(Output::Other("int")), cost: 2 };
     assert_eq!(activation.evaluated_variables(), [(1, size)]);
+}
+
+#[test]
+fn messages_pay_for_variables_as_if_they_were_evaluated_again() {
+    let mut environment = Environment::new(KubernetesVersion::NEWEST);
+    let mut variables = Variables::default();
+    for (name, text) in [
+        ("items", "object.map(x, x + 1)"),
+        ("sum", "variables.items.sum()"),
+        ("mean", "variables.sum / size(variables.items)"),
+        ("broken", "variables.items[variables.sum]"),
+    ] {
+        let program = environment.compile(text, Expect::Any).unwrap();
+        environment.declare_variable(name, Some(&program));
+        variables.push(name, program);
+    }
+    let readers = ["items", "sum", "mean", "broken"]
+        .map(|name| environment.compile(&format!("variables.{name}"), Expect::Any).unwrap());
+    let object = json!([1, 2, 3]);
+    let inputs = Inputs { object: Some(&object), ..Inputs::default() };
+    for (earlier, later) in
+        readers.iter().permutations(2).cartesian_product(readers.iter().permutations(3))
+    {
+        let (first, fresh) =
+            (Activation::new(inputs, &variables), Activation::new(inputs, &variables));
+        earlier.iter().for_each(|program| drop(first.evaluate(program)));
+        let second = first.without_authorizer();
+        for program in later {
+            assert_eq!(second.evaluate(program), fresh.evaluate(program));
+        }
+    }
 }
 
 #[test]
