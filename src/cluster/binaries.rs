@@ -1,7 +1,9 @@
 //! Where the Kubernetes programs are.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use super::cannot;
 use crate::diagnostic::Diagnostic;

@@ -4,8 +4,10 @@ use http::{HeaderValue, Method, header};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::object::PatchType;
-use crate::request::{GroupVersionResource, User};
+use crate::{
+    object::PatchType,
+    request::{GroupVersionResource, User},
+};
 
 /// A request, made as the client's own user unless [`Call::by`] names another.
 #[derive(Clone, Debug)]

@@ -1,7 +1,6 @@
 //! A blocking client. The async runtime that `kube` needs ends here.
 
-use std::net::IpAddr;
-use std::path::Path;
+use std::{net::IpAddr, path::Path};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
@@ -9,8 +8,7 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::{Call, PATIENCE, Reply, cannot, resource_path};
-use crate::diagnostic::Diagnostic;
-use crate::request::GroupVersionResource;
+use crate::{diagnostic::Diagnostic, request::GroupVersionResource};
 
 /// Enough to keep a server busy, and too few to be throttled.
 const CALLS_IN_FLIGHT: usize = 8;

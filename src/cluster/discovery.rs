@@ -6,11 +6,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroupList, APIResource, 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::call::group_version_path;
-use super::{Call, Client, Location, cannot};
-use crate::diagnostic::Diagnostic;
-use crate::object::json::text;
-use crate::request::GroupVersionResource;
+use super::{Call, Client, Location, call::group_version_path, cannot};
+use crate::{diagnostic::Diagnostic, object::json::text, request::GroupVersionResource};
 
 /// Asks once for each API version, so it does not see a CRD that is installed later.
 pub struct Discovery<'a> {

@@ -4,8 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::{Call, Client, Location};
-use crate::diagnostic::Diagnostic;
-use crate::request::GroupVersionResource;
+use crate::{diagnostic::Diagnostic, request::GroupVersionResource};
 
 /// etcd, through the JSON gateway of its v3 API.
 pub struct Etcd(pub(super) Client);

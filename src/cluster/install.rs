@@ -3,8 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{Call, Client, Discovery, Location, PatchType, wait_for};
-use crate::diagnostic::Diagnostic;
-use crate::object::json::{items, text};
+use crate::{
+    diagnostic::Diagnostic,
+    object::json::{items, text},
+};
 
 impl Client {
     /// The path of `object`, by the server's discovery. The default namespace is `default`.

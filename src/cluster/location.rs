@@ -1,8 +1,7 @@
 //! Where an object lives on a server.
 
 use super::resource_path;
-use crate::request::GroupVersionResource;
-use crate::schema::Catalog;
+use crate::{request::GroupVersionResource, schema::Catalog};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {

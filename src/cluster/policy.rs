@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Call, Location};
-use crate::admission::Action;
-use crate::object::json::text;
+use crate::{admission::Action, object::json::text};
 
 const GROUP: &str = "admissionregistration.k8s.io";
 const POLICY: &str = "ValidatingAdmissionPolicy";

@@ -1,13 +1,14 @@
 //! A private folder and the processes that run in it, none of which outlives its owner.
 
-use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, Write},
+    os::unix::{fs::PermissionsExt, process::CommandExt},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
+};
 
 use futures_util::future::select_all;
 use itertools::Itertools;
@@ -68,8 +69,8 @@ impl Drop for Contents {
     }
 }
 
-/// Its processes are killed and its folder removed when it is dropped, and on SIGINT, SIGTERM,
-/// SIGHUP or SIGQUIT, which then end the program. After any other death they go a moment later.
+/// Its processes are killed and its folder removed when it is dropped, and before SIGINT or SIGTERM
+/// ends the program. After any other death they go a moment later.
 pub struct Sandbox {
     folder: PathBuf,
 }
@@ -144,12 +145,8 @@ fn live() -> MutexGuard<'static, BTreeMap<PathBuf, Contents>> {
 
 fn clear_on_signal() -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
-    let kinds = [
-        SignalKind::interrupt(),
-        SignalKind::terminate(),
-        SignalKind::hangup(),
-        SignalKind::quit(),
-    ];
+    // To catch SIGHUP would undo `nohup`.
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate()];
     let arrivals = kinds.into_iter().map(|kind| {
         let _entered = runtime.enter();
         let mut listener = signal(kind)?;

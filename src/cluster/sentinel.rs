@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Call, Client, PolicyObject, random_word, wait_for};
-use crate::admission::Action;
-use crate::diagnostic::Diagnostic;
+use crate::{admission::Action, diagnostic::Diagnostic};
 
 impl Client {
     /// Returns when every earlier change to policies and bindings, a deletion too, is in force.

@@ -1,13 +1,14 @@
 //! A throwaway kube-apiserver and etcd.
 
-use std::net::{Ipv4Addr, TcpListener};
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::{
+    net::{Ipv4Addr, TcpListener},
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use serde_json::{Value, json};
 
-use super::sandbox::Sandbox;
-use super::{Binaries, Call, Client, Etcd, cannot, random_word, wait_for};
+use super::{Binaries, Call, Client, Etcd, cannot, random_word, sandbox::Sandbox, wait_for};
 use crate::diagnostic::Diagnostic;
 
 /// Unix sockets in the private folder, so that a server can never reach another's etcd.

@@ -21,10 +21,9 @@ Examples:
   fieldfence explain rules/autonode.yaml --format html > autonode.html
   fieldfence explain --template handbook.md")]
 pub struct Explain {
-    /// A rule file or folder [default: rules]
-    rules: Option<PathBuf>,
-    /// Say only who may change this field, and which line says so
-    path: Option<String>,
+    /// Rule files or folders [default: rules]; then, to ask only who may change one field, its path
+    #[arg(value_name = "RULES|PATH")]
+    rules: Vec<PathBuf>,
     /// CRD files or folders, in place of each rule file's `crds`
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
@@ -38,10 +37,9 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(mut self) -> Result<Exit, Diagnostics> {
-        if self.path.is_none() {
-            let field = self.rules.take_if(|lone| names_a_field(lone));
-            self.path = field.map(|field| field.to_string_lossy().into_owned());
-        }
+        let is_alone = self.rules.len() == 1;
+        let field = self.rules.pop_if(|last| names_a_field(last, is_alone));
+        let field = field.as_deref().map(Path::to_string_lossy);
         let rules = self.rules.as_slice();
         files::refuse_shared_input(&[rules, &self.crds, self.template.as_slice()])?;
         let mut problems = Diagnostics::default();
@@ -50,7 +48,7 @@ impl Explain {
         let loaded: Vec<_> = loaded.filter_map(|one| problems.keep(one.rules)).collect();
         // A broken file does not stop the others.
         if !loaded.is_empty()
-            && let Some(explanation) = problems.keep(explain(&loaded, self.path.as_deref()))
+            && let Some(explanation) = problems.keep(explain(&loaded, field.as_deref()))
         {
             problems.keep(self.print(&explanation));
         }
@@ -69,7 +67,9 @@ impl Explain {
     }
 }
 
-/// Whether a lone argument is the field. `.` is the whole object, not the current folder.
-fn names_a_field(argument: &Path) -> bool {
-    argument == "." || !(argument.is_dir() || looks_like_a_file(argument))
+/// Whether the last argument is a field. After a rule file, `spec` is one even beside a folder of
+/// that name. `.` is always the whole object.
+fn names_a_field(last: &Path, is_alone: bool) -> bool {
+    let is_folder = is_alone && last != "." && last.is_dir();
+    !is_folder && !looks_like_a_file(last)
 }

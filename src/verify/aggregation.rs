@@ -1,16 +1,21 @@
 //! Fills aggregated ClusterRoles such as `edit`, as the controller manager of a real cluster does.
 
 use itertools::Itertools;
-use k8s_openapi::List;
-use k8s_openapi::api::rbac::v1::{ClusterRole, PolicyRule};
-use kube::ResourceExt;
-use kube::core::{Selector, SelectorExt};
+use k8s_openapi::{
+    List,
+    api::rbac::v1::{ClusterRole, PolicyRule},
+};
+use kube::{
+    ResourceExt,
+    core::{Selector, SelectorExt},
+};
 use serde_json::json;
 
-use super::grant::RBAC;
-use super::store::Placement;
-use crate::cluster::{Call, Client, Location};
-use crate::diagnostic::Diagnostic;
+use super::{grant::RBAC, store::Placement};
+use crate::{
+    cluster::{Call, Client, Location},
+    diagnostic::Diagnostic,
+};
 
 /// Each aggregated role that the server now holds, with the rules of the roles that it selects.
 pub fn aggregated_roles(client: &Client) -> Result<Vec<Placement>, Diagnostic> {

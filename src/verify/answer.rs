@@ -6,10 +6,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::instruments::{Twins, WITNESS};
-use crate::cluster::Reply;
-use crate::fixture::Case;
-use crate::object::json::text;
-use crate::request::Verdict;
+use crate::{cluster::Reply, fixture::Case, object::json::text, request::Verdict};
 
 /// When warnings outgrow the response's headers, each is cut to this many characters, and the last are dropped.
 pub const CUT_WARNING: usize = 256;

@@ -7,11 +7,13 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::admission::{self, World};
-use crate::fixture::{Action, Case, ClientRequest, Object, Review, Verb};
-use crate::object::json::text;
-use crate::replay::{CaseResult, Outcome, Replay};
-use crate::request::{Operation, Request, User};
+use crate::{
+    admission::{self, World},
+    fixture::{Action, Case, ClientRequest, Object, Review, Verb},
+    object::json::text,
+    replay::{CaseResult, Outcome, Replay},
+    request::{Operation, Request, User},
+};
 
 /// The keys of `metadata` that tie a request to the cluster that its object came from.
 pub const IDENTITY: [&str; 2] = ["resourceVersion", "uid"];

@@ -6,17 +6,21 @@ use http::Method;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::Answer;
-use super::as_sent::{self, IDENTITY};
-use super::prepared::Wanted;
-use crate::admission;
-use crate::cluster::{Call, Discovery, Location, PatchType, escape, name_selector};
-use crate::diagnostic::Diagnostic;
-use crate::fixture::{Action, Case, ClientRequest, Review, Verb};
-use crate::object;
-use crate::object::json::text;
-use crate::request::{GroupVersionResource, User};
-use crate::schema::Catalog;
+use super::{
+    Answer,
+    as_sent::{self, IDENTITY},
+    prepared::Wanted,
+};
+use crate::{
+    admission,
+    cluster::{Call, Discovery, Location, PatchType, escape, name_selector},
+    diagnostic::Diagnostic,
+    fixture::{Action, Case, ClientRequest, Review, Verb},
+    object,
+    object::json::text,
+    request::{GroupVersionResource, User},
+    schema::Catalog,
+};
 
 pub struct Attempt {
     pub user: User,

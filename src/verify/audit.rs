@@ -1,17 +1,21 @@
 //! The failures that a server notes only in its audit log.
 
-use std::collections::HashMap;
-use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{BufRead, BufReader},
+};
 
 use serde_json::{Value, json};
 
 use super::answer::Finding;
-use crate::admission::FAILURE_ANNOTATION;
-use crate::cluster::{Server, wait_for};
-use crate::diagnostic::Diagnostic;
-use crate::object::json::text;
-use crate::request::Verdict;
+use crate::{
+    admission::FAILURE_ANNOTATION,
+    cluster::{Server, wait_for},
+    diagnostic::Diagnostic,
+    object::json::text,
+    request::Verdict,
+};
 
 pub const POLICY_FILE: &str = "audit-policy.json";
 pub const FLAGS: [&str; 3] = [

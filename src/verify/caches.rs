@@ -9,11 +9,13 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::store::Placement;
-use crate::admission::Action;
-use crate::cluster::{Call, Discovery, Location, PolicyObject, Server, bait, bait_rule, wait_for};
-use crate::diagnostic::Diagnostic;
-use crate::fixture::Object;
-use crate::object::json::text;
+use crate::{
+    admission::Action,
+    cluster::{Call, Discovery, Location, PolicyObject, Server, bait, bait_rule, wait_for},
+    diagnostic::Diagnostic,
+    fixture::Object,
+    object::json::text,
+};
 
 const MARKER: &str = "fieldfence-marker";
 

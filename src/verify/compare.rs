@@ -3,11 +3,13 @@
 use itertools::Itertools;
 
 use super::answer::{Answer, CUT_WARNING, Finding, Judgement};
-use crate::admission::{Action, Cause, Failure, World};
-use crate::fixture::Case;
-use crate::redact::Secrets;
-use crate::replay::{CaseResult, Comparison, Outcome, Replay};
-use crate::request::Verdict;
+use crate::{
+    admission::{Action, Cause, Failure, World},
+    fixture::Case,
+    redact::Secrets,
+    replay::{CaseResult, Comparison, Outcome, Replay},
+    request::Verdict,
+};
 
 /// The server's result for a case, from its answer and from what replay made of the case.
 ///

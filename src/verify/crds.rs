@@ -1,15 +1,15 @@
 //! The CRDs of one server. Unlike other given objects they stay for its life, being slow to change.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::{Value, json};
 
-use super::Progress;
-use super::throwaway::Scenario;
-use crate::cluster::{Call, Client, Location};
-use crate::diagnostic::Diagnostic;
-use crate::object::json::text;
+use super::{Progress, throwaway::Scenario};
+use crate::{
+    cluster::{Call, Client, Location},
+    diagnostic::Diagnostic,
+    object::json::text,
+};
 
 /// By name.
 pub struct Crds<'a>(BTreeMap<&'a str, &'a Arc<Value>>);

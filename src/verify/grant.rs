@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::attempt::Attempt;
-use super::store::Placement;
-use crate::cluster::Location;
-use crate::fixture::Verb;
+use super::{attempt::Attempt, store::Placement};
+use crate::{cluster::Location, fixture::Verb};
 
 pub const RBAC: &str = "rbac.authorization.k8s.io";
 const NAME: &str = "fieldfence-grant";

@@ -5,11 +5,13 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::admission::Action;
-use crate::cluster::{Client, PolicyObject};
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::fixture::Object;
-use crate::object::json::items;
+use crate::{
+    admission::Action,
+    cluster::{Client, PolicyObject},
+    diagnostic::{Diagnostic, Diagnostics},
+    fixture::Object,
+    object::json::items,
+};
 
 /// Warns on every request. An error with this warning came after admission, and one without came before.
 pub const WITNESS: &str = "fieldfence-witness";

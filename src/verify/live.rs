@@ -5,16 +5,20 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::answer::{Answer, Judgement};
-use super::as_sent;
-use super::attempt::Attempt;
-use super::compare::compare;
-use crate::admission::World;
-use crate::cluster::{Call, Client, Discovery, Reply};
-use crate::diagnostic::Diagnostic;
-use crate::fixture::{Action, Case, Object, Verb};
-use crate::replay::{CaseResult, Replay};
-use crate::request::Verdict;
+use super::{
+    answer::{Answer, Judgement},
+    as_sent,
+    attempt::Attempt,
+    compare::compare,
+};
+use crate::{
+    admission::World,
+    cluster::{Call, Client, Discovery, Reply},
+    diagnostic::Diagnostic,
+    fixture::{Action, Case, Object, Verb},
+    replay::{CaseResult, Replay},
+    request::Verdict,
+};
 
 const DIFFERS: &str = "the cluster differs from the fixture where it matters, \
     and making them alike would be a write";

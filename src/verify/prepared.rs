@@ -4,16 +4,17 @@
 //! server would have. The state that a create cannot set is then put back. An object with a
 //! `resourceVersion` has been through all that on some server, and is only checked.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::store::{Placement, Store};
-use crate::cluster::{Call, Location, Reply};
-use crate::diagnostic::Diagnostic;
-use crate::object::json::text;
+use crate::{
+    cluster::{Call, Location, Reply},
+    diagnostic::Diagnostic,
+    object::json::text,
+};
 
 /// An object of a fixture, and where it is to be.
 pub type Wanted = (Location, Arc<Value>);

@@ -6,18 +6,22 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::aggregation::aggregated_roles;
-use super::answer::Judgement;
-use super::attempt::Attempt;
-use super::audit::AuditLog;
-use super::caches::Caches;
-use super::grant::Grant;
-use super::instruments::Twins;
-use super::store::{Placement, Store};
-use super::{Answer, Progress};
-use crate::cluster::{Call, Client, Key, Reply};
-use crate::diagnostic::Diagnostic;
-use crate::fixture::{Object, Verb};
+use super::{
+    Answer, Progress,
+    aggregation::aggregated_roles,
+    answer::Judgement,
+    attempt::Attempt,
+    audit::AuditLog,
+    caches::Caches,
+    grant::Grant,
+    instruments::Twins,
+    store::{Placement, Store},
+};
+use crate::{
+    cluster::{Call, Client, Key, Reply},
+    diagnostic::Diagnostic,
+    fixture::{Object, Verb},
+};
 
 /// Large enough to keep the server busy, and small enough for progress to show.
 const BATCH: usize = 64;

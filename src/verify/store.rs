@@ -7,8 +7,10 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::caches::Caches;
-use crate::cluster::{Key, Location, Server, Stored};
-use crate::diagnostic::Diagnostic;
+use crate::{
+    cluster::{Key, Location, Server, Stored},
+    diagnostic::Diagnostic,
+};
 
 /// What is to be at a location: an object, or nothing.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -4,15 +4,19 @@ use std::collections::HashMap;
 
 use itertools::{Itertools, izip};
 
-use super::compare::compare;
-use super::live::Live;
-use super::throwaway::{self, Scenario};
-use super::{Answer, Progress, as_sent};
-use crate::admission::{Policies, World};
-use crate::cluster::{Binaries, Client};
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::fixture::{Action, Case, Fixture, Object};
-use crate::replay::{Batch, CaseResult, Replay, Stream};
+use super::{
+    Answer, Progress, as_sent,
+    compare::compare,
+    live::Live,
+    throwaway::{self, Scenario},
+};
+use crate::{
+    admission::{Policies, World},
+    cluster::{Binaries, Client},
+    diagnostic::{Diagnostic, Diagnostics},
+    fixture::{Action, Case, Fixture, Object},
+    replay::{Batch, CaseResult, Replay, Stream},
+};
 
 const NOT_AS_WRITTEN: &str = "a server cannot be asked this exactly as it is written, \
     and what it adds or drops, such as a group or a default, changes the answer";

@@ -5,19 +5,23 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::attempt::Attempt;
-use super::audit::{self, AuditLog};
-use super::caches::Caches;
-use super::crds::Crds;
-use super::instruments::{self, Installed, has_action};
-use super::prepared::{Prepared, Wanted};
-use super::run::{Run, Step};
-use super::store::Store;
-use super::{Answer, Progress};
-use crate::admission::Action;
-use crate::cluster::{Binaries, Call, Client, Discovery, Server};
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::fixture::{Case, Object, Verb};
+use super::{
+    Answer, Progress,
+    attempt::Attempt,
+    audit::{self, AuditLog},
+    caches::Caches,
+    crds::Crds,
+    instruments::{self, Installed, has_action},
+    prepared::{Prepared, Wanted},
+    run::{Run, Step},
+    store::Store,
+};
+use crate::{
+    admission::Action,
+    cluster::{Binaries, Call, Client, Discovery, Server},
+    diagnostic::{Diagnostic, Diagnostics},
+    fixture::{Case, Object, Verb},
+};
 
 const FLAGS: [&str; 3] = [
     // Verify reads what it has just written.

@@ -74,6 +74,16 @@ fn the_most_specific_path_decides() {
 }
 
 #[test]
+fn several_files_may_come_before_the_path() {
+    let project = project().file("other.yaml", RULES.replace("name: web", "name: other"));
+    for path in ["", "spec.replicas"] {
+        let run = project.run(&format!("explain rules/web.yaml other.yaml {path}")).code(0);
+        assert_eq!(run.stdout.contains("decided by"), !path.is_empty());
+        run.stdout_has("Bundle web").stdout_has("Bundle other");
+    }
+}
+
+#[test]
 fn a_misspelt_path_or_file_is_refused() {
     let project = project();
     project

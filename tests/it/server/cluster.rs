@@ -4,8 +4,10 @@ use fieldfence::cluster::Call;
 use pretty_assertions::assert_eq;
 use serde_json::json;
 
-use crate::support::manifests::{policy, rule};
-use crate::support::server::{Credentials, Release, admin, on_each_release, upstream_crds};
+use crate::support::{
+    manifests::{policy, rule},
+    server::{Credentials, Release, admin, on_each_release, upstream_crds},
+};
 
 const CONFIG_MAPS: &str = "/api/v1/namespaces/default/configmaps";
 

@@ -1,19 +1,22 @@
 //! `fieldfence verify` on a throwaway server.
 
-use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::{
+    io::{BufRead, BufReader},
+    path::PathBuf,
+    process::{Command, Stdio},
+};
 
-use fieldfence::cluster::wait_for;
-use fieldfence::files;
+use fieldfence::{cluster::wait_for, files};
 use itertools::Itertools;
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
-use crate::support::cli::{Project, Run};
-use crate::support::manifests::{converted_crd, crd, policy, rule};
-use crate::support::packs::{read, repository};
-use crate::support::server::{Assets, Release};
+use crate::support::{
+    cli::{Project, Run},
+    manifests::{converted_crd, crd, policy, rule},
+    packs::{read, repository},
+    server::{Assets, Release},
+};
 
 const UNLOCKED: &str = "!oldObject.?metadata.?annotations.locked.hasValue()";
 
@@ -171,7 +174,7 @@ fn replay_takes_the_library_of_the_server() {
 #[test]
 fn a_signal_leaves_no_process_or_file_behind() {
     for (signal, code) in
-        [("-INT", Some(130)), ("-TERM", Some(143)), ("-HUP", Some(129)), ("-KILL", None)]
+        [("-INT", Some(130)), ("-TERM", Some(143)), ("-HUP", None), ("-KILL", None)]
     {
         let Some(assets) = Release::Newest.assets() else {
             return;

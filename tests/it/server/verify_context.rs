@@ -4,9 +4,11 @@ use fieldfence::cluster::{Call, Server};
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
-use crate::support::cli::{Project, Run};
-use crate::support::manifests::{policy, rule};
-use crate::support::server::Release;
+use crate::support::{
+    cli::{Project, Run},
+    manifests::{policy, rule},
+    server::Release,
+};
 
 const UNLOCKED: &str = r#"validations: [
     {expression: "!oldObject.?data.locked.hasValue()", message: it is locked},

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::cli::Run;
-use crate::support::packs::{PACKS, packs};
-use crate::support::server::{Release, upstream_crds};
+use crate::support::{
+    cli::Run,
+    packs::{PACKS, packs},
+    server::{Release, upstream_crds},
+};
 
 #[test]
 fn the_packs_come_out_as_replayed_on_the_newest_server() {

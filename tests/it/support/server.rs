@@ -1,14 +1,18 @@
 //! Real API servers for tests. Each test gets an empty one of its own.
 
-use std::io::Write;
-use std::ops::Deref;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::{
+    io::Write,
+    ops::Deref,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::{Condvar, Mutex, PoisonError},
+};
 
-use fieldfence::cluster::{Binaries, Call, Client, Server, wait_for};
-use fieldfence::diagnostic::Diagnostic;
-use fieldfence::request::User;
+use fieldfence::{
+    cluster::{Binaries, Call, Client, Server, wait_for},
+    diagnostic::Diagnostic,
+    request::User,
+};
 use serde_json::{Value, json};
 
 use super::packs::repository;
