@@ -47,7 +47,7 @@ impl Reply {
     /// Why the request was refused, in the server's words. Empty for a returned object.
     pub fn message(&self) -> &str {
         let message = self.body.get("message").unwrap_or(&self.body);
-        message.as_str().unwrap_or_default().trim_end()
+        message.as_str().unwrap_or_default()
     }
 }
 
