@@ -16,12 +16,14 @@ use pretty_assertions::assert_eq;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support;
-use crate::support::{
-    cli::Project,
-    manifests::parse,
-    packs::{PACKS, packs, read},
-    random::Scenario,
+use crate::{
+    support,
+    support::{
+        cli::Project,
+        manifests::parse,
+        packs::{PACKS, packs, read},
+        random::Scenario,
+    },
 };
 
 const OLD: &str = r#"apiVersion: fieldfence/v1

@@ -14,15 +14,14 @@ use serde_json::Value;
 use crate::support::{
     cli::Project,
     manifests::{parse, policy, rule},
-    packs::{copy, read, repository},
+    packs::{copy_of, read, repository},
 };
 
 #[test]
 fn a_project_of_the_first_release_still_gives_the_same_outcomes_and_reports() {
     let old = read("tests/data/v1/rules/sample.yaml").replace("breakGlass: sre", "");
     let lax = policy(&rule("", "v1", "configmaps"), "validations: [{expression: object == null}]");
-    let project = Project::new().file("old.yaml", old).file("lax.yaml", lax);
-    copy(&repository("tests/data/v1"), &project.path(""));
+    let project = copy_of("tests/data/v1").file("old.yaml", old).file("lax.yaml", lax);
 
     for report in items(&parse(&read("tests/data/v1/reports.yaml"))) {
         let command = text(&report["command"]);

@@ -3,8 +3,7 @@
 use fieldfence::cel::{Expect, Failure, KubernetesVersion, Output};
 use serde_json::{Value, json};
 
-use super::evaluate;
-use super::grammar::Grammar;
+use super::{evaluate, grammar::Grammar};
 use crate::support;
 
 fn outcome(

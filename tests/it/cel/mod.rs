@@ -5,11 +5,13 @@ mod behaviour;
 mod extremes;
 pub mod grammar;
 
-use fieldfence::cel::{
-    Access, Activation, Authorizer, CompileError, Decision, Environment, Evaluation, Expect,
-    Inputs, KubernetesVersion, Variables,
+use fieldfence::{
+    cel::{
+        Access, Activation, Authorizer, CompileError, Decision, Environment, Evaluation, Expect,
+        Inputs, KubernetesVersion, Variables,
+    },
+    request::{GroupVersionKind, GroupVersionResource, Operation, Request, User},
 };
-use fieldfence::request::{GroupVersionKind, GroupVersionResource, Operation, Request, User};
 use serde_json::Value;
 
 /// Compiles a policy's variables and one of its expressions, and evaluates it. `inputs` has the

@@ -14,8 +14,7 @@ use fieldfence::{
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::support;
-use crate::support::random::Scenario;
+use crate::{support, support::random::Scenario};
 
 pub fn gate(file: &RuleFile) -> Trial {
     let gate = Gate { file, fixtures: Vec::new(), crds_are_fixed: true, output: "bundle".into() };

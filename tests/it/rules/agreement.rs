@@ -5,8 +5,10 @@ use fieldfence::request::Verdict;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::support;
-use crate::support::{judges::Judges, random::Scenario};
+use crate::{
+    support,
+    support::{judges::Judges, random::Scenario},
+};
 
 const REQUESTS_PER_FILE: usize = 100;
 

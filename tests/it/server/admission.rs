@@ -1,18 +1,19 @@
 //! What replay assumes about policies, asked of real servers.
 
-use std::{collections::BTreeMap, io::Read, path::Path};
+use std::{collections::BTreeMap, io::Read};
 
 use fieldfence::cluster::Call;
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
-use crate::support::manifests::{policy, rule};
 use crate::{
     admission::{refusals, replay, scenarios},
     support::{
-        cli::{Project, Run},
-        server::{Release, TestServer},
+        cli::Project,
+        manifests::{policy, rule},
+        packs::repository,
+        server::{Release, TestServer, assert_verified},
     },
 };
 
@@ -45,8 +46,7 @@ fn check_built_in_roles(server: &TestServer, name: &str) {
         metadata.retain(|key, _| ["name", "namespace", "labels"].contains(&key.as_str()));
     }
 
-    let file =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/admission/rbac/{name}.json.gz"));
+    let file = repository(&format!("src/admission/rbac/{name}.json.gz"));
     if std::env::var_os("FIELDFENCE_WRITE_SNAPSHOT").is_some() {
         let mut packed = GzEncoder::new(std::fs::File::create(&file).unwrap(), Compression::best());
         serde_json::to_writer(&mut packed, &objects).unwrap();
@@ -138,14 +138,5 @@ fn every_scenario_is_the_servers() {
         project.write(&format!("cel-tests/{name}/cases.yaml"), read("cases.yaml"));
         project.write(&format!("generated-policies/{name}.yaml"), read("policies.yaml"));
     }
-    for release in Release::BOTH {
-        if let Some(assets) = release.assets() {
-            let mut command = project.command("verify --format json");
-            let report = Run::of(command.env("KUBEBUILDER_ASSETS", assets.folder())).code(0).json();
-            for case in report["cases"].as_array().unwrap() {
-                assert_eq!(case["outcome"], case["expected"], "{case}");
-                assert_eq!(case["replay"]["agrees"], true, "{case}");
-            }
-        }
-    }
+    assert_verified(&project, &Release::BOTH, "");
 }

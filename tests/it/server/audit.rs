@@ -174,7 +174,6 @@ fn no_planted_secret_is_in_any_output() {
     let Some(assets) = Release::Newest.assets() else {
         return;
     };
-    let mut verify =
-        project.command("verify recorded.yaml --policies generated-policies/quoting.yaml");
-    Run::of(verify.env("KUBEBUILDER_ASSETS", assets.folder())).code(0);
+    let arguments = "recorded.yaml --policies generated-policies/quoting.yaml";
+    Run::of(&mut assets.verify(&project, arguments)).code(0);
 }

@@ -8,41 +8,34 @@ use crate::{
     probe::against::against_leaky,
     support::{
         cli::Run,
+        manifests::{policy, rule},
         packs::{cookbook, read},
         server::*,
     },
 };
 
-/// Lets the probes' stranger ask for anything, and then tells them what they asked for.
-const ECHO: &str = "\
+/// Lets the probes' stranger ask for anything.
+const OPEN: &str = "\
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: stranger}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
 subjects: [{kind: User, name: stranger}]
 ---
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: echo}
-spec:
-  matchConstraints:
-    resourceRules: [{apiGroups: ['*'], apiVersions: ['*'], resources: ['*/*'], operations: ['*']}]
-  validations:
-  - expression: request.userInfo.username != 'stranger'
-    messageExpression: \"'%s /%s, dry: %s'.format([request.operation, request.?subResource.orValue(''), request.dryRun])\"
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: echo}
-spec: {policyName: echo, validationActions: [Deny]}
 ";
+
+/// Tells the stranger what they asked for.
+const ECHO: &str = r#"validations: [{
+    expression: "request.userInfo.username != 'stranger'",
+    messageExpression: "'%s /%s, dry: %s'.format([request.operation, request.?subResource.orValue(''), request.dryRun])"}]"#;
 
 #[test]
 fn each_command_is_a_dry_run_of_its_probe() {
     let Some(server) = Release::Newest.start() else {
         return;
     };
-    server.install(&format!("{}---\n{ECHO}", read("tests/data/cookbook/crds/widgets.yaml")));
+    let echo = policy(&rule("*", "*", "*/*"), ECHO);
+    server.install(&format!("{}---\n{OPEN}{echo}", read("tests/data/cookbook/crds/widgets.yaml")));
     let project = cookbook();
     let recipes =
         ["three-fields", "other-authority", "named-objects", "immutable-annotation", "fixed-label"];

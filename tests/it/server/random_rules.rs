@@ -5,12 +5,14 @@ use fieldfence::{fixture::Case, yaml, yaml::Place};
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::support;
-use crate::support::{
-    cli::{Project, Run},
-    judges::Judges,
-    random::Scenario,
-    server::Release,
+use crate::{
+    support,
+    support::{
+        cli::{Project, Run},
+        judges::Judges,
+        random::Scenario,
+        server::Release,
+    },
 };
 
 const REQUESTS_PER_FILE: usize = 40;
@@ -25,11 +27,8 @@ fn servers_agree_with_the_meaning_of_random_rules() {
         let Some(assets) = release.assets() else {
             continue;
         };
-        let run = Run::of(
-            project.command("verify --format json").env("KUBEBUILDER_ASSETS", assets.folder()),
-        );
-        let report = run.json();
-        let cases = report["cases"].as_array().unwrap();
+        let run = Run::of(&mut assets.verify(&project, "--format json"));
+        let cases = run.cases();
         let judged = cases
             .iter()
             .filter(|case| case["outcome"] != "invalid" && case["outcome"] != "skipped")

@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use crate::support::{
     cli::{Project, Run},
     manifests::{converted_crd, crd, policy, rule},
-    packs::{read, repository},
-    server::{Assets, Release},
+    packs::{copy_of, read, repository},
+    server::{Release, assert_verified},
 };
 
 const UNLOCKED: &str = "!oldObject.?metadata.?annotations.locked.hasValue()";
@@ -38,19 +38,6 @@ fn mixed(expression: &str) -> Project {
         .file("crds.json", json!([converted_crd("Widget"), refused]).to_string())
 }
 
-/// With a temporary folder of its own, and a proxy that must not be used.
-fn verify(project: &Project, assets: &Assets, arguments: &str) -> Command {
-    std::fs::create_dir_all(project.path("tmp")).unwrap();
-    let mut command = project.command(&format!("verify {arguments}"));
-    command.env("KUBEBUILDER_ASSETS", assets.folder()).env("TMPDIR", project.path("tmp"));
-    command.env("HTTPS_PROXY", "not a proxy").env("HTTP_PROXY", "not a proxy");
-    command
-}
-
-fn cases(run: &Run) -> Vec<Value> {
-    run.json()["cases"].as_array().unwrap().clone()
-}
-
 fn leftovers(project: &Project) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(project.path("tmp")).unwrap();
     entries.map(|entry| entry.unwrap().path()).collect()
@@ -58,19 +45,7 @@ fn leftovers(project: &Project) -> Vec<PathBuf> {
 
 #[test]
 fn awkward_fixtures_of_several_bundles_come_out_as_replayed() {
-    for release in Release::BOTH {
-        let Some(assets) = release.assets() else {
-            continue;
-        };
-        let project = Project::new();
-        let mut command = verify(&project, &assets, "--format json");
-        let run = Run::of(command.current_dir(repository("tests/data/verify"))).code(0);
-        for case in cases(&run) {
-            assert_eq!(case["replay"]["agrees"], true, "{case}");
-            assert_eq!(case["outcome"], case["expected"], "{case}");
-        }
-        assert_eq!(leftovers(&project), Vec::<PathBuf>::new());
-    }
+    assert_verified(&copy_of("tests/data/verify"), &Release::BOTH, "");
 }
 
 #[test]
@@ -92,7 +67,7 @@ fn an_old_object_of_any_built_in_kind_is_found_by_the_server() {
     assert!(cases.len() > 40);
     let fixture = json!({"apiVersion": "fieldfence/v1", "cases": cases});
     let project = project(UNLOCKED, "'it is locked'").file("cases.json", fixture.to_string());
-    Run::of(&mut verify(&project, &assets, "cases.json --policies policy.yaml")).code(0);
+    Run::of(&mut assets.verify(&project, "cases.json --policies policy.yaml")).code(0);
 }
 
 #[test]
@@ -102,7 +77,7 @@ fn each_way_of_not_passing_is_reported_as_itself() {
     };
     let project = mixed(UNLOCKED);
     let run =
-        Run::of(&mut verify(&project, &assets, "cases.yaml --policies policy.yaml --format json"))
+        Run::of(&mut assets.verify(&project, "cases.yaml --policies policy.yaml --format json"))
             .code(1)
             .stderr_has("note: the conversion webhook of `widgets.example.com` is switched off")
             .stderr_has("note: the server refuses the CRD `gadgets.example.com`");
@@ -110,7 +85,7 @@ fn each_way_of_not_passing_is_reported_as_itself() {
         json!([case["name"], case["outcome"], case["passed"], case["replay"]["outcome"]])
     };
     assert_eq!(
-        cases(&run).iter().map(row).collect::<Vec<_>>(),
+        run.cases().iter().map(row).collect::<Vec<_>>(),
         [
             json!(["wrongly expected", "deny", false, "deny"]),
             json!(["invalid", "invalid", false, "allow"]),
@@ -123,7 +98,7 @@ fn each_way_of_not_passing_is_reported_as_itself() {
     );
     assert!(!run.stdout.contains("hunter2"), "{}", run.stdout);
 
-    Run::of(&mut verify(&project, &assets, "cases.yaml --policies policy.yaml"))
+    Run::of(&mut assets.verify(&project, "cases.yaml --policies policy.yaml"))
         .code(1)
         .stdout_has(
             "\
@@ -152,8 +127,8 @@ fn what_a_server_adds_to_a_request_or_drops_is_no_disagreement() {
         string(object.?spec.?replicas.orValue(0))].join('; ')";
     let project = project("request.userInfo.username.startsWith('fieldfence')", seen)
         .file("cases.yaml", read("tests/data/verify/not-as-written.yaml"));
-    let run = Run::of(&mut verify(&project, &assets, "cases.yaml -p policy.yaml --format json"));
-    for case in cases(&run.code(0)) {
+    let run = Run::of(&mut assets.verify(&project, "cases.yaml -p policy.yaml --format json"));
+    for case in run.code(0).cases() {
         let is_skipped = case["name"].as_str().unwrap().starts_with("skipped");
         assert_eq!(case["outcome"], if is_skipped { "skipped" } else { "deny" }, "{case}");
         assert_eq!(case["replay"]["agrees"] == true, !is_skipped, "{case}");
@@ -166,7 +141,7 @@ fn replay_takes_the_library_of_the_server() {
         return;
     };
     let project = mixed("isIP('::1')");
-    Run::of(&mut verify(&project, &assets, "cases.yaml --policies policy.yaml"))
+    Run::of(&mut assets.verify(&project, "cases.yaml --policies policy.yaml"))
         .code(2)
         .stderr_has("`isIP`");
 }
@@ -179,9 +154,8 @@ fn a_signal_leaves_no_process_or_file_behind() {
         let Some(assets) = Release::Newest.assets() else {
             return;
         };
-        let project = Project::new();
-        let mut command = verify(&project, &assets, "");
-        command.current_dir(repository("tests/data/verify"));
+        let project = copy_of("tests/data/verify");
+        let mut command = assets.verify(&project, "");
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let has_started =
             || leftovers(&project).iter().any(|folder| folder.join("kubeconfig").exists());

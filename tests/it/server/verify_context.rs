@@ -91,8 +91,7 @@ cases:
 ";
 
 fn outcomes(run: &Run) -> Value {
-    let report = run.json();
-    let cases = report["cases"].as_array().unwrap().iter();
+    let cases = run.cases().into_iter();
     cases.map(|case| (case["name"].as_str().unwrap().to_owned(), case["outcome"].clone())).collect()
 }
 

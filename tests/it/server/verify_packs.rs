@@ -33,11 +33,8 @@ fn verify_packs(release: Release, crds: Option<&Path>) {
         return;
     };
     let project = packs();
-    let run = |arguments: &str| {
-        let mut command = project.command(arguments);
-        command.args(crds.iter().flat_map(|crds| [Path::new("--crds"), crds]));
-        Run::of(command.env("KUBEBUILDER_ASSETS", assets.folder()))
-    };
+    let crds = crds.iter().flat_map(|crds| [Path::new("--crds"), crds]);
+    let run = |arguments: &str| Run::of(project.command(arguments).args(crds.clone()));
 
     for pack in PACKS {
         for (command, output) in [
@@ -48,11 +45,9 @@ fn verify_packs(release: Release, crds: Option<&Path>) {
         }
     }
 
-    let verified = run("verify --format json");
-    let report = verified.json();
-    let cases = report["cases"].as_array().unwrap();
+    let cases = Run::of(assets.verify(&project, "--format json").args(crds)).cases();
     let is_probe = |case: &Value| case["file"].as_str().unwrap().ends_with("probes.yaml");
-    for case in cases {
+    for case in &cases {
         let agrees = case["passed"] == true && case["replay"]["agrees"] == true;
         assert!(agrees || (is_probe(case) && case["outcome"] == "invalid"), "{case:#}");
     }

@@ -85,6 +85,12 @@ impl Run {
         serde_json::from_str(stdout).unwrap_or_else(|error| panic!("{error}\n{stdout}{stderr}"))
     }
 
+    /// The `cases` of [`Self::json`].
+    #[track_caller]
+    pub fn cases(&self) -> Vec<Value> {
+        serde_json::from_value(self.json()["cases"].take()).unwrap()
+    }
+
     #[track_caller]
     pub fn code(self, expected: i32) -> Self {
         let holds = self.code == Some(expected);

@@ -52,9 +52,14 @@ pub fn admission_limits() -> Project {
 
 /// Rules and cases for each key, each form of path and each point of meaning, with their bundles.
 pub fn language() -> Project {
+    with_bundles(copy_of("tests/data/language"))
+}
+
+/// A project that has what this folder of the repository has.
+pub fn copy_of(folder: &str) -> Project {
     let project = Project::new();
-    copy(&repository("tests/data/language"), &project.path(""));
-    with_bundles(project)
+    copy(&repository(folder), &project.path(""));
+    project
 }
 
 /// Rules on a CRD that has every kind of constraint on its owned fields.

@@ -15,7 +15,10 @@ use fieldfence::{
 };
 use serde_json::{Value, json};
 
-use super::packs::repository;
+use super::{
+    cli::{Project, Run},
+    packs::repository,
+};
 
 /// The ends of the range of Kubernetes releases that fieldfence supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +66,19 @@ pub fn on_each_release(mut test: impl FnMut(&TestServer)) {
     }
 }
 
+/// Every case of the project comes out as expected on these releases, and replay says the same.
+pub fn assert_verified(project: &Project, releases: &[Release], arguments: &str) {
+    for assets in releases.iter().filter_map(|release| release.assets()) {
+        let run = Run::of(&mut assets.verify(project, &format!("--format json {arguments}")));
+        for case in run.cases() {
+            let agreed = case["passed"] == true && case["replay"]["agrees"] == true;
+            assert!(agreed, "on {}: {case:#}", assets.folder().display());
+        }
+        run.code(0);
+        assert_eq!(project.path("tmp").read_dir().unwrap().count(), 0);
+    }
+}
+
 /// The folder of other projects' CRDs beside the checkout, if it is there.
 pub fn upstream_crds() -> Option<PathBuf> {
     let folder = repository("../shared/crds");
@@ -81,9 +97,18 @@ pub struct Assets {
 }
 
 impl Assets {
-    /// What to set `KUBEBUILDER_ASSETS` to, for a command that starts its own server.
     pub fn folder(&self) -> &Path {
         self.binaries.kube_apiserver.parent().unwrap()
+    }
+
+    /// `fieldfence verify` with these programs, a temporary folder of its own, and a proxy that
+    /// must not be used.
+    pub fn verify(&self, project: &Project, arguments: &str) -> Command {
+        std::fs::create_dir_all(project.path("tmp")).unwrap();
+        let mut command = project.command(&format!("verify {arguments}"));
+        command.env("KUBEBUILDER_ASSETS", self.folder()).env("TMPDIR", project.path("tmp"));
+        command.env("HTTPS_PROXY", "not a proxy").env("HTTP_PROXY", "not a proxy");
+        command
     }
 
     pub fn program(&self, name: &str) -> Option<PathBuf> {

@@ -6,8 +6,10 @@ use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
 use super::object;
-use crate::support::packs::{read, repository};
-use crate::support::server::{Release, TestServer, upstream_crds};
+use crate::support::{
+    packs::{read, repository},
+    server::{Release, TestServer, upstream_crds},
+};
 
 const CUSTOMER: &str = "customer";
 const SERVICE: &str = "system:hosted-cluster-config";

@@ -1,14 +1,18 @@
 //! What the server fills in by itself is no change: a create may leave any owned field out.
 
-use fieldfence::cluster::Call;
-use fieldfence::compile::compile;
-use fieldfence::files;
-use fieldfence::rules::{Mode, Purpose};
-use fieldfence::schema::Catalog;
+use fieldfence::{
+    cluster::Call,
+    compile::compile,
+    files,
+    rules::{Mode, Purpose},
+    schema::Catalog,
+};
 use serde_json::{Map, Value, json};
 
-use crate::support::cli::Project;
-use crate::support::server::{TestServer, admin, on_each_release};
+use crate::support::{
+    cli::Project,
+    server::{TestServer, admin, on_each_release},
+};
 
 /// For each kind, owns every field that the server adds to a small object, and creates that object.
 #[test]

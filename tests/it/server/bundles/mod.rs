@@ -10,9 +10,7 @@ mod wedges;
 use fieldfence::cluster::{Call, Reply};
 use serde_json::Value;
 
-use crate::support::cli::{Project, Run};
-use crate::support::manifests::documents as objects;
-use crate::support::server::{Release, TestServer};
+use crate::support::{cli::Project, manifests::documents as objects, server::TestServer};
 
 fn object(manifest: &str) -> Value {
     objects(manifest).pop().unwrap()
@@ -20,20 +18,6 @@ fn object(manifest: &str) -> Value {
 
 fn compiled(project: &Project, rules: &str) -> String {
     project.run_with_input("compile -", rules).code(0).stdout
-}
-
-/// Every case of the project comes out as expected on each release, and replay says the same.
-fn verify(project: &Project, releases: &[Release], arguments: &str) {
-    for assets in releases.iter().filter_map(|release| release.assets()) {
-        let mut command = project.command(&format!("verify --format json {arguments}"));
-        let run = Run::of(command.env("KUBEBUILDER_ASSETS", assets.folder()));
-        let report = run.json();
-        for case in report["cases"].as_array().unwrap() {
-            let agreed = case["passed"] == true && case["replay"]["agrees"] == true;
-            assert!(agreed, "on {}: {case:#}", assets.folder().display());
-        }
-        run.code(0);
-    }
 }
 
 /// A policy refused the request with this text, and not because an expression failed.

@@ -6,34 +6,29 @@ use fieldfence::cluster::Call;
 use pretty_assertions::assert_eq;
 use serde_json::Value;
 
-use super::{objects, verify};
-use crate::support::cli::Project;
-use crate::support::packs::{cookbook, language, packs, stricter_autonode};
-use crate::support::server::{Credentials, Release, TestServer, on_each_release, upstream_crds};
-
-#[test]
-fn the_packs_fixtures_come_out_as_replayed() {
-    verify(&packs(), &Release::BOTH, "");
-}
+use super::objects;
+use crate::support::{
+    cli::Project,
+    packs::{cookbook, language, packs, stricter_autonode},
+    server::{Credentials, Release, TestServer, assert_verified, on_each_release, upstream_crds},
+};
 
 /// The oldest server refuses one of those CRDs, whose CEL is newer than it.
 #[test]
-fn they_do_on_the_upstream_crds_too() {
+fn the_stricter_designs_come_out_as_replayed_on_the_upstream_crds() {
     let Some(crds) = upstream_crds() else { return };
     let crds = shlex::try_quote(crds.to_str().unwrap()).unwrap();
-    for project in [packs(), stricter_autonode()] {
-        verify(&project, &[Release::Newest], &format!("--crds {crds}"));
-    }
+    assert_verified(&stricter_autonode(), &[Release::Newest], &format!("--crds {crds}"));
 }
 
 #[test]
 fn the_cookbooks_cases_come_out_as_replayed() {
-    verify(&cookbook(), &Release::BOTH, "");
+    assert_verified(&cookbook(), &Release::BOTH, "");
 }
 
 #[test]
 fn so_do_the_cases_for_each_part_of_the_language() {
-    verify(&language(), &Release::BOTH, "");
+    assert_verified(&language(), &Release::BOTH, "");
 }
 
 #[test]

@@ -3,10 +3,11 @@
 use fieldfence::cluster::{Call, PatchType};
 use serde_json::{Value, json};
 
-use super::shipped::manifests_in;
-use super::{assert_denied, compiled, object};
-use crate::support::packs::{packs, read};
-use crate::support::server::{Credentials, Release, TestServer, admin};
+use super::{assert_denied, compiled, object, shipped::manifests_in};
+use crate::support::{
+    packs::{packs, read},
+    server::{Credentials, Release, TestServer, admin},
+};
 
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 const OWNER: &str = "olga";

@@ -7,8 +7,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Answer, Bench, object};
-use crate::support::server::Release;
-use crate::{cel::grammar::Grammar, support};
+use crate::{cel::grammar::Grammar, support, support::server::Release};
 
 const IN_A_POLICY: usize = 100;
 const POLICIES_AT_ONCE: usize = 20;

@@ -5,12 +5,13 @@ mod differential;
 
 mod limits;
 
-use fieldfence::cel::{Expect, Failure, KubernetesVersion, Output};
-use fieldfence::cluster::{Call, Reply};
+use fieldfence::{
+    cel::{Expect, Failure, KubernetesVersion, Output},
+    cluster::{Call, Reply},
+};
 use serde_json::{Value, json};
 
-use crate::cel::evaluate;
-use crate::support::server::TestServer;
+use crate::{cel::evaluate, support::server::TestServer};
 
 const POLICIES: &str = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies";
 const BINDINGS: &str = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings";

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use fieldfence::cluster::{Call, Reply, Server};
-use fieldfence::diagnostic::Source;
-use fieldfence::object::{self, Context, NOW, UID};
-use fieldfence::request::User;
-use fieldfence::schema::{Catalog, Door};
-use fieldfence::yaml;
+use fieldfence::{
+    cluster::{Call, Reply, Server},
+    diagnostic::Source,
+    object::{self, Context, NOW, UID},
+    request::User,
+    schema::{Catalog, Door},
+    yaml,
+};
 use serde_json::{Value, json};
 
 use crate::support::{server::TestServer, witness::Witness};

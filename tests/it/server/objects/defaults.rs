@@ -1,14 +1,16 @@
 //! Creates and updates of every kind that can be created.
 
-use fieldfence::cluster::Call;
-use fieldfence::object;
-use fieldfence::schema::Catalog;
-use proptest::strategy::{Strategy, ValueTree};
-use proptest::test_runner::TestRunner;
+use fieldfence::{cluster::Call, object, schema::Catalog};
+use proptest::{
+    strategy::{Strategy, ValueTree},
+    test_runner::TestRunner,
+};
 use serde_json::{Value, json};
 
-use super::comparison::{Comparison, documents, examples, rich_objects};
-use super::variations::Variations;
+use super::{
+    comparison::{Comparison, documents, examples, rich_objects},
+    variations::Variations,
+};
 use crate::support::server::{Release, on_each_release};
 
 #[test]

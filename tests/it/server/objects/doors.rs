@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use fieldfence::cluster::{Call, PatchType};
-use fieldfence::object;
-use fieldfence::schema::{Carries, Catalog, Door};
+use fieldfence::{
+    cluster::{Call, PatchType},
+    object,
+    schema::{Carries, Catalog, Door},
+};
 use serde_json::{Value, json};
 
 use super::comparison::{Comparison, Stored, comparable, documents, examples, rich_objects};

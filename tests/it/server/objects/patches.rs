@@ -1,11 +1,10 @@
 //! Strategic merge patches and JSON patches, against a server.
 
-use fieldfence::cluster::Call;
-use fieldfence::object::{self, PatchType};
-use proptest::prelude::*;
-use proptest::sample::subsequence;
-use proptest::strategy::ValueTree;
-use proptest::test_runner::TestRunner;
+use fieldfence::{
+    cluster::Call,
+    object::{self, PatchType},
+};
+use proptest::{prelude::*, sample::subsequence, strategy::ValueTree, test_runner::TestRunner};
 use serde_json::{Value, json};
 
 use super::comparison::{Comparison, Stored, documents};

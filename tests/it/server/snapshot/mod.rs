@@ -4,8 +4,7 @@ mod definitions;
 mod discovery;
 mod observation;
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use itertools::Itertools;
 use serde_json::Value;
