@@ -23,9 +23,11 @@ use crate::{
 };
 
 /// Each probe meets every check on its resource. So that the time grows no faster than the rules do,
-/// a file with more checks than this shares out a budget of probes, which grows only if it must.
+/// a file with more checks than this shares out a fixed budget of probes, which grows only if it must.
 const MOST_PROBED_IN_FULL: usize = 64;
-const FIRST_BUDGET: usize = 2048;
+const FIXED_BUDGET: usize = 2048;
+/// In a smaller file. Only a check with hundreds of names or values could use more.
+const BUDGET_OF_A_CHECK: usize = 1024;
 
 /// What stands between a rule file and its bundle.
 pub struct Gate<'a> {
@@ -59,9 +61,12 @@ impl Gate<'_> {
         let mut cases = replayed.problems.or(replayed.results)?;
         let by_fixtures = replayed.coverage.unwrap_or_else(|| Coverage::new(&replay.policies));
 
-        let mut budget = (bundle.sites.len() > MOST_PROBED_IN_FULL).then_some(FIRST_BUDGET);
+        let mut budget = match file.fences().map(|(_, fence)| fence.checks.len()).sum() {
+            checks @ ..=MOST_PROBED_IN_FULL => checks * BUDGET_OF_A_CHECK,
+            _ => FIXED_BUDGET,
+        };
         let gaps = loop {
-            let probes = Probes::new(file, &seeds, budget);
+            let probes = Probes::new(file, &seeds, Some(budget));
             let probing = Probing::new(&probes.all, &bundle, &objects, &replay)?;
             let (results, mut by_all_cases) = probing.run(&probes.all);
             by_all_cases.merge(&by_fixtures);
@@ -78,7 +83,7 @@ impl Gate<'_> {
                 cases.extend(results);
                 break gaps;
             }
-            budget = budget.map(|budget| budget * 4);
+            budget *= 4;
         };
         Ok(Trial { yaml: bundle.yaml, cases, gaps })
     }

@@ -25,6 +25,8 @@ pub struct Attempt {
     pub new: Arc<Value>,
     /// Where the change is.
     pub spot: Path,
+    /// Set if it is a plain edit of the spot, which could be made in any object.
+    pub effect: Option<Effect>,
     /// In place of those that put the object's Namespace in scope.
     pub namespace_labels: Option<Map<String, Value>>,
 }
@@ -35,8 +37,9 @@ pub enum Way {
     Create,
     /// On the object, or on a subresource that carries it.
     Update(Option<&'static str>),
-    /// An update that sets a field at the spot which only a later schema will have.
-    LaterField,
+    /// An update that sets the spot on a server that has the field: a later one, or one with a
+    /// feature turned on. Today's would drop it.
+    Unheard,
     Delete,
     DeleteCollection,
     /// To the count at the spot.
@@ -49,6 +52,13 @@ pub enum Way {
     Exec,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Effect {
+    Change,
+    Add,
+    Remove,
+}
+
 impl Attempt {
     pub fn new(deed: impl Into<String>, way: Way, old: &Arc<Value>, new: &Arc<Value>) -> Self {
         Self {
@@ -57,8 +67,13 @@ impl Attempt {
             old: Arc::clone(old),
             new: Arc::clone(new),
             spot: Path::default(),
+            effect: None,
             namespace_labels: None,
         }
+    }
+
+    pub fn update(deed: String, old: &Arc<Value>, new: &Arc<Value>) -> Self {
+        Self::new(deed, Way::Update(None), old, new)
     }
 
     /// One that needs only one object.
@@ -68,6 +83,10 @@ impl Attempt {
 
     pub fn at(self, spot: &Path) -> Self {
         Self { spot: spot.clone(), ..self }
+    }
+
+    pub fn plainly(self, effect: Effect) -> Self {
+        Self { effect: Some(effect), ..self }
     }
 
     pub fn by(&self, way: Way) -> Self {
@@ -81,7 +100,7 @@ impl Attempt {
     }
 
     pub fn with_objects(&self, change: impl Fn(&mut Value)) -> Self {
-        let mut changed = self.clone();
+        let mut changed = Self { effect: None, ..self.clone() };
         change(Arc::make_mut(&mut changed.old));
         change(Arc::make_mut(&mut changed.new));
         changed
@@ -137,7 +156,7 @@ impl Attempt {
                 request.patch = patch(patch_between(&self.old, &self.new));
                 (Verb::Update, door)
             }
-            Way::LaterField => {
+            Way::Unheard => {
                 request.patch = patch((json!({}), PatchType::Merge));
                 (Verb::Update, None)
             }

@@ -1,31 +1,26 @@
 //! Turns attempts into probes.
 
-use std::hash::BuildHasher;
-
-use foldhash::{HashSet, quality::FixedState};
+use foldhash::HashSet;
 use indexmap::IndexMap;
-use serde_json::{Value, json};
 
 use super::{
     Probe,
     attempt::{Attempt, Way},
     cast::Actor,
-    invent::Before,
-    spot,
+    ledger::Ledger,
+    sent::Sent,
     subject::Subject,
 };
 use crate::{
-    admission::derive,
-    cel::KubernetesVersion,
-    fixture::{Action, Case, Review},
     meaning::judge_among,
-    request::{Operation, Request, Verdict},
+    request::Operation,
     rules::{Check, Demand, SideDoor},
 };
 
 /// The probes of one subject.
 pub struct Collector<'a, 'r> {
     pub subject: &'a Subject<'a, 'r>,
+    pub ledger: Ledger<'r>,
     probes: IndexMap<u64, Probe<'r>>,
     witnesses: IndexMap<(*const Check, Operation, Option<SideDoor>), Witness<'r>>,
     /// The checks that have yet to refuse anything, by the side door that reaches them.
@@ -56,6 +51,7 @@ impl<'a, 'r> Collector<'a, 'r> {
         });
         Self {
             subject,
+            ledger: Ledger::default(),
             probes: IndexMap::new(),
             witnesses: IndexMap::new(),
             pending: pending.map(|(check, door)| (std::ptr::from_ref(check), door)).collect(),
@@ -90,56 +86,31 @@ impl<'a, 'r> Collector<'a, 'r> {
         self.witnesses.values().cloned().collect()
     }
 
-    pub fn offer_to(&mut self, actors: &[Actor], attempt: &Attempt) {
-        actors.iter().for_each(|actor| self.offer(actor, attempt));
+    pub fn offer(&mut self, actor: &Actor, attempt: &Attempt) {
+        self.offer_to(std::slice::from_ref(actor), attempt);
     }
 
     /// Drops an attempt that no client could make, or that only a server could judge.
-    pub fn offer(&mut self, actor: &Actor, attempt: &Attempt) {
-        if !self.wants_more() {
-            return;
-        }
-        let Some((action, request)) = self.send(actor, attempt) else {
-            return;
-        };
-        let (subject, door) = (self.subject, SideDoor::of(&request));
-        let (context, namespace) = (subject.context, subject.namespace(attempt));
-        let fingerprint = FixedState::default().hash_one((
-            (attempt.way, &request.resource, &request.user, &namespace),
-            (&request.old_object, &request.object),
-        ));
-        if !self.probes.contains_key(&fingerprint) {
-            if self.left == 0 {
-                let own = [(subject.rule, subject.fence)];
-                let broken = judge_among(context.file, own, &request, namespace.as_deref()).broken;
-                if !broken.iter().any(|one| self.pending.contains(&(one.check, door))) {
-                    return;
-                }
+    pub fn offer_to(&mut self, actors: &[Actor], attempt: &Attempt) {
+        let mut last: Option<Sent> = None;
+        for (index, actor) in actors.iter().enumerate() {
+            if !self.wants_more() {
+                return;
             }
-            let fences = context.fences_on(subject.resource);
-            let judgement = judge_among(context.file, fences, &request, namespace.as_deref());
-            let verdicts = judgement.broken.iter().map(|one| one.rule.mode.verdict());
-            let expect = verdicts.max().unwrap_or(Verdict::Allow);
-            let name = attempt.sentence(actor, expect);
-            let probe = Probe {
-                case: Case {
-                    name,
-                    id: None,
-                    action,
-                    expect,
-                    message: None,
-                    place: context.place.clone(),
-                },
-                is_decided: judgement.verdict().is_some(),
-                is_realistic: self.is_realistic(attempt, &request),
-                broken: judgement.broken,
-                request,
-                namespace,
+            // Only a new object can get something of its sender's, as a certificate request does.
+            let reused = last.take().filter(|_| attempt.way != Way::Create);
+            let reused = reused.map(|sent| sent.by(actor));
+            let Some(sent) = reused.or_else(|| Sent::new(self.subject, actor, attempt)) else {
+                return;
             };
-            self.probes.insert(fingerprint, probe);
-            self.left = self.left.saturating_sub(1);
+            last = (index + 1 < actors.len()).then(|| sent.clone());
+            let fingerprint = sent.fingerprint();
+            if !self.probes.contains_key(&fingerprint) && self.has_room_for(&sent) {
+                self.probes.insert(fingerprint, sent.judged(self.subject, actor, attempt));
+                self.left = self.left.saturating_sub(1);
+            }
+            self.note(fingerprint, actor, attempt);
         }
-        self.note_refusals(fingerprint, actor, attempt);
     }
 
     /// Each probe with what tells it from the others, and whether the budget cut any.
@@ -147,57 +118,17 @@ impl<'a, 'r> Collector<'a, 'r> {
         (self.probes.into_iter().collect(), self.is_thinned)
     }
 
-    fn send(&self, actor: &Actor, attempt: &Attempt) -> Option<(Action, Request)> {
-        let context = self.subject.context;
-        let client = self.subject.in_served_version(attempt).request(actor, &context.place)?;
-        let mut request =
-            derive(&client, &context.file.catalog, KubernetesVersion::default()).ok()?;
-        if attempt.way != Way::LaterField {
-            return Some((Action::Client(Box::new(client)), request));
-        }
-        attempt.spot.visit_mut(request.object.as_mut()?, &mut |parent| {
-            if let Value::Object(parent) = parent {
-                parent.insert("laterField".into(), json!(true));
-            }
-        });
-        let review = Review {
-            request: request.clone(),
-            uid: None,
-            request_kind: None,
-            request_resource: None,
-            request_subresource: None,
-            place: context.place.clone(),
-        };
-        Some((Action::Review(Box::new(review)), request))
-    }
-
-    fn is_realistic(&self, attempt: &Attempt, request: &Request) -> bool {
-        let subject = self.subject;
-        let schema =
-            subject.resource.version(&request.resource.version).unwrap_or(subject.version).schema();
-        let is_valid = |object: &Value, before| {
-            subject.context.inventor.validity.faults(object, before, schema) == 0
-        };
-        let known = Before::Valid(Some(&subject.seen));
-        match (attempt.way, &request.old_object, &request.object) {
-            (Way::LaterField, ..) => false,
-            (Way::Create, _, Some(new)) => is_valid(new, known),
-            (Way::Update(_), Some(old), Some(new)) => {
-                is_valid(old, known) && is_valid(new, Before::Stored(Some(old)))
-            }
-            // The server cannot patch a count that a custom resource lacks.
-            (Way::Scale, ..)
-                if subject.resource.is_custom()
-                    && spot::get(&attempt.old, &attempt.spot).is_none() =>
-            {
-                false
-            }
-            // The request does not hold the object.
-            _ => subject.faults(&attempt.old) == 0,
+    /// Past the budget, only for the first request that a check refuses.
+    fn has_room_for(&self, Sent { request, namespace, .. }: &Sent) -> bool {
+        let Subject { context, rule, fence, .. } = self.subject;
+        self.left > 0 || {
+            let own = judge_among(context.file, [(*rule, *fence)], request, namespace.as_deref());
+            own.broken.iter().any(|one| self.pending.contains(&(one.check, SideDoor::of(request))))
         }
     }
 
-    fn note_refusals(&mut self, fingerprint: u64, actor: &Actor, attempt: &Attempt) {
+    /// Keeps what later sections start from.
+    fn note(&mut self, fingerprint: u64, actor: &Actor, attempt: &Attempt) {
         let Some(probe) = self.probes.get(&fingerprint) else {
             return;
         };
@@ -212,5 +143,6 @@ impl<'a, 'r> Collector<'a, 'r> {
                 self.witnesses.insert(key, Witness { check, actor, attempt, flaws });
             }
         }
+        self.ledger.note(actor, attempt, probe);
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! For each rule and resource, a `subject` is an object that the rule covers. The `plan` says what
 //! is attempted on it, and by whom of the `cast`; `invent` supplies values that a server would
-//! take. A `collector` derives each attempt as admission would see it, and has it judged.
+//! take. Each attempt is `sent`, as admission would see it, and judged. A `collector` keeps the
+//! probes within their budget, and its `ledger` what later attempts are put together from.
 
 mod against;
 mod attempt;
@@ -10,8 +11,10 @@ mod cast;
 mod collector;
 mod fixtures;
 mod invent;
+mod ledger;
 mod plan;
 mod seeds;
+mod sent;
 mod spot;
 mod subject;
 
@@ -33,7 +36,7 @@ use crate::{
     meaning::Finding,
     request::Request,
     rules::{Fence, Rule, RuleFile},
-    schema::{Resource, Version},
+    schema::{Conversion, Resource, Version},
     yaml::Place,
 };
 
@@ -167,7 +170,7 @@ fn resources<'r>(file: &'r RuleFile, fence: &'r Fence) -> Vec<&'r Arc<Resource>>
 
 /// Whether the rule's paths can be read in an object of this version, with no server to convert it.
 fn is_readable(fence: &Fence, resource: &Resource, version: &Version) -> bool {
-    resource.conversion == crate::schema::Conversion::None
+    resource.conversion == Conversion::None
         || fence.target.version().is_none_or(|own| own.name == version.name)
 }
 

@@ -10,8 +10,9 @@ use crate::{
     schema::{Fill, Schema, Type},
 };
 
-/// The ways to an object's metadata that hand-written policies forget.
-const USUAL_METADATA: [&str; 4] = ["labels", "annotations", "finalizers", "ownerReferences"];
+/// What a client can write in an object's metadata.
+const USUAL_METADATA: [&str; 5] =
+    ["labels", "annotations", "finalizers", "ownerReferences", "generateName"];
 
 pub fn get<'v>(object: &'v Value, spot: &Path) -> Option<&'v Value> {
     spot.select(object).into_iter().next()

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::Before;
 use crate::{
+    object::json::{entries, items},
     path::Pattern,
     schema::{Fill, Schema},
     spelling::Spelling,
@@ -18,11 +19,14 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 struct Lore {
     values: IndexMap<Places, Vec<Value>>,
+    entries: IndexMap<String, IndexMap<String, Vec<Value>>>,
+    siblings: IndexMap<String, Value>,
     needed: Vec<Places>,
     unchecked: Vec<Places>,
     forbidden: Vec<Places>,
     fixed: Vec<Places>,
     not_fixed: Vec<Places>,
+    only_added: Vec<Places>,
     may_repeat: Vec<Places>,
 }
 
@@ -43,6 +47,18 @@ pub fn values(schema: Option<&Schema>, number: usize) -> impl Iterator<Item = Va
         .and_then(|schema| LORE.values.iter().find(|(places, _)| places.0.matches(schema.place())));
     let values = found.map_or(&[][..], |(_, values)| values);
     values.iter().cycle().skip(number % values.len().max(1)).take(values.len()).cloned()
+}
+
+/// The keys of this map that take only certain values, each with those values.
+pub fn entries_of(
+    map: &Schema,
+) -> impl Iterator<Item = (&'static String, &'static Vec<Value>)> + use<> {
+    LORE.entries.get(map.place()).into_iter().flatten()
+}
+
+/// What the parent of this field must have for the server to keep the field, as a merge patch.
+pub fn siblings(field: &Schema) -> Option<&'static Value> {
+    LORE.siblings.get(field.place())
 }
 
 pub fn is_forbidden(field: &Schema) -> bool {
@@ -68,6 +84,7 @@ pub fn accepts(value: &Value, before: Before, schema: &Schema) -> bool {
             || matches!(child.fill(), Some(Fill::Constant(default)) if *default == value[name]);
         !(is_empty && is_needed()
             || is_update && is_fixed(child)
+            || is_update && is_among(child, &LORE.only_added) && !extends(&value[name], &old[name])
             || !is_empty && is_forbidden(child) && !is_default())
     });
     let length = |list: &Value| list.as_array().map(Vec::len);
@@ -77,8 +94,11 @@ pub fn accepts(value: &Value, before: Before, schema: &Schema) -> bool {
         |spelling: Spelling| entries(value).all(|(key, _)| spelling.allows(&key.to_lowercase()));
     let is_spelt =
         |value: &Value, spelling: Spelling| value.as_str().is_none_or(|text| spelling.allows(text));
+    let entries_are_fine = entries_of(schema)
+        .all(|(key, allowed)| value.get(key).is_none_or(|entry| allowed.contains(entry)));
     properties_are_fine
         && items_are_fine
+        && entries_are_fine
         && match (name, schema.definition.as_deref()) {
             (Some("labels" | "annotations" | "matchLabels"), _) => has_keys(Spelling::Qualified),
             (Some("labels[]" | "matchLabels[]"), _) => is_spelt(value, Spelling::LabelValue),
@@ -93,6 +113,9 @@ pub fn accepts(value: &Value, before: Before, schema: &Schema) -> bool {
             }
             (Some("CustomResourceDefinition"), _) => {
                 value["spec"]["group"].as_str().is_some_and(|group| group.contains('.'))
+            }
+            (_, Some("policy.v1.PodDisruptionBudgetSpec")) => {
+                value["minAvailable"].is_null() || value["maxUnavailable"].is_null()
             }
             _ => selects_its_template(value),
         }
@@ -118,16 +141,17 @@ fn selects_its_template(spec: &Value) -> bool {
         || entries(&spec["selector"]["matchLabels"]).all(|(key, value)| labels[key] == *value)
 }
 
+/// Whether all of `old` is still there.
+fn extends(new: &Value, old: &Value) -> bool {
+    old.is_null() || (old.is_array() && items(new).starts_with(items(old)))
+}
+
 fn is_fixed(schema: &Schema) -> bool {
     is_among(schema, &LORE.fixed) && !is_among(schema, &LORE.not_fixed)
 }
 
 fn is_among(schema: &Schema, list: &[Places]) -> bool {
     schema.is_builtin() && list.iter().any(|places| places.0.matches(schema.place()))
-}
-
-fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    map.as_object().into_iter().flatten()
 }
 
 impl From<String> for Places {

@@ -3,6 +3,9 @@
 
 # Valid values, where one that fits the schema may not be. The first pattern that matches is used.
 values:
+  "*.managedFields[]":
+  - {manager: probe-1, operation: Update, apiVersion: v1, fieldsType: FieldsV1, fieldsV1: {"f:metadata": {}}}
+  - {manager: probe-2, operation: Update, apiVersion: v1, fieldsType: FieldsV1, fieldsV1: {"f:metadata": {}}}
   "*.finalizers[]": [example.com/probe-1, example.com/probe-2, example.com/probe-3]
   "*.ownerReferences[]":
   - {apiVersion: v1, kind: Node, name: probe-1, uid: 00000000-0000-4000-8000-000000000001}
@@ -35,11 +38,20 @@ values:
   - {key: probe-2, operator: Equal}
   - {key: probe-3, operator: Equal}
   "*.affinity": [{nodeAffinity: {}}, {podAffinity: {}}]
+  "PersistentVolume.spec.nodeAffinity":
+  - required: {nodeSelectorTerms: [{matchExpressions: [{key: probe-1, operator: Exists}]}]}
+  - required: {nodeSelectorTerms: [{matchExpressions: [{key: probe-2, operator: Exists}]}]}
+  "*.nodeSelectorTerms[]":
+  - {matchExpressions: [{key: probe-1, operator: Exists}]}
+  - {matchExpressions: [{key: probe-2, operator: Exists}]}
   "*.nodeAffinity":
   - requiredDuringSchedulingIgnoredDuringExecution:
       nodeSelectorTerms: [{matchExpressions: [{key: probe-1, operator: Exists}]}]
   - requiredDuringSchedulingIgnoredDuringExecution:
       nodeSelectorTerms: [{matchExpressions: [{key: probe-2, operator: Exists}]}]
+  "*.scopeSelector.matchExpressions[]":
+  - {scopeName: PriorityClass, operator: In, values: [probe-1]}
+  - {scopeName: PriorityClass, operator: In, values: [probe-2]}
   "*.matchExpressions[]": [{key: probe-1, operator: Exists}, {key: probe-2, operator: Exists}]
   "*.affinity.pod*.requiredDuringSchedulingIgnoredDuringExecution[]": [{topologyKey: probe-1}, {topologyKey: probe-2}]
   "*.dnsPolicy": [Default, ClusterFirstWithHostNet]
@@ -55,6 +67,29 @@ values:
   "Service.spec.ports[]": [{name: probe-1, port: 81}, {name: probe-2, port: 82}, {name: probe-3, port: 83}]
   "Service.spec.type": [NodePort, LoadBalancer]
   "Service.spec.externalIPs[]": [192.0.2.1, 192.0.2.2]
+  "Service.spec.loadBalancerSourceRanges[]": [192.0.2.0/24, 198.51.100.0/24, 203.0.113.0/24]
+  "Service.spec.loadBalancerClass": [example.com/probe-1, example.com/probe-2]
+  "Service.status.loadBalancer.ingress[]": [{ip: 192.0.2.1}, {ip: 192.0.2.2}]
+  "NetworkPolicy.spec.*gress[]": [{ports: [{port: 81}]}, {ports: [{port: 82}]}, {ports: [{port: 83}]}]
+  "*.ipBlock.cidr": [192.0.2.0/24, 198.51.100.0/24]
+  "Ingress.spec.rules[]": [{host: probe-1.example.com}, {host: probe-2.example.com}]
+  "APIService.spec.service": [{namespace: default, name: probe-1}, {namespace: default, name: probe-2}]
+  "*WebhookConfiguration.webhooks[]":
+  - {name: probe-1.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {service: {namespace: default, name: probe}}}
+  - {name: probe-2.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {service: {namespace: default, name: probe}}}
+  - {name: probe-3.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {service: {namespace: default, name: probe}}}
+  "*WebhookConfiguration.webhooks[].name": [probe-4.example.com, probe-5.example.com]
+  "*.spec.dataSource": [{kind: PersistentVolumeClaim, name: probe-1}, {kind: PersistentVolumeClaim, name: probe-2}]
+  "*.spec.dataSourceRef": [{kind: PersistentVolumeClaim, name: probe-1}, {kind: PersistentVolumeClaim, name: probe-2}]
+  "StatefulSet.spec.volumeClaimTemplates[]":
+  - {metadata: {name: probe-1}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+  - {metadata: {name: probe-2}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+  "StatefulSet.spec.persistentVolumeClaimRetentionPolicy.when*": [Delete, Retain]
+  "ResourceQuota.spec.hard": [{pods: "1"}, {services: "1"}]
+  "HorizontalPodAutoscaler.*.selectPolicy": [Min, Disabled]
+  "HorizontalPodAutoscaler.*.policies[]": [{type: Pods, value: 1, periodSeconds: 60}, {type: Pods, value: 2, periodSeconds: 60}]
+  "CertificateSigningRequest.status.certificate":
+  - LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSElNSHdDQVFFd0JRWURLMlZ3TUJBeERqQU1CZ05WQkFNTUJYQnliMkpsTUNBWERUSTNNREV3TWpFeE1UZzAKTWxvWUR6SXhNall4TWpBNU1URXhPRFF5V2pBUU1RNHdEQVlEVlFRRERBVndjbTlpWlRBcU1BVUdBeXRsY0FNaApBRlhxRUlaN3VwcUhIL3ZDNHJFMmtGLzlxaGtEY1BMa0ltaTRuMmxPUHFDc01BVUdBeXRsY0FOQkFPSnQyQzcyCjNNNHVyVCtFZWlEY3hGRmNtZm9qZnZHNWh0NGI5bFFld3lYNE9tZkkyU1Z0d25wNlp0TTFwbVRTQk9nR0E0UFUKMmJqU1ZUQWtpQjlvZ1FNPQotLS0tLUVORCBDRVJUSUZJQ0FURS0tLS0tCg==
   "Node.spec.taints[]": [{key: probe-1, effect: NoSchedule}, {key: probe-2, effect: NoSchedule}]
   "Node.spec.podCIDR": [192.0.2.0/24, 198.51.100.0/24]
   "Node.spec": [{unschedulable: true}, {taints: [{key: probe-1, effect: NoSchedule}]}]
@@ -68,10 +103,33 @@ values:
   - {type: Probe2, status: "True", reason: Probe, message: a, lastTransitionTime: "2024-01-01T00:00:00Z"}
   "*.status.observedGeneration": [1, 2]
 
+# Keys of a map that take only these values.
+entries:
+  Namespace.metadata.labels:
+    pod-security.kubernetes.io/enforce: &levels [privileged, baseline, restricted]
+    pod-security.kubernetes.io/audit: *levels
+    pod-security.kubernetes.io/warn: *levels
+    pod-security.kubernetes.io/enforce-version: &versions [latest, v1.30, v1.31, v1.32, v1.33, v1.34]
+    pod-security.kubernetes.io/audit-version: *versions
+    pod-security.kubernetes.io/warn-version: *versions
+
+# Fields that the server drops or refuses unless their parent has this too.
+siblings:
+  Service.spec.sessionAffinityConfig: {sessionAffinity: ClientIP}
+  Service.spec.allocateLoadBalancerNodePorts: {type: LoadBalancer}
+  Service.spec.externalTrafficPolicy: {type: LoadBalancer}
+  Service.spec.loadBalancerClass: {type: LoadBalancer}
+  Service.spec.loadBalancerSourceRanges: {type: LoadBalancer}
+  APIService.spec.insecureSkipTLSVerify: {service: {namespace: default, name: probe}}
+  APIService.spec.caBundle: {service: {namespace: default, name: probe}}
+
 # Not to be left out or empty, though the schema does not say so.
 needed:
 - "*ontainers[].image"
 - "*.template.spec.containers"
+- "*.spec.accessModes"
+- "Service.spec.ports"
+- "PersistentVolumeClaim.spec.resources.requests"
 
 # May be empty, though the schema requires them.
 unchecked:
@@ -107,6 +165,8 @@ fixed:
 - "StorageClass.reclaimPolicy"
 - "StorageClass.volumeBindingMode"
 - "PriorityClass.value"
+- "PersistentVolume.spec.volumeMode"
+- "Node.spec.externalID"
 - "CustomResourceDefinition.spec.group"
 - "CustomResourceDefinition.spec.scope"
 - "CustomResourceDefinition.spec.names.kind"
@@ -116,6 +176,13 @@ fixed:
 notFixed:
 - "Pod.spec.*ontainers"
 - "Pod.spec.*ontainers[].image"
+
+# An update may set these, or add to them, but not change what is there.
+onlyAdded:
+- "CertificateSigningRequest.status.c*"
+- "Node.spec.podCIDR*"
+- "Node.spec.providerID"
+- "Pod.spec.ephemeralContainers"
 
 # Lists in which the server lets a key repeat.
 mayRepeat:

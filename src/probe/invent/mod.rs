@@ -12,8 +12,11 @@ use serde_json::{Map, Value, json};
 pub use validity::Before;
 use validity::Validity;
 
-use super::cast::FILLER;
-use crate::schema::{Fill, Schema, Type, invent};
+use super::{cast::FILLER, spot};
+use crate::{
+    path::{Path, Step},
+    schema::{Fill, Schema, Type, invent},
+};
 
 /// How many candidates are looked at before the least bad is taken.
 const MOST_TRIED: usize = 32;
@@ -111,7 +114,13 @@ impl Inventor {
         let properties = schema.into_iter().flat_map(Schema::properties);
         let required = properties
             .filter(|(_, child)| child.required && (child.is_builtin() || child.default.is_none()));
-        required.map(|(name, child)| (name.clone(), self.sample(Some(child), number))).collect()
+        let mut blank: Map<_, _> = required
+            .map(|(name, child)| (name.clone(), self.sample(Some(child), number)))
+            .collect();
+        if schema.is_some_and(|schema| schema.embedded) {
+            blank.extend([("apiVersion".into(), "v1".into()), ("kind".into(), "Probe".into())]);
+        }
+        blank
     }
 
     /// The properties that a client can set, the simplest first.
@@ -135,7 +144,19 @@ impl Inventor {
     /// Keys that a map is known to take.
     pub fn keys(&self, schema: Option<&Schema>) -> Vec<String> {
         let maps = builtin::values(schema, 0).filter_map(|map| map.as_object().cloned());
-        maps.flat_map(|map| map.into_iter().map(|(key, _)| key)).collect()
+        let special = schema.into_iter().flat_map(builtin::entries_of).map(|(key, _)| key.clone());
+        maps.flat_map(|map| map.into_iter().map(|(key, _)| key)).chain(special).collect()
+    }
+
+    /// The values that a map is known to take under the spot's key.
+    pub fn entries(&self, root: &Schema, spot: &Path) -> impl Iterator<Item = Value> + use<> {
+        let key = spot.steps.last().and_then(Step::name);
+        let map = spot::schema_at(root, &spot::parent(spot));
+        let found = map
+            .into_iter()
+            .flat_map(builtin::entries_of)
+            .find(|(one, _)| Some(one.as_str()) == key);
+        found.into_iter().flat_map(|(_, values)| values).cloned()
     }
 
     fn lists<'a>(&'a self, schema: &'a Schema, number: usize) -> Values<'a> {
@@ -150,7 +171,12 @@ impl Inventor {
     fn objects<'a>(&'a self, schema: &'a Schema, number: usize) -> Values<'a> {
         let blank = self.blank(Some(schema), number);
         let alone = (!blank.is_empty()).then(|| Value::Object(blank.clone()));
-        Box::new(alone.into_iter().chain(self.extensions(blank, Some(schema), number)))
+        // A CRD's rules may ask much of an object for one choice of a field, and nothing for another.
+        let others = (number + 1..number + 4).map(|number| self.blank(Some(schema), number));
+        let others = others.filter(|other| !other.is_empty()).map(Value::Object);
+        Box::new(
+            alone.into_iter().chain(self.extensions(blank, Some(schema), number)).chain(others),
+        )
     }
 
     /// Copies of `map` with one more entry each.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Inventor;
+use super::{Inventor, builtin};
 use crate::{
     path::{Pattern, Step},
     rules::descend,
@@ -43,7 +43,8 @@ impl Inventor {
         }
     }
 
-    /// Has the maps on the way to a spot make room for it, as where a CRD wants one of two fields.
+    /// Has the maps on the way to a spot make room for it, as where a CRD wants one of two fields
+    /// or a Service has the field only with a certain type.
     pub fn accommodate(&self, parent: &mut Value, schema: Option<&Schema>, steps: &[Step]) {
         let Some((step, rest)) = steps.split_first() else {
             return;
@@ -56,6 +57,9 @@ impl Inventor {
         };
         if let Some(child) = child {
             self.accommodate(child, inner, rest);
+        }
+        if let Some(siblings) = inner.and_then(builtin::siblings) {
+            json_patch::merge(parent, siblings);
         }
         if schema.is_some_and(|schema| !schema.rules.is_empty()) {
             self.mend(parent, schema, step.name());

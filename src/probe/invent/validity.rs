@@ -10,7 +10,11 @@ use serde_json::Value;
 
 use super::builtin;
 use crate::{
-    cel::{Activation, Environment, Expect, Inputs, KubernetesVersion, Output, Program, Variables},
+    cel::{
+        Activation, Environment, Expect, Failure, Inputs, KubernetesVersion, Output, Program,
+        Variables,
+    },
+    object::json::text,
     schema::{Bounds, ListType, Schema},
 };
 
@@ -59,6 +63,8 @@ impl Validity {
             !schema.choices.is_empty() && !schema.choices.contains(value),
             schema.pattern.as_ref().zip(value.as_str()).is_some_and(is_mismatch),
             !schema.is_builtin() && schema.format.is_some() && value == "",
+            schema.embedded
+                && ["apiVersion", "kind"].iter().any(|key| text(&value[key]).is_empty()),
             !is_within(value, schema.bounds),
             schema.is_builtin() && !builtin::accepts(value, before, schema),
         ];
@@ -95,7 +101,11 @@ impl Validity {
         let (inputs, none) =
             (Inputs { object: Some(value), old_object, ..Inputs::default() }, Variables::default());
         program.is_some_and(|program| {
-            Activation::new(inputs, &none).evaluate(&program).result == Ok(Output::Bool(false))
+            match Activation::new(inputs, &none).evaluate(&program).result {
+                // The server escapes field names and gives types to durations and dates. This does not.
+                Err(Failure::Error(error)) => !(rule.contains("__") || error.contains("overload")),
+                result => result == Ok(Output::Bool(false)),
+            }
         })
     }
 }

@@ -5,15 +5,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{
-    fields::{update, ways},
-    objects,
-};
+use super::objects;
 use crate::{
     path::Path,
     probe::{
-        attempt::{Attempt, Way},
-        cast::Actor,
+        attempt::{Attempt, Effect, Way},
+        cast::{Actor, FILLER},
         collector::Collector,
         invent::rename,
         spot,
@@ -36,11 +33,14 @@ pub fn chores(collector: &mut Collector) {
             .into_iter()
             .map(|holder| Actor { title: holder.user.username.clone(), ..holder });
         let holders = holders.collect_vec();
-        let ways = if spot.steps.is_empty() { Vec::new() } else { ways(subject, &spot) };
+        let ways = if spot.steps.is_empty() { Vec::new() } else { subject.ways(&spot) };
         let ways = ways.into_iter().filter(|way| matches!(way, Way::Update(_))).collect_vec();
         for (index, attempt) in attempts.iter().enumerate() {
             let attempt = attempt.by(ways.first().copied().unwrap_or(attempt.way)).at(&spot);
-            collector.offer_to(if index == 0 { &holders } else { &holders[..1] }, &attempt);
+            match index {
+                0 => collector.offer_to(&holders, &attempt.clone().plainly(Effect::Change)),
+                _ => collector.offer_to(&holders[..1], &attempt),
+            }
             collector.offer(&intruder, &attempt);
         }
         for (way, attempt) in ways.iter().skip(1).cartesian_product(attempts.first()) {
@@ -91,8 +91,8 @@ fn attempts(subject: &Subject, right: &Right) -> (Path, Vec<Attempt>) {
             let attempts = spots.iter().flat_map(|spot| {
                 let (absent, set) = (subject.without(base, spot), subject.having(base, spot));
                 [
-                    update(format!("add {spot} to"), &absent, &set),
-                    update(format!("remove {spot} from"), &set, &absent),
+                    Attempt::update(format!("add {spot} to"), &absent, &set),
+                    Attempt::update(format!("remove {spot} from"), &set, &absent),
                 ]
             });
             (path.clone(), attempts.collect())
@@ -105,18 +105,39 @@ fn releases(subject: &Subject, list: &Path, finalizer: &str) -> Vec<Attempt> {
     let guarded = paths
         .filter(|path| *path != list && list.contains(path))
         .filter_map(|path| path.steps.last());
-    let other = guarded.map(|step| step.pattern().example("probe")).find(|name| name != finalizer);
+    let other = guarded.map(|step| step.pattern().example(FILLER)).find(|name| name != finalizer);
     let other = other.as_deref().unwrap_or("example.com/probe");
     let [both, own, others, none] = [&[other, finalizer][..], &[finalizer], &[other], &[]]
         .map(|names| subject.with(&subject.base, list, json!(names)));
-    vec![
-        update(format!("remove the finalizer {finalizer} from"), &both, &others),
-        update(format!("remove the last finalizer, {finalizer}, from"), &own, &none),
-        update(format!("remove the finalizer {other} from"), &both, &own),
-        update(format!("remove the finalizers {other} and {finalizer} from"), &both, &none),
-        update(format!("add the finalizer {finalizer} to"), &others, &both),
-        update(format!("replace the finalizer {finalizer} by {other} in"), &own, &others),
-    ]
+    let mut attempts = vec![
+        Attempt::update(format!("remove the finalizer {finalizer} from"), &both, &others),
+        Attempt::update(format!("remove the last finalizer, {finalizer}, from"), &own, &none),
+        Attempt::update(format!("remove the finalizer {other} from"), &both, &own),
+        Attempt::update(
+            format!("remove the finalizers {other} and {finalizer} from"),
+            &both,
+            &none,
+        ),
+        Attempt::update(format!("add the finalizer {finalizer} to"), &others, &both),
+        Attempt::update(format!("replace the finalizer {finalizer} by {other} in"), &own, &others),
+    ];
+    let mut rights = subject.fence.target.exemptions.iter();
+    let kept = rights.find_map(|exemption| match &exemption.right {
+        Right::Release { list: same, finalizer: kept } if same == list && *kept != finalizer => {
+            Some(kept)
+        }
+        _ => None,
+    });
+    attempts.extend(kept.map(|kept| {
+        let [old, new] = [json!([kept, finalizer]), json!([kept])]
+            .map(|names| subject.with(&subject.base, list, names));
+        Attempt::update(
+            format!("remove the finalizer {finalizer}, and not {kept}, from"),
+            &old,
+            &new,
+        )
+    }));
+    attempts
 }
 
 fn disownings(subject: &Subject, list: &Path) -> Vec<Attempt> {
@@ -135,6 +156,6 @@ fn disownings(subject: &Subject, list: &Path) -> Vec<Attempt> {
         ("add a first owner to", &none, &one),
         ("replace the owner of", &one, &other),
     ]
-    .map(|(deed, old, new)| update(deed.into(), old, new))
+    .map(|(deed, old, new)| Attempt::update(deed.into(), old, new))
     .into()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{fields::update, states::States};
+use super::states::States;
 use crate::{
     path::{Path, Step},
     probe::{attempt::Attempt, spot, subject::Subject},
@@ -40,9 +40,9 @@ impl List<'_> {
         let (before, reversed) =
             (self.of(longer.clone()), self.of(longer.into_iter().rev().collect()));
         vec![
-            update(format!("reorder {at} of"), &before, &reversed),
-            update(format!("append an item to {at} of"), self.object, &before),
-            update(
+            Attempt::update(format!("reorder {at} of"), &before, &reversed),
+            Attempt::update(format!("append an item to {at} of"), self.object, &before),
+            Attempt::update(
                 format!("prepend an item to {at} of"),
                 self.object,
                 &self.of([&[extra], items].concat()),
@@ -60,18 +60,22 @@ impl List<'_> {
         let before = |item: &Value| self.of([std::slice::from_ref(item), items].concat());
         let doubled = after(item);
         let mut edits = vec![
-            update(format!("repeat {at} in"), self.object, &doubled),
-            update(format!("remove the second {at} from"), &doubled, self.object),
+            Attempt::update(format!("repeat {at} in"), self.object, &doubled),
+            Attempt::update(format!("remove the second {at} from"), &doubled, self.object),
         ];
         let unlike =
             states.changed.iter().chain([&states.absent]).filter_map(|other| spot::get(other, &at));
         for unlike in unlike.filter(|unlike| *unlike != item).take(1) {
             let (last, first) = (after(unlike), before(unlike));
             edits.extend([
-                update(format!("add a different second {at} to"), self.object, &last),
-                update(format!("put a different {at} before the first in"), self.object, &first),
-                update(format!("change the second {at} of"), &doubled, &last),
-                update(format!("swap two of {at} in"), &last, &first),
+                Attempt::update(format!("add a different second {at} to"), self.object, &last),
+                Attempt::update(
+                    format!("put a different {at} before the first in"),
+                    self.object,
+                    &first,
+                ),
+                Attempt::update(format!("change the second {at} of"), &doubled, &last),
+                Attempt::update(format!("swap two of {at} in"), &last, &first),
             ]);
         }
         edits

@@ -1,11 +1,15 @@
 //! What is attempted on a subject.
 
+mod around;
 mod control_plane;
+mod edits;
+mod exclusive;
 mod fields;
 mod lists;
 mod objects;
 mod scope;
 mod states;
+mod together;
 
 use itertools::Itertools;
 
@@ -13,11 +17,15 @@ use super::{attempt::Way, cast::entitled, collector::Collector, is_readable};
 use crate::rules::Fence;
 
 /// Those that follow the one for each check. The last ones vary what the earlier found refused.
-const SECTIONS: [fn(&mut Collector); 5] = [
+const SECTIONS: [fn(&mut Collector); 9] = [
     objects::whole,
-    fields::unowned,
-    scope::edges,
+    around::unowned,
+    around::bookkeeping,
     control_plane::chores,
+    together::crowds,
+    together::every_offence,
+    together::loners,
+    scope::edges,
     other_people_and_versions,
 ];
 
@@ -30,7 +38,7 @@ pub fn carry_out(collector: &mut Collector) {
     let bare = collector.subject.bare();
     for check in &collector.subject.fence.checks {
         collector.begin(Some(check));
-        fields::of(collector, check, &bare);
+        edits::of(collector, check, &bare);
     }
     for section in SECTIONS {
         collector.begin(None);

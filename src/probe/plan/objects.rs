@@ -37,6 +37,8 @@ pub fn whole(collector: &mut Collector) {
         Attempt::on("delete", Way::DeleteCollection, base),
         Attempt::on("create", Way::Create, base).adding("with all its fields"),
         Attempt::on("create", Way::Create, &empty).adding("with nothing but a name"),
+        Attempt::on("create", Way::Create, &subject.skeleton())
+            .adding("with no more than puts it in scope"),
         Attempt::on("finish deleting", Way::Delete, &Arc::new(leaving)),
         Attempt::on("update", Way::Update(None), base).adding("with no change"),
     ];

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use super::fields::ways;
 use crate::{
     path::{Path, Pattern},
     probe::{
@@ -52,7 +51,7 @@ pub fn edges(collector: &mut Collector) {
         };
         let unchanged = Attempt::on("update", Way::Update(None), &subject.base);
         for (way, crossing) in
-            ways(subject, spot).into_iter().cartesian_product(variation.crossings(&unchanged))
+            subject.ways(spot).into_iter().cartesian_product(variation.crossings(&unchanged))
         {
             collector.offer_to(&actors, &crossing.by(way).at(spot));
         }
@@ -144,30 +143,31 @@ fn other_labels(label: &Label) -> impl Iterator<Item = (String, Option<Value>, S
     [lacking].into_iter().chain(alike)
 }
 
+/// Those that switch the rule off come first.
 fn switches<'a>(subject: &'a Subject) -> Vec<Variation<'a>> {
-    let mut variations = Vec::new();
+    let (mut off, mut others) = (Vec::new(), Vec::new());
     for (key, conditions) in [("when", &subject.fence.when), ("unless", &subject.fence.unless)] {
         for condition in conditions {
             let (path, spot) = (&condition.path, Some(&condition.path));
-            for (index, value) in condition.values.iter().enumerate() {
+            let mut satisfied = condition.values.iter().enumerate().map(|(index, value)| {
                 let words = format!("{path} has value {} of `{key}`", index + 1);
-                variations.push(Variation::new(words, spot, |object| {
-                    subject.satisfy(object, condition, value)
-                }));
-            }
-            variations.extend([
+                Variation::new(words, spot, |object| subject.satisfy(object, condition, value))
+            });
+            let falsified =
                 Variation::new(format!("{path} has no value of `{key}`"), spot, |object| {
                     subject.falsify(object, condition)
-                }),
-                Variation::new(format!("{path} is absent"), spot, |object| {
-                    spot::remove(object, &path.steps)
-                }),
-            ]);
+                });
+            let absent = Variation::new(format!("{path} is absent"), spot, |object| {
+                spot::remove(object, &path.steps)
+            });
+            if key == "when" {
+                off.push(falsified);
+                others.extend(satisfied.chain([absent]));
+            } else {
+                off.extend(satisfied.next());
+                others.extend(satisfied.chain([falsified, absent]));
+            }
         }
     }
-    // Those that switch the rule off come first.
-    variations.sort_by_key(|one| {
-        !(one.words.ends_with("no value of `when`") || one.words.ends_with("1 of `unless`"))
-    });
-    variations
+    off.into_iter().chain(others).collect()
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     path::{Path, Step},
     probe::{
+        attempt::{Attempt, Effect},
         invent::{Before, least_flawed},
         spot,
         subject::Subject,
@@ -43,6 +44,7 @@ impl States {
                 .chain(&subject.seeds)
                 .filter_map(|one| spot::get(one, spot))
                 .cloned()
+                .chain(inventor.entries(root, spot))
         };
         let variants = inventor.variants(schema, subject.room(object, spot)).take(16);
         // The key of an item can be only what the path says.
@@ -50,29 +52,14 @@ impl States {
         let as_key = with_parent.filter_map(|object| spot::get(&object, spot).cloned());
         // A schema may allow no more than the rule does.
         let beyond = [json!("other"), json!(-7)].into_iter().filter(|_| !constants.is_empty());
-        // What another check allows here is refused by this one alone.
-        let fences =
-            subject.context.fences_on(subject.resource).take_while(|_| !constants.is_empty());
-        let allowed =
-            fences.flat_map(|(_, fence)| &fence.checks).flat_map(|check| match &check.demand {
-                Demand::Values { region, allowed }
-                    if region.path.contains(spot)
-                        && region.path.steps.len() == spot.steps.len() =>
-                {
-                    &allowed[..]
-                }
-                _ => &[],
-            });
-        let allowed = allowed.filter(|value| !constants.contains(value)).take(2).cloned();
-        let candidates = allowed
+        let candidates = allowed_by_others(subject, spot, constants)
             .chain(known().take(8))
             .chain(as_key)
             .chain(variants)
             .chain(beyond)
             .chain(empties(schema))
             .filter_map(|value| {
-                let mut set = Arc::unwrap_or_clone(subject.with(object, spot, value));
-                inventor.accommodate(&mut set, Some(root), &spot.steps);
+                let set = subject.given(object, spot, value);
                 Some((subject.decoded(&set)?, subject.without(&set, spot), set))
             });
         let (seen, absent, set) = least_flawed(candidates, |(seen, absent, _)| {
@@ -93,8 +80,40 @@ impl States {
         let changed = least_flawed(candidates, |(changed, _)| {
             inventor.validity.faults(changed, Before::Stored(Some(&seen)), root)
         });
-        Some(Self { changed: changed.map(|(_, changed)| changed), set: Arc::new(set), absent })
+        Some(Self { changed: changed.map(|(_, changed)| changed), set, absent })
     }
+
+    /// Change, add and remove.
+    pub fn edits<'a>(&self, spot: &'a Path) -> impl Iterator<Item = Attempt> + use<'a> {
+        let Self { absent, set, changed } = self;
+        let change = changed.as_ref().map(|changed| {
+            Attempt::update(format!("change {spot} of"), set, changed).plainly(Effect::Change)
+        });
+        let others = [
+            Attempt::update(format!("add {spot} to"), absent, set).plainly(Effect::Add),
+            Attempt::update(format!("remove {spot} from"), set, absent).plainly(Effect::Remove),
+        ];
+        change.into_iter().chain(others).map(|edit| edit.at(spot))
+    }
+}
+
+/// What another check allows at the spot, and so only the check with these constants refuses.
+fn allowed_by_others(
+    subject: &Subject,
+    spot: &Path,
+    constants: &[Value],
+) -> impl Iterator<Item = Value> {
+    let fences = subject.context.fences_on(subject.resource).take_while(|_| !constants.is_empty());
+    let allowed =
+        fences.flat_map(|(_, fence)| &fence.checks).flat_map(|check| match &check.demand {
+            Demand::Values { region, allowed }
+                if region.path.contains(spot) && region.path.steps.len() == spot.steps.len() =>
+            {
+                &allowed[..]
+            }
+            _ => &[],
+        });
+    allowed.filter(|value| !constants.contains(value)).take(2).cloned()
 }
 
 /// The values that are easily mistaken for none.

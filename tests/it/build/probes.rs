@@ -77,7 +77,39 @@ fn many_rules_share_a_budget_of_probes() {
             "- {{name: r{n}, resource: configmaps, match: {{names: [c{n}]}}, delete: operator}}\n"
         )
     };
-    let run = build(&(0..40).map(rule).join("")).code(0);
-    let cases: usize = run.stdout.split(['(', ' ']).find_map(|word| word.parse().ok()).unwrap();
+    let cases = cases(&build(&(0..40).map(rule).join("")).code(0));
     assert!((80..2500).contains(&cases), "{cases}");
+}
+
+#[test]
+fn fields_that_the_server_keeps_only_at_times_are_exercised() {
+    let rules = "\
+- name: with-a-sibling
+  resource: services
+  fields: {spec.sessionAffinityConfig.clientIP.timeoutSeconds: {values: []}}
+- name: with-a-valid-value
+  resource: persistentvolumeclaims
+  fields: {spec.dataSource: operator}
+- name: with-a-feature-on
+  resource: pods
+  fields:
+    spec.hostnameOverride: {values: [a]}
+    spec.volumes[name=*].image: {values: []}
+- name: spelt-like-a-pods
+  resource: persistentvolumes
+  fields: {spec.nodeAffinity.required: operator}
+";
+    build(rules).code(0);
+}
+
+#[test]
+fn a_check_with_hundreds_of_values_has_a_budget_too() {
+    let values = (0..1000).map(|number| format!("v{number}")).join(", ");
+    let rule =
+        format!("- {{name: a, resource: configmaps, fields: {{data.a: {{values: [{values}]}}}}}}");
+    assert!((100..1000).contains(&cases(&build(&rule).code(0))));
+}
+
+fn cases(run: &Run) -> usize {
+    run.stdout.split(['(', ' ']).find_map(|word| word.parse().ok()).unwrap()
 }

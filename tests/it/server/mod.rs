@@ -8,6 +8,7 @@ mod cluster;
 mod crd;
 mod objects;
 mod probe;
+mod probe_validity;
 mod random_rules;
 mod rollout;
 mod snapshot;

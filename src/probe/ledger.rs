@@ -1,0 +1,58 @@
+//! The plain edits that have been tried one at a time, from which larger requests are put together.
+
+use indexmap::IndexMap;
+
+use super::{
+    Probe,
+    attempt::{Attempt, Effect, Way},
+    cast::Actor,
+    spot,
+};
+use crate::{path::Path, request::User, rules::Check};
+
+/// A page for each who made some.
+#[derive(Clone, Default)]
+pub struct Ledger<'r>(IndexMap<User, Page<'r>>);
+
+#[derive(Clone)]
+pub struct Page<'r> {
+    pub actor: Actor,
+    /// Those that break no check, and that a server would take.
+    pub allowed: IndexMap<Path, IndexMap<Effect, Attempt>>,
+    /// One for each check, and for each map or list in which that check refuses something.
+    pub refused: Vec<(&'r Check, Attempt)>,
+}
+
+impl<'r> Ledger<'r> {
+    pub fn pages(&self) -> impl Iterator<Item = &Page<'r>> {
+        self.0.values()
+    }
+
+    pub fn note(&mut self, actor: &Actor, attempt: &Attempt, probe: &Probe<'r>) {
+        let is_usual = attempt.way == Way::Update(None) && probe.is_realistic;
+        let Some(effect) = attempt.effect.filter(|_| is_usual) else {
+            return;
+        };
+        let page = self.0.entry(actor.user.clone()).or_insert_with(|| Page {
+            actor: actor.clone(),
+            allowed: IndexMap::new(),
+            refused: Vec::new(),
+        });
+        match probe.broken.as_slice() {
+            [] => {
+                let effects = page.allowed.entry(attempt.spot.clone()).or_default();
+                effects.entry(effect).or_insert_with(|| attempt.clone());
+            }
+            [only] => {
+                let parent = spot::parent(&attempt.spot);
+                let is_alike = |(check, other): &(&Check, Attempt)| {
+                    std::ptr::eq(*check, only.check) && spot::parent(&other.spot) == parent
+                };
+                if !page.refused.iter().any(is_alike) {
+                    page.refused.push((only.check, attempt.clone()));
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The section of one check: where its edits are made, by whom and through which doors.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::states::States;
+use crate::{
+    path::Path,
+    probe::{
+        attempt::{Attempt, Way},
+        cast::{Actor, entitled},
+        collector::Collector,
+        subject::Subject,
+    },
+    rules::{Check, Claim, Demand},
+};
+
+pub struct Edits<'c, 'a, 'r> {
+    pub collector: &'c mut Collector<'a, 'r>,
+    pub subject: &'a Subject<'a, 'r>,
+    /// The first is restricted by the check.
+    pub actors: Vec<Actor>,
+    /// How many of them try more than the plainest edits.
+    pub restricted: usize,
+    /// The values that the check names.
+    pub constants: &'r [Value],
+    /// What creates start from.
+    pub bare: &'c Arc<Value>,
+}
+
+pub fn of<'r>(collector: &mut Collector<'_, 'r>, check: &'r Check, bare: &Arc<Value>) {
+    let subject = collector.subject;
+    let (region, constants, restricted) = match &check.demand {
+        Demand::Own(Claim { region, placeholder, once, .. }) => {
+            (Some(region), placeholder.as_slice(), 1 + usize::from(*once))
+        }
+        Demand::Values { region, allowed: values } | Demand::Reserved { region, values, .. } => {
+            (Some(region), &values[..], 1)
+        }
+        _ => (None, &[][..], 1),
+    };
+    let actors = subject.cast.regulars(&entitled(check));
+    let mut edits = Edits { collector, subject, actors, restricted, constants, bare };
+    if let Demand::Exclusive(paths) = &check.demand {
+        return edits.combine(paths);
+    }
+    let finder = subject.finder(&subject.base, region.map_or(&[], |region| &region.except));
+    for path in check.demand.paths() {
+        let spots = finder.instances(path);
+        for spot in spots.iter().filter(|spot| !spot.steps.is_empty()) {
+            edits.at(spot, &subject.base);
+        }
+        if let Some(spot) = spots.first() {
+            region.inspect(|region| edits.inside(region, spot));
+            edits.lookalikes(path, spot);
+        }
+        if region.is_some() && !edits.collector.has_refused(check) {
+            spots.iter().for_each(|spot| edits.unheard(spot));
+        }
+    }
+}
+
+impl Edits<'_, '_, '_> {
+    /// `None` too once the section has had its share.
+    pub fn states(&mut self, object: &Value, spot: &Path) -> Option<States> {
+        let wanted = self.collector.wants_more();
+        wanted.then(|| States::new(self.subject, object, spot, self.constants))?
+    }
+
+    pub fn create(&mut self, object: &Arc<Value>, spot: &Path, words: String) {
+        let attempt = Attempt::on("create", Way::Create, object).adding(words).at(spot);
+        self.collector.offer_to(&self.actors, &attempt);
+    }
+
+    /// By the first so many actors on the usual way to the spot, and by two on each other way.
+    pub fn everywhere(&mut self, edit: &Attempt, actors: usize) {
+        for (index, way) in self.subject.ways(&edit.spot).into_iter().enumerate() {
+            self.offer(&edit.by(way), if index == 0 { actors } else { actors.min(2) });
+        }
+    }
+
+    pub fn by_the_usual_way(&mut self, edit: &Attempt, actors: usize) {
+        let ways = self.subject.ways(&edit.spot);
+        let usual = ways.first().filter(|_| edit.way != Way::Create);
+        self.offer(&edit.by(*usual.unwrap_or(&edit.way)), actors);
+    }
+
+    fn offer(&mut self, attempt: &Attempt, actors: usize) {
+        self.collector.offer_to(self.actors.get(..actors).unwrap_or(&self.actors), attempt);
+    }
+}

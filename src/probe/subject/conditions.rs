@@ -1,0 +1,60 @@
+//! Making `when` and `unless` true or false of an object.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Subject;
+use crate::{
+    meaning::holds,
+    probe::{invent::least_flawed, spot},
+    rules::{Condition, Fence},
+};
+
+impl Subject<'_, '_> {
+    /// Puts a value at the condition's path, or takes it away, so that the condition is false.
+    pub fn falsify(&self, object: &mut Value, condition: &Condition) {
+        let still_holds =
+            |object: &Value| self.decoded(object).is_none_or(|seen| holds(condition, &seen));
+        if !still_holds(object) {
+            return;
+        }
+        let removed = self.without(object, &condition.path);
+        let spot = self.spot_in(object, &condition.path);
+        let values = self.context.inventor.variants(spot::schema_at(self.schema(), &spot), 0);
+        let changed = values.flat_map(|value| {
+            [self.with(object, &spot, value.clone()), self.with(&removed, &spot, value)]
+        });
+        let candidates =
+            changed.take(12).chain([Arc::clone(&removed)]).filter(|one| !still_holds(one));
+        if let Some(best) = least_flawed(candidates, |one| self.faults(one)) {
+            *object = Arc::unwrap_or_clone(best);
+        }
+    }
+
+    /// Puts one of a condition's values at its path.
+    pub fn satisfy(&self, object: &mut Value, condition: &Condition, value: &Value) {
+        let spot = self.spot_in(object, &condition.path);
+        self.put(object, &spot, value.clone());
+    }
+
+    pub(super) fn switch_on(&self, object: &mut Value) {
+        let Fence { when, unless, .. } = self.fence;
+        unless.iter().for_each(|condition| self.falsify(object, condition));
+        for (index, condition) in when.iter().enumerate() {
+            let candidates = condition.values.iter().map(|value| {
+                let mut object = object.clone();
+                self.satisfy(&mut object, condition, value);
+                object
+            });
+            let is_on = |object: &Value| {
+                self.decoded(object).is_some_and(|seen| {
+                    when.iter().take(index + 1).all(|one| holds(one, &seen))
+                        && !unless.iter().any(|one| holds(one, &seen))
+                })
+            };
+            let found = [object.clone()].into_iter().chain(candidates).find(is_on);
+            *object = found.unwrap_or_else(|| object.take());
+        }
+    }
+}
