@@ -1,140 +1,127 @@
-//! The probes catch every mutant of the packs' bundles that behaves otherwise.
+//! The probes catch every mutant of the packs' bundles that gives some request another verdict.
 //!
-//! Many mutants behave as the original does: a match condition may cry wolf, and it repeats what
-//! the variables say. One that the probes miss counts as such only if random requests miss it too.
+//! Many mutants never do: a match condition may cry wolf, and it repeats what the variables say.
+//! One that outlives the probes counts as such only if it outlives random requests too.
 
+mod brood;
+mod clauses;
 mod mutants;
 mod traffic;
 
-use std::sync::Mutex;
-
+use brood::{Brood, Member};
 use fastrand::Rng;
 use fieldfence::{
-    admission::{Policies, World, derive},
+    admission::World,
     cel::KubernetesVersion,
     files::{self, FixtureFiles},
-    fixture::Object,
     probe::{Probes, Seeds},
-    request::{Request, Verdict},
+    request::Request,
     rules::Purpose,
 };
 use itertools::Itertools;
-use mutants::Mutant;
+use mutants::Kind;
 use rayon::prelude::*;
+use traffic::Traffic;
 
-use crate::support;
-use crate::support::packs::{PACKS, repository};
+use crate::support::{
+    count,
+    packs::{PACKS, repository},
+};
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+/// One mutant in so many is also replayed whole, which shows that the shortcuts are sound.
+const REPLAYED_WHOLE: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Fate {
-    /// The server would not take the policy.
-    Refused,
     Caught,
     Equivalent,
-    Missed(String),
+    Missed,
 }
 
-/// A request, with the verdicts of the whole bundle and of all but the policy that is mutated.
-struct Trial<'a> {
-    request: &'a Request,
-    original: Verdict,
-    of_the_rest: Verdict,
-}
-
-/// `FIELDFENCE_MUTANTS=100000 FIELDFENCE_REQUESTS=30000` makes this the long run, with every mutant.
+/// `FIELDFENCE_MUTANTS=9999 FIELDFENCE_REQUESTS=5000` makes this the long run, with every mutant.
+/// `--nocapture` lists the survivors.
 #[test]
 fn probes_catch_every_mutant_that_changes_behaviour() {
-    let (mutants, requests) =
-        (support::count("FIELDFENCE_MUTANTS", 6), support::count("FIELDFENCE_REQUESTS", 600));
-    let fates = PACKS.iter().flat_map(|pack| fates(pack, mutants, requests)).collect_vec();
-    let (missed, others): (Vec<_>, Vec<_>) = fates.into_iter().partition_map(|fate| match fate {
-        Fate::Missed(mutant) => itertools::Either::Left(mutant),
-        other => itertools::Either::Right(other),
-    });
-    let counts = others.iter().counts();
-    println!("{counts:?}");
-    assert!(missed.is_empty(), "{} were missed:\n{}", missed.len(), missed.join("\n\n"));
-    assert!(counts[&Fate::Caught] > others.len() / 4);
+    let (mutants, requests) = (count("FIELDFENCE_MUTANTS", 5), count("FIELDFENCE_REQUESTS", 100));
+    let counts = PACKS.iter().flat_map(|pack| fates(pack, mutants, requests)).counts();
+    counts.iter().sorted().for_each(|((fate, kind), count)| println!("{fate:?} {kind:?}: {count}"));
+    let kinds = |wanted| counts.keys().filter(|(fate, _)| *fate == wanted).count();
+    assert_eq!(kinds(Fate::Missed), 0);
+    assert_eq!(kinds(Fate::Caught), 7, "some kind of mutant is never made");
 }
 
-/// Of at most so many mutants of each policy.
-fn fates(pack: &str, most: usize, requests: usize) -> Vec<Fate> {
-    let version = KubernetesVersion::NEWEST;
+/// Of at most so many mutants of each kind in each policy. Survivors meet so many random requests.
+fn fates(pack: &str, most: usize, requests: usize) -> Vec<(Fate, Kind)> {
     let file = files::rule_file(&repository(&format!("rules/{pack}.yaml")), &[], Purpose::Enforce)
         .unwrap();
-    let fixtures = FixtureFiles::open(&[repository(&format!("cel-tests/{pack}"))])
-        .unwrap()
-        .read_all()
-        .unwrap();
+    let fixtures = FixtureFiles::open(&[repository(&format!("cel-tests/{pack}"))]).unwrap();
+    let fixtures = fixtures.read_all().unwrap();
     let bundle = files::objects(&[repository(&format!("generated-policies/{pack}.yaml"))]).unwrap();
-    let world = World::new(file.catalog.clone(), version);
-    let rng = &mut Rng::with_seed(1);
-
+    let world = World::new(file.catalog.clone(), KubernetesVersion::NEWEST);
     let probes = Probes::new(&file, &Seeds::new(&file, &fixtures), None);
-    let probes = probes.all.into_iter().map(|probe| probe.request).collect_vec();
-    let random = std::iter::repeat_with(|| {
-        derive(&traffic::request(rng, &file, &fixtures)?, &file.catalog, version).ok()
-    });
-    let random = random.flatten().take(requests).collect_vec();
 
-    let verdict = |policies: &Policies, request: &Request| {
-        Some(policies.admit(request, &world, None).ok()?.verdict())
-    };
-    let fates = bundle.chunks(2).flat_map(|pair| {
-        let [policy, binding] = pair else { panic!("a policy has no binding") };
-        let rest =
-            bundle.iter().filter(|other| other.name() != policy.name()).cloned().collect_vec();
-        let [own, rest] = [pair, &rest].map(|objects| Policies::load(objects, version).unwrap());
-        let [probes, random] = [&probes, &random].map(|requests| {
-            let near = requests
-                .par_iter()
-                .filter(|one| own.could_match(&one.resource.group, &one.resource.resource));
-            let trials = near.filter_map(|request| {
-                let of_the_rest = verdict(&rest, request)?;
-                let original = verdict(&own, request)?.max(of_the_rest);
-                // An expression fails only on an object that no server would show it.
-                (original != Verdict::Error).then_some(Trial { request, original, of_the_rest })
-            });
-            trials.collect::<Vec<_>>()
-        });
-        // A few probes catch most mutants, so those are tried first.
-        let proven = Mutex::new(Vec::new());
-        let fate = |mutant: &Mutant| {
-            let mutated = Object::new(mutant.of(&policy.value), policy.place.clone());
-            let Ok(mutated) = Policies::load(&[mutated, binding.clone()], version) else {
-                return Fate::Refused;
-            };
-            let differs = |trial: &&Trial| {
-                verdict(&mutated, trial.request).map(|own| own.max(trial.of_the_rest))
-                    != Some(trial.original)
-            };
-            let likely: Vec<&Trial> = proven.lock().unwrap().clone();
-            if likely.iter().any(differs) {
-                Fate::Caught
-            } else if let Some(trial) = probes.iter().find(differs) {
-                proven.lock().unwrap().push(trial);
-                Fate::Caught
-            } else {
-                let missed = random.iter().find(differs);
-                missed.map_or(Fate::Equivalent, |trial| {
-                    Fate::Missed(mutant.describe(&policy.value) + &describe(trial))
-                })
-            }
-        };
-        let mut mutants = mutants::all(&policy.value);
+    let mut fates = Vec::new();
+    for policy in bundle.iter().filter(|one| one.kind() == "ValidatingAdmissionPolicy") {
+        let (rng, mut mutants) = (&mut Rng::with_seed(1), mutants::all(&policy.value));
         rng.shuffle(&mut mutants);
-        mutants.par_iter().take(most).map(fate).collect::<Vec<_>>()
-    });
-    fates.collect()
+        let by_kind = mutants.into_iter().into_group_map_by(|mutant| mutant.kind);
+        let by_kind = by_kind.into_iter().sorted_by_key(|(kind, _)| *kind);
+        let chosen = by_kind.flat_map(|(_, mutants)| mutants.into_iter().take(most)).collect();
+        let (brood, name) = (Brood::new(policy, chosen, &bundle, &world), policy.name().unwrap());
+        let near = probes.all.iter().map(|probe| &probe.request);
+        let near =
+            near.filter(|one| brood.could_match(&one.resource.group, &one.resource.resource));
+        let mut probes = near.cloned().collect_vec();
+        // Neighbours catch the same mutants, and one that is caught early costs no more.
+        rng.shuffle(&mut probes);
+        let (caught, survivors) = sift(&brood, &probes);
+        println!("{name}: {} probes, {} mutants refused", probes.len(), brood.refused);
+        fates.extend(caught.iter().map(|member| (Fate::Caught, member.mutant.kind)));
+
+        let traffic = Traffic::new(&file, &fixtures, &probes[0].resource);
+        let random: Vec<_> =
+            (0..requests as u64).into_par_iter().map(|seed| traffic.request(seed)).collect();
+        for (Member { mutant, .. }, found) in
+            survivors.iter().zip(brood.search(&survivors, &random))
+        {
+            let fate = if found.is_some() { Fate::Missed } else { Fate::Equivalent };
+            let place = &policy.value.pointer(&mutant.pointer).unwrap()["name"];
+            println!(
+                "{fate:?} {name} {place}: {}{}",
+                mutant.words,
+                found.map(describe).unwrap_or_default()
+            );
+            fates.push((fate, mutant.kind));
+        }
+    }
+    fates
 }
 
-fn describe(Trial { request, original, .. }: &Trial) -> String {
+/// Those that the probes catch, and the others.
+fn sift<'b>(brood: &'b Brood, probes: &[Request]) -> (Vec<&'b Member>, Vec<&'b Member>) {
+    let members = brood.members.iter().collect_vec();
+    let found = brood.search(&members, probes);
+    members.par_iter().zip(&found).step_by(REPLAYED_WHOLE).for_each(|(member, found)| {
+        let is_sound = match found {
+            Some(probe) => brood.replay_differs(member, probe),
+            None => !probes.iter().any(|probe| brood.replay_differs(member, probe)),
+        };
+        assert!(is_sound, "the shortcut misjudges the mutant that {}", member.mutant.words);
+    });
+    members.into_iter().zip(found).partition_map(|(member, found)| match found {
+        Some(_) => itertools::Either::Left(member),
+        None => itertools::Either::Right(member),
+    })
+}
+
+fn describe(request: &Request) -> String {
     let [old, new] =
         [&request.old_object, &request.object].map(|object| object.clone().unwrap_or_default());
     let (operation, door, user) = (request.operation, &request.subresource, &request.user);
-    let patch = json_patch::diff(&old, &new);
     format!(
-        "\n{original:?}: {operation:?} {door:?} by {} {:?}: {patch}\nold: {old}",
-        user.username, user.groups
+        "\n  {operation:?} {door:?} by {} {:?}: {}\n  old: {old}",
+        user.username,
+        user.groups,
+        json_patch::diff(&old, &new)
     )
 }

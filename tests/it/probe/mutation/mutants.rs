@@ -1,114 +1,157 @@
 //! Every small way of breaking a policy.
 
-use std::ops::Range;
-
+use fieldfence::cel::{Form, Term};
 use itertools::Itertools;
-use regex::Regex;
 use serde_json::Value;
 
 /// One change to a policy.
 pub struct Mutant {
-    pointer: String,
-    change: Change,
+    pub kind: Kind,
+    /// A JSON pointer to the part of the policy that changes.
+    pub pointer: String,
+    /// What the expression there becomes. With none, the part is dropped.
+    pub expression: Option<Term>,
+    pub words: String,
 }
 
-enum Change {
-    /// Of a list.
-    Drop(usize),
-    /// In an expression.
-    Replace(Range<usize>, &'static str),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    DropClause,
+    /// Of a list in an expression, such as a key that is passed over or a check that is reported.
+    DropItem,
+    DropOperation,
+    DropPrincipal,
+    /// A resource or a subresource.
+    DropResource,
+    FlipOperator,
+    /// `object` and `oldObject`, or two names that stand for a part of each.
+    SwapObjects,
 }
+
+const OPPOSITES: [(&str, &str); 3] = [("==", "!="), ("<", ">="), (">", "<=")];
 
 pub fn all(policy: &Value) -> Vec<Mutant> {
-    let length =
-        |pointer: &str| policy.pointer(pointer).and_then(Value::as_array).map_or(0, Vec::len);
-    let rules = "/spec/matchConstraints/resourceRules";
-    let in_rules = (0..length(rules)).cartesian_product(["operations", "resources"]);
-    let lists =
-        in_rules.map(|(index, key)| format!("{rules}/{index}/{key}")).chain([rules.to_owned()]);
-    let drops = lists
-        .flat_map(|list| (0..length(&list)).map(move |index| (list.clone(), Change::Drop(index))));
-
-    let expressions = ["matchConditions", "variables", "validations"].into_iter().flat_map(|key| {
-        (0..length(&format!("/spec/{key}")))
-            .map(move |index| format!("/spec/{key}/{index}/expression"))
+    let rules = items(policy, "/spec/matchConstraints/resourceRules");
+    let in_rules = |key| rules.iter().flat_map(move |rule| items(policy, &format!("{rule}/{key}")));
+    let parts = itertools::chain!(
+        rules.iter().cloned().chain(in_rules("resources")).map(|one| (Kind::DropResource, one)),
+        in_rules("operations").map(|one| (Kind::DropOperation, one)),
+        items(policy, "/spec/matchConditions").into_iter().map(|one| (Kind::DropClause, one)),
+    );
+    let drops = parts.map(|(kind, pointer)| Mutant {
+        words: format!("without {:.80}", policy.pointer(&pointer).unwrap().to_string()),
+        expression: None,
+        kind,
+        pointer,
     });
-    let edits = expressions.flat_map(|pointer| {
-        let changes = changes(policy.pointer(&pointer).unwrap().as_str().unwrap());
-        changes.into_iter().map(move |change| (pointer.clone(), change))
+    let edits = expressions(policy).flat_map(|(pointer, original)| {
+        let edits = edits(&original).into_iter().unique_by(|(_, term, _)| term.clone());
+        edits.map(move |(kind, term, words)| Mutant {
+            kind,
+            pointer: pointer.clone(),
+            expression: Some(term),
+            words,
+        })
     });
-    drops.chain(edits).map(|(pointer, change)| Mutant { pointer, change }).collect()
+    drops.chain(edits).collect()
 }
 
-impl Mutant {
-    pub fn of(&self, policy: &Value) -> Value {
-        let mut policy = policy.clone();
-        match (&self.change, policy.pointer_mut(&self.pointer).unwrap()) {
-            (Change::Drop(index), Value::Array(list)) => drop(list.remove(*index)),
-            (Change::Replace(range, with), Value::String(text)) => {
-                text.replace_range(range.clone(), with)
-            }
-            _ => panic!("{} is of another type", self.pointer),
-        }
-        policy
-    }
-
-    pub fn describe(&self, policy: &Value) -> String {
-        let (name, old) = (&policy["metadata"]["name"], policy.pointer(&self.pointer).unwrap());
-        let change = match &self.change {
-            Change::Drop(index) => format!("without {}", old[index]),
-            Change::Replace(range, with) => {
-                let text = old.as_str().unwrap();
-                let (before, after) =
-                    (&text[range.start.saturating_sub(90)..range.start], &text[range.end..]);
-                format!("{before}⟦{:.160} → {with}⟧{after:.60}", &text[range.clone()])
-            }
-        };
-        format!("{name} {}: {}", self.pointer, change.split_whitespace().join(" "))
-    }
+/// Each after its pointer. Variables come first.
+pub fn expressions(policy: &Value) -> impl Iterator<Item = (String, Term)> {
+    let lists = ["/spec/variables", "/spec/matchConditions", "/spec/validations"];
+    lists.into_iter().flat_map(|list| items(policy, list)).map(|pointer| {
+        let text = policy.pointer(&pointer).unwrap()["expression"].as_str().unwrap();
+        (pointer, Term::parse(text).unwrap())
+    })
 }
 
-fn changes(expression: &str) -> Vec<Change> {
-    let token = Regex::new(r"'(\\.|[^'\\])*'|[.\[]\?|\w+|&&|\|\||[=!<]=|\S").unwrap();
-    let mut changes = Vec::new();
-    // For each open bracket, where the operand that is being read starts, and the operator before it.
-    let mut operands = vec![(0, None)];
-    for found in token.find_iter(expression) {
-        let (text, Range { start, end }) = (found.as_str(), found.range());
-        let flipped = match text {
-            "==" => Some("!="),
-            "!=" => Some("=="),
-            "&&" => Some("||"),
-            "||" => Some("&&"),
-            "<" => Some(">="),
-            "!" => Some(""),
-            "object" => Some("oldObject"),
-            "oldObject" => Some("object"),
-            _ => None,
-        };
-        changes.extend(flipped.map(|with| Change::Replace(start..end, with)));
-        if text.starts_with('\'') && expression[end..].starts_with(',') {
-            changes.push(Change::Replace(start..end + 1, ""));
-        } else if text.starts_with('\'') && expression[..start].trim_end().ends_with(',') {
-            changes.push(Change::Replace(expression[..start].trim_end().len() - 1..end, ""));
-        }
-        let innermost = operands.last_mut().unwrap();
-        match text {
-            "(" | "[" | "[?" | "{" => operands.push((end, None)),
-            "&&" | "||" => {
-                changes.push(Change::Replace(innermost.0..end, ""));
-                *innermost = (end, Some(start));
+/// The policy with another expression at `pointer`, or without what is there.
+pub fn changed(policy: &Value, pointer: &str, expression: Option<&Term>) -> Value {
+    let (mut policy, (list, index)) = (policy.clone(), pointer.rsplit_once('/').unwrap());
+    let (list, index) = (policy.pointer_mut(list).unwrap(), index.parse::<usize>().unwrap());
+    match expression {
+        Some(term) => list[index]["expression"] = term.to_string().into(),
+        None => drop(list.as_array_mut().unwrap().remove(index)),
+    }
+    policy
+}
+
+fn items(policy: &Value, list: &str) -> Vec<String> {
+    let length = policy.pointer(list).and_then(Value::as_array).map_or(0, Vec::len);
+    (0..length).map(|index| format!("{list}/{index}")).collect()
+}
+
+/// Copies of `term` with one change each, at any depth, and that change in words.
+fn edits(term: &Term) -> Vec<(Kind, Term, String)> {
+    let mut edits = Vec::from_iter(drops(term).chain(flip(term)).chain(swap(term)));
+    let text = term.to_string();
+    for (index, operand) in term.operands.iter().enumerate() {
+        for (kind, operand, mut words) in self::edits(operand) {
+            if !words.contains(" IN ") && text.len() > 50 {
+                words += &format!(" IN {text:.200}");
             }
-            ")" | "]" | "}" | "," | "?" | ":" => {
-                changes.extend(innermost.1.map(|operator| Change::Replace(operator..start, "")));
-                *innermost = (end, None);
-                if ")]}".contains(text) {
-                    operands.pop();
-                }
-            }
-            _ => {}
+            let mut edited = term.clone();
+            edited.operands[index] = operand;
+            edits.push((kind, edited, words));
         }
     }
-    changes.extend(operands[0].1.map(|operator| Change::Replace(operator..expression.len(), "")));
-    changes
+    edits
+}
+
+fn drops(term: &Term) -> impl Iterator<Item = (Kind, Term, String)> {
+    let is_series = matches!(term.form, Form::And | Form::Or | Form::List);
+    // The numbers in a list only count the turns of a loop.
+    let is_number = |operand: &Term| operand.to_string().parse::<u32>().is_ok();
+    let operands =
+        term.operands.iter().enumerate().filter(move |(_, one)| is_series && !is_number(one));
+    operands.map(|(index, operand)| {
+        let (mut rest, text) = (term.clone(), operand.to_string());
+        rest.operands.remove(index);
+        let is_about = |signs: &[&str]| {
+            !matches!(operand.form, Form::And | Form::Or)
+                && signs.iter().any(|sign| text.contains(sign))
+        };
+        let kind = match term.form {
+            _ if is_about(&["userInfo", "variables.is", "'system:"]) => Kind::DropPrincipal,
+            _ if is_about(&["'CREATE'", "'UPDATE'", "'DELETE'"]) => Kind::DropOperation,
+            Form::List => Kind::DropItem,
+            _ => Kind::DropClause,
+        };
+        (kind, rest, format!("without {text:.120}"))
+    })
+}
+
+fn flip(term: &Term) -> Option<(Kind, Term, String)> {
+    let with = |form| Term::new(form, term.operands.clone());
+    let (flipped, words) = match &term.form {
+        Form::And => (with(Form::Or), "&&"),
+        Form::Or => (with(Form::And), "||"),
+        Form::Not => (term.operands[0].clone(), "!"),
+        Form::Binary(sign) if sign == "in" => (Term::new(Form::Not, [term.clone()]), "in"),
+        Form::Binary(sign) => (with(Form::Binary(other(sign, &OPPOSITES)?.into())), sign.as_str()),
+        Form::Macro { name, variables } => {
+            let opposite = other(name, &[("all", "exists")])?;
+            (with(Form::Macro { name: opposite, variables: variables.clone() }), *name)
+        }
+        _ => return None,
+    };
+    Some((Kind::FlipOperator, flipped, format!("flips {words} of {:.120}", term.to_string())))
+}
+
+fn swap(term: &Term) -> Option<(Kind, Term, String)> {
+    let opposite = |name: &str| match other(name, &[("object", "oldObject"), ("before", "after")]) {
+        Some(opposite) => Some(opposite.to_owned()),
+        None => Some(other(name.get(..3)?, &[("old", "new")])?.to_owned() + &name[3..]),
+    };
+    let form = match &term.form {
+        Form::Name(name) => Form::Name(opposite(name)?),
+        Form::Field(name) => Form::Field(opposite(name)?),
+        _ => return None,
+    };
+    Some((Kind::SwapObjects, Term::new(form, term.operands.clone()), format!("swaps {term}")))
+}
+
+fn other(one: &str, pairs: &[(&'static str, &'static str)]) -> Option<&'static str> {
+    let mut both_ways = pairs.iter().flat_map(|&(left, right)| [(left, right), (right, left)]);
+    both_ways.find(|(from, _)| *from == one).map(|(_, to)| to)
 }

@@ -1,110 +1,167 @@
-//! Random requests for a pack. They owe nothing to the probes.
+//! Random requests on one resource of a pack. They owe nothing to the probes.
 
 use fastrand::Rng;
 use fieldfence::{
-    fixture::{Action, ClientRequest, Fixture, Object, Patch, Verb},
-    path::{Path, Step},
-    rules::{Demand, Fence, RuleFile},
+    admission::derive,
+    cel::KubernetesVersion,
+    fixture::{Action, ClientRequest, Fixture, Object, Verb},
+    meaning::judge,
+    path::{Path, Pattern, Step},
+    request::{GroupVersionResource, Request},
+    rules::{Demand, NEVER_OWNED, Right, RuleFile},
     schema::{Carries, Schema},
 };
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::support::random::objects::{edit, extend, kept, schema_at};
+use crate::support::random::objects::{edit, extend, schema_at};
 
-const CONTROL_PLANE: [&str; 5] = [
-    "system:serviceaccount:kube-system:generic-garbage-collector",
-    "system:serviceaccount:kube-system:namespace-controller",
-    "system:serviceaccount:kube-system:deployment-controller",
-    "system:kube-controller-manager",
-    "system:apiserver",
-];
+/// The server refuses an update that changes one of these, before admission.
+const IDENTITY: [&str; 5] =
+    ["name", "namespace", "uid", "resourceVersion", "deletionGracePeriodSeconds"];
 
-/// One of the pack's own cases gives the object and one the user. The rest is chance.
-pub fn request(rng: &mut Rng, file: &RuleFile, fixtures: &[Fixture]) -> Option<ClientRequest> {
-    let cases =
-        fixtures.iter().flat_map(|fixture| &fixture.cases).filter_map(|case| match &case.action {
-            Action::Client(client) => Some(client),
-            Action::Review(_) => None,
-        });
-    let cases = cases.collect_vec();
-    let (start, asker) = (rng.choice(&cases)?.target()?, rng.choice(&cases)?);
-    let (resource, version) = file.catalog.by_kind(start.api_version(), start.kind())?;
-    let fences = file
-        .fences()
-        .map(|(_, fence)| fence)
-        .filter(|fence| fence.target.name() == resource.name());
-    let fence = rng.choice(fences.collect_vec())?;
+const STRANGER: &str = "somebody";
 
-    let (mut old, schema) = (Value::clone(&start.value), version.schema());
-    (0..rng.u8(..4)).for_each(|_| disturb(rng, &mut old, fence, schema));
-    let mut new = old.clone();
-    (0..rng.choice([1, 1, 1, 2, 3])?).for_each(|_| disturb(rng, &mut new, fence, schema));
-    let object = |value| Some(Object::new(value, start.place.clone()));
-    let mut request = ClientRequest {
-        user: rng
-            .choice(CONTROL_PLANE)
-            .filter(|_| rng.u8(..6) == 0)
-            .map(str::to_owned)
-            .or(asker.user.clone()),
-        groups: asker.groups.clone(),
-        operation: Verb::Update,
-        old_object: object(old),
-        object: object(new),
-        ..ClientRequest::default()
-    };
-    match (rng.u8(..10), rng.choice(&version.doors)) {
-        (0 | 1, _) => (request.operation, request.old_object) = (Verb::Create, None),
-        (2, _) => (request.operation, request.object) = (Verb::Delete, None),
-        (3 | 4, Some(door)) => {
-            request.subresource = door.subresource.map(str::to_owned);
-            if matches!(door.carries, Carries::Scale { .. }) {
-                let (value, place) =
-                    (json!({"spec": {"replicas": rng.u8(..3)}}), start.place.clone());
-                (request.object, request.patch) =
-                    (None, Some(Patch { value, patch_type: None, place }));
-            }
-        }
-        _ => {}
-    }
-    Some(request)
+pub struct Traffic<'a> {
+    file: &'a RuleFile,
+    /// From the pack's own cases.
+    objects: Vec<&'a Object>,
+    /// All that the rules, the control plane and the server have a say in.
+    paths: Vec<Path>,
+    /// The values that the rules name, each after its path.
+    constants: Vec<(&'a Path, &'a Value)>,
+    users: Vec<String>,
+    groups: Vec<String>,
 }
 
-fn disturb(rng: &mut Rng, object: &mut Value, fence: &Fence, schema: &Schema) {
-    let demand = &fence.checks[rng.usize(..fence.checks.len())].demand;
-    let mut path = rng.choice(demand.paths()).cloned().unwrap_or_default();
-    let constant = match demand {
-        Demand::Own(claim) => claim.placeholder.as_ref(),
-        Demand::Values { allowed: values, .. } | Demand::Reserved { values, .. } => {
-            rng.choice(values)
+impl<'a> Traffic<'a> {
+    pub fn new(file: &'a RuleFile, fixtures: &'a [Fixture], on: &GroupVersionResource) -> Self {
+        let resource = file.catalog.by_plural(&on.group, &on.resource).unwrap();
+        let cases = fixtures.iter().flat_map(|fixture| &fixture.cases);
+        let objects = cases.filter_map(|case| match &case.action {
+            Action::Client(client) => client.target().filter(|one| one.kind() == resource.kind),
+            Action::Review(_) => None,
+        });
+        let fences = file.fences().map(|(_, fence)| fence);
+        let fences = fences.filter(|fence| fence.target.name() == resource.name()).collect_vec();
+        let demands = || fences.iter().flat_map(|fence| &fence.checks).map(|check| &check.demand);
+        let constants = demands().flat_map(|demand| {
+            let values = match demand {
+                Demand::Own(claim) => claim.placeholder.as_slice(),
+                Demand::Values { allowed: values, .. } | Demand::Reserved { values, .. } => values,
+                _ => &[],
+            };
+            demand.paths().iter().cartesian_product(values)
+        });
+        let exemptions = &fences[0].target.exemptions;
+        let rights = exemptions.iter().filter_map(|exemption| match &exemption.right {
+            Right::Release { list, finalizer } => {
+                Some(list.then(Step::Member(Pattern::exactly(finalizer))))
+            }
+            Right::Disown => Some(
+                Path::of(["metadata", "ownerReferences"])
+                    .then(Step::Item { key: "uid".into(), value: Pattern::new("*") }),
+            ),
+            Right::Write(path) => Some(path.clone()),
+            _ => None,
+        });
+        let named = demands().flat_map(Demand::paths).chain(NEVER_OWNED.iter()).cloned();
+        let holders = exemptions.iter().flat_map(|exemption| exemption.who.principals());
+        let principals = file.principals.iter().chain(holders).collect_vec();
+        let examples = |patterns: Vec<&Pattern>| {
+            patterns.into_iter().map(|pattern| pattern.example("x")).unique().collect()
+        };
+        Self {
+            file,
+            objects: objects.unique_by(|one| &one.value).collect(),
+            paths: named.chain(rights).unique().collect(),
+            constants: constants.collect(),
+            users: examples(principals.iter().flat_map(|one| &one.users).collect()),
+            groups: examples(principals.iter().flat_map(|one| &one.groups).collect()),
         }
-        _ => None,
-    };
-    let mut constant = constant.filter(|_| rng.bool());
-    match rng.u8(..10) {
-        0 => (path, constant) = (kept(rng), None),
-        1 if rng.u8(..4) == 0 => {
-            object["metadata"]["deletionTimestamp"] = json!("2025-01-01T00:00:00Z")
+    }
+
+    /// One that is refused for several reasons hides most mutants, so few of those are kept.
+    pub fn request(&self, seed: u64) -> Request {
+        let rng = &mut Rng::with_seed(seed);
+        let draw = || {
+            let request =
+                derive(&self.sent(rng)?, &self.file.catalog, KubernetesVersion::NEWEST).ok()?;
+            let broken = judge(self.file, &request, None).broken;
+            let odds = match broken.len() {
+                _ if request.object == request.old_object => 50,
+                0 if request.user.username != STRANGER => 3,
+                0 => 1,
+                1 => 4,
+                _ => 30,
+            };
+            (rng.u8(..odds) == 0).then_some(request)
+        };
+        std::iter::repeat_with(draw).flatten().next().unwrap()
+    }
+
+    fn sent(&self, rng: &mut Rng) -> Option<ClientRequest> {
+        let start = rng.choice(&self.objects).unwrap();
+        let (_, version) = self.file.catalog.by_kind(start.api_version(), start.kind())?;
+        // Edits that lie close together are the ones that get in each other's way.
+        let theme = rng.choice(&self.paths)?;
+        let theme = &theme.steps[..rng.usize(..=theme.steps.len()) * usize::from(rng.u8(..4) > 0)];
+        let paths = self.paths.iter().filter(|path| path.steps.starts_with(theme)).collect_vec();
+        let mut disturbed = |object: &Value, counts: &[usize]| {
+            let mut object = object.clone();
+            for _ in 0..*rng.choice(counts).unwrap() {
+                let path = Path::clone(rng.choice(&paths).unwrap());
+                self.disturb(rng, &mut object, path, version.schema());
+            }
+            object
+        };
+        let old = disturbed(&start.value, &[0, 1, 2, 3, 5]);
+        let new = disturbed(&old, &[1, 2, 2, 3, 3, 4]);
+        let object = |value| Some(Object::new(value, start.place.clone()));
+        let user = rng.choice(&self.users).filter(|_| rng.bool());
+        let group = rng.choice(&self.groups).filter(|_| user.is_none() && rng.u8(..6) == 0);
+        let mut request = ClientRequest {
+            user: Some(user.map_or(STRANGER, String::as_str).to_owned()),
+            groups: Vec::from_iter(group.cloned()),
+            operation: Verb::Update,
+            old_object: object(old),
+            object: object(new),
+            ..ClientRequest::default()
+        };
+        let doors = version.doors.iter().filter(|door| door.carries == Carries::Parent);
+        match (rng.u8(..16), rng.choice(doors.collect_vec())) {
+            (0..3, _) => (request.operation, request.old_object) = (Verb::Create, None),
+            (3, _) => (request.operation, request.object) = (Verb::Delete, None),
+            (4..6, Some(door)) => request.subresource = door.subresource.map(str::to_owned),
+            _ => {}
         }
-        1..5 => {
+        Some(request)
+    }
+
+    /// Makes one edit at the path, inside it or beside the way to it.
+    fn disturb(&self, rng: &mut Rng, object: &mut Value, mut path: Path, schema: &Schema) {
+        let constants = self.constants.iter().filter(|(at, _)| **at == path).collect_vec();
+        let constant = rng.choice(constants).filter(|_| rng.bool());
+        if constant.is_none() && rng.bool() {
             path.steps.truncate(rng.usize(..=path.steps.len()));
-            let beside =
-                schema_at(schema, &path).and_then(|parent| rng.choice(parent.properties().keys()));
+            let parent = schema_at(schema, &path);
+            let beside = parent.and_then(|parent| rng.choice(parent.properties().keys()));
             path.steps.extend(beside.map(|name| Step::field(name)));
-            constant = None;
         }
-        _ => {}
+        let is_vast = path.steps.is_empty() || path == Path::of(["metadata"]);
+        if is_vast || (constant.is_none() && rng.u8(..3) == 0) {
+            path = extend(rng, schema, path);
+        }
+        let before = object.clone();
+        edit(rng, object, Some(schema), &path.steps);
+        if let Some((_, constant)) = constant {
+            path.visit_mut(object, &mut |value| value.clone_from(constant));
+        }
+        if path.to_string().ends_with("Timestamp") {
+            path.visit_mut(object, &mut |value| *value = json!("2025-01-01T00:00:00Z"));
+        }
+        let kept = IDENTITY.map(|key| (key, before["metadata"][key].clone()));
+        let identity = json!({"apiVersion": before["apiVersion"], "kind": before["kind"], "metadata": Value::from_iter(kept)});
+        json_patch::merge(object, &identity);
     }
-    if path.steps.is_empty()
-        || path == Path::of(["metadata"])
-        || (constant.is_none() && rng.u8(..4) == 0)
-    {
-        path = extend(rng, schema, path);
-    }
-    let identity = json!({"metadata": {"name": object["metadata"]["name"], "namespace": object["metadata"]["namespace"]}});
-    edit(rng, object, Some(schema), &path.steps);
-    if let Some(constant) = constant {
-        path.visit_mut(object, &mut |value| value.clone_from(constant));
-    }
-    json_patch::merge(object, &identity);
 }
