@@ -19,7 +19,7 @@ pub struct Page<'r> {
     pub actor: Actor,
     /// Those that break no check, and that a server would take.
     pub allowed: IndexMap<Path, IndexMap<Effect, Attempt>>,
-    /// One for each check, and for each map or list in which that check refuses something.
+    /// One for each check, and for each [`habitat`] in which that check refuses something.
     pub refused: Vec<(&'r Check, Attempt)>,
 }
 
@@ -44,9 +44,9 @@ impl<'r> Ledger<'r> {
                 effects.entry(effect).or_insert_with(|| attempt.clone());
             }
             [only] => {
-                let parent = spot::parent(&attempt.spot);
+                let own = habitat(attempt);
                 let is_alike = |(check, other): &(&Check, Attempt)| {
-                    std::ptr::eq(*check, only.check) && spot::parent(&other.spot) == parent
+                    std::ptr::eq(*check, only.check) && habitat(other) == own
                 };
                 if !page.refused.iter().any(is_alike) {
                     page.refused.push((only.check, attempt.clone()));
@@ -55,4 +55,11 @@ impl<'r> Ledger<'r> {
             _ => {}
         }
     }
+}
+
+/// The map or list that the edit is in, and whether it is of a scalar. A policy tends to treat alike
+/// the edits for which both are the same.
+fn habitat(Attempt { old, new, spot, .. }: &Attempt) -> (Path, bool) {
+    let value = spot::get(new, spot).or(spot::get(old, spot));
+    (spot::parent(spot), value.is_some_and(|value| !(value.is_object() || value.is_array())))
 }

@@ -9,7 +9,7 @@ use super::{edits::Edits, lists, states::States};
 use crate::{
     path::{Path, Pattern, Step},
     probe::{
-        attempt::{Attempt, Way},
+        attempt::{Attempt, Effect, Way},
         collector::Collector,
         spot,
     },
@@ -79,6 +79,23 @@ impl Edits<'_, '_, '_> {
             edits
                 .into_iter()
                 .for_each(|edit| self.by_the_usual_way(&edit.at(&inner), self.restricted));
+        }
+    }
+
+    /// A map on the way to a more specific path counts as empty when it is absent.
+    pub fn empty_parents(&mut self, region: &Region) {
+        let (subject, base) = (self.subject, &self.subject.base);
+        let parents = region.except.iter().filter(|path| !path.steps.iter().any(Step::is_wildcard));
+        let maps = parents.filter(|path| matches!(path.steps.last(), Some(Step::Key(_))));
+        for map in maps.map(spot::parent).unique() {
+            if spot::get(base, &map).is_none()
+                && region.decides(&map)
+                && self.collector.wants_more()
+            {
+                let added = subject.with(base, &map, json!({}));
+                let edit = Attempt::update(format!("add {map} to"), base, &added).adding("as {}");
+                self.by_the_usual_way(&edit.at(&map).plainly(Effect::Add), self.restricted);
+            }
         }
     }
 

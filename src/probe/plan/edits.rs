@@ -52,7 +52,10 @@ pub fn of<'r>(collector: &mut Collector<'_, 'r>, check: &'r Check, bare: &Arc<Va
             edits.at(spot, &subject.base);
         }
         if let Some(spot) = spots.first() {
-            region.inspect(|region| edits.inside(region, spot));
+            if let Some(region) = region {
+                edits.inside(region, spot);
+                edits.empty_parents(region);
+            }
             edits.lookalikes(path, spot);
         }
         if region.is_some() && !edits.collector.has_refused(check) {

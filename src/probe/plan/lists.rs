@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::states::States;
@@ -18,6 +19,7 @@ pub fn edits(subject: &Subject, spot: &Path, states: &States) -> Vec<Attempt> {
             let list = List { subject, at, object: &states.set };
             edits.extend(list.reorderings(items));
             if let Some(step) = spot.steps.get(depth) {
+                edits.extend(list.moves(items, step, states));
                 edits.extend(list.repetitions(items, step, states));
             }
         }
@@ -46,6 +48,29 @@ impl List<'_> {
                 format!("prepend an item to {at} of"),
                 self.object,
                 &self.of([&[extra], items].concat()),
+            ),
+        ]
+    }
+
+    /// An item that changes as it moves, or as it doubles, is no longer found by its value.
+    fn moves(&self, items: &[Value], step: &Step, states: &States) -> Vec<Attempt> {
+        let at = self.at.then(step.clone());
+        let changed = states.changed.as_ref().and_then(|changed| spot::get(changed, &at));
+        let others = items.iter().filter(|item| !step.selects_item(item)).cloned().collect_vec();
+        let Some(changed) = changed.filter(|_| !others.is_empty()) else {
+            return Vec::new();
+        };
+        let is_first = items.first().is_some_and(|first| step.selects_item(first));
+        let placed = |is_first: bool, count: usize| {
+            let own = vec![changed.clone(); count];
+            self.of(if is_first { [own, others.clone()] } else { [others.clone(), own] }.concat())
+        };
+        vec![
+            Attempt::update(format!("change and move {at} in"), self.object, &placed(!is_first, 1)),
+            Attempt::update(
+                format!("change and repeat {at} in"),
+                self.object,
+                &placed(is_first, 2),
             ),
         ]
     }
