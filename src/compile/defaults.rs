@@ -51,9 +51,7 @@ pub fn is_made_of_defaults(schema: &Schema) -> bool {
     else {
         return false;
     };
-    // Go's null for a field that must be sent never reaches admission.
-    let mut present = map.iter().filter(|(_, value)| !(schema.is_builtin() && value.is_null()));
-    present.all(|(name, value)| {
+    map.iter().all(|(name, value)| {
         schema.child(name).and_then(|child| child.fill()?.value(map)).as_ref() == Some(value)
     })
 }

@@ -20,14 +20,23 @@ pub fn adjust(definition: &str, name: &str, property: &mut Schema) {
         property.later = Some(Fill::Unforeseeable);
         property.added = *added;
     }
-    // Go would give a null here, but no object without containers gets as far as admission.
+    // Go would give a null for them, but no object without containers gets as far as admission.
     if (parent, name) == ("PodSpec", "containers") {
         property.default = None;
+    } else if let Some(Fill::Constant(default)) = &mut property.default {
+        drop_containers(default);
     }
     property.write_only = place == "Secret.stringData";
     property.omits_empty |= (parent, name) == ("ServicePort", "targetPort");
     property.disabled =
         DISABLED.contains(&(parent, name)) || place.ends_with(".containers[].restartPolicy");
+}
+
+fn drop_containers(default: &mut Value) {
+    if let Some(fields) = default.as_object_mut() {
+        fields.remove("containers");
+        fields.values_mut().for_each(drop_containers);
+    }
 }
 
 /// Fields that are retired, or behind a feature gate that 1.34 has off.

@@ -31,6 +31,9 @@ fn checks_that_are_hard_to_exercise_are() {
 - name: only-later-fields
   resource: namespaces
   fields: {spec: {owner: operator, setOnCreate: anyone}, spec.finalizers: anyone}
+- name: room-in-a-pod-template
+  resource: deployments.apps
+  fields: {spec.template.spec: operator, spec.template.spec.tolerations: anyone}
 - name: two-versions
   resource: horizontalpodautoscalers.autoscaling
   fields: {spec.behavior: operator}
