@@ -126,34 +126,44 @@ spec:
             || oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
               != object.?spec.?template.?spec.?affinity.?nodeAffinity
             || oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
-            || oldObject.?spec.?template.?spec.?containers.orValue([]).map(i,
-              [dyn(i.?name), dyn(i.?args)])
-              != object.?spec.?template.?spec.?containers.orValue([]).map(i, [dyn(i.?name), dyn(i.?args)])
-            || [oldObject.?spec.?template.?metadata.?labels.orValue({})].exists(oldLabels,
-              [object.?spec.?template.?metadata.?labels.orValue({})].exists(newLabels,
-                [oldLabels, newLabels].exists(side,
-                  side.exists(key,
-                    key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
-            || [oldObject.?spec.?template.?metadata.?annotations.orValue({})].exists(oldAnnotations,
-              [object.?spec.?template.?metadata.?annotations.orValue({})].exists(newAnnotations,
-                [oldAnnotations, newAnnotations].exists(side,
-                  side.exists(key,
-                    key.startsWith('operator.example.com/')
-                    && oldAnnotations[?key] != newAnnotations[?key]))))
           )
         )
         || oldObject.?metadata.?ownerReferences != object.?metadata.?ownerReferences
-        || [oldObject.?metadata.?labels.orValue({})].exists(oldLabels,
-          [object.?metadata.?labels.orValue({})].exists(newLabels,
-            [oldLabels, newLabels].exists(side,
-              side.exists(key,
-                key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
-        || [oldObject.?metadata.?annotations.orValue({})].exists(oldAnnotations,
-          [object.?metadata.?annotations.orValue({})].exists(newAnnotations,
-            [oldAnnotations, newAnnotations].exists(side,
-              side.exists(key,
-                key.startsWith('operator.example.com/')
-                && oldAnnotations[?key] != newAnnotations[?key]))))
+        || (
+          oldObject.?metadata.?labels != object.?metadata.?labels
+          && [oldObject.?metadata.?labels.orValue({})].exists(oldLabels,
+            [object.?metadata.?labels.orValue({})].exists(newLabels,
+              [oldLabels, newLabels].exists(side,
+                side.exists(key,
+                  key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
+        )
+        || (
+          oldObject.?metadata.?annotations != object.?metadata.?annotations
+          && [oldObject.?metadata.?annotations.orValue({})].exists(oldAnnotations,
+            [object.?metadata.?annotations.orValue({})].exists(newAnnotations,
+              [oldAnnotations, newAnnotations].exists(side,
+                side.exists(key,
+                  key.startsWith('operator.example.com/')
+                  && oldAnnotations[?key] != newAnnotations[?key]))))
+        )
+        || (
+          oldObject.?spec.?template.?metadata.?labels != object.?spec.?template.?metadata.?labels
+          && [oldObject.?spec.?template.?metadata.?labels.orValue({})].exists(oldLabels,
+            [object.?spec.?template.?metadata.?labels.orValue({})].exists(newLabels,
+              [oldLabels, newLabels].exists(side,
+                side.exists(key,
+                  key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
+        )
+        || (
+          oldObject.?spec.?template.?metadata.?annotations
+            != object.?spec.?template.?metadata.?annotations
+          && [oldObject.?spec.?template.?metadata.?annotations.orValue({})].exists(oldAnnotations,
+            [object.?spec.?template.?metadata.?annotations.orValue({})].exists(newAnnotations,
+              [oldAnnotations, newAnnotations].exists(side,
+                side.exists(key,
+                  key.startsWith('operator.example.com/')
+                  && oldAnnotations[?key] != newAnnotations[?key]))))
+        )
         || (
           request.operation == 'UPDATE'
           && oldObject.?metadata.?labels[?'app.kubernetes.io/managed-by']
@@ -418,9 +428,9 @@ spec:
               oldOwn != newOwn
               && (
                 4096 < oldOwn.size()
-                || variables.digits.exists(high,
+                || (64 < oldOwn.size() ? variables.digits : [0]).exists(high,
                   high * 64 < oldOwn.size()
-                  && variables.digits.exists(low,
+                  && (8 < oldOwn.size() ? variables.digits : [0, 1, 2, 3, 4, 5, 6, 7]).exists(low,
                     [high * 64 + low].exists(n,
                       n < oldOwn.size()
                       && oldOwn[n] != newOwn[n]
@@ -475,7 +485,7 @@ spec:
               ? oldAlike != newAlike
                 && (
                   64 < oldAlike.size()
-                  || variables.digits.exists(n,
+                  || (1 < oldAlike.size() ? variables.digits : [0]).exists(n,
                     n < oldAlike.size()
                     && [oldAlike[n].?args.orValue([])].exists(oldArgs_1,
                       [newAlike[n].?args.orValue([])].exists(newArgs_1,
@@ -704,34 +714,44 @@ spec:
             || oldObject.?spec.?template.?spec.?affinity.?nodeAffinity
               != object.?spec.?template.?spec.?affinity.?nodeAffinity
             || oldObject.?spec.?template.?spec.?containers != object.?spec.?template.?spec.?containers
-            || oldObject.?spec.?template.?spec.?containers.orValue([]).map(i,
-              [dyn(i.?name), dyn(i.?args)])
-              != object.?spec.?template.?spec.?containers.orValue([]).map(i, [dyn(i.?name), dyn(i.?args)])
-            || [oldObject.?spec.?template.?metadata.?labels.orValue({})].exists(oldLabels,
-              [object.?spec.?template.?metadata.?labels.orValue({})].exists(newLabels,
-                [oldLabels, newLabels].exists(side,
-                  side.exists(key,
-                    key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
-            || [oldObject.?spec.?template.?metadata.?annotations.orValue({})].exists(oldAnnotations,
-              [object.?spec.?template.?metadata.?annotations.orValue({})].exists(newAnnotations,
-                [oldAnnotations, newAnnotations].exists(side,
-                  side.exists(key,
-                    key.startsWith('operator.example.com/')
-                    && oldAnnotations[?key] != newAnnotations[?key]))))
           )
         )
         || oldObject.?metadata.?ownerReferences != object.?metadata.?ownerReferences
-        || [oldObject.?metadata.?labels.orValue({})].exists(oldLabels,
-          [object.?metadata.?labels.orValue({})].exists(newLabels,
-            [oldLabels, newLabels].exists(side,
-              side.exists(key,
-                key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
-        || [oldObject.?metadata.?annotations.orValue({})].exists(oldAnnotations,
-          [object.?metadata.?annotations.orValue({})].exists(newAnnotations,
-            [oldAnnotations, newAnnotations].exists(side,
-              side.exists(key,
-                key.startsWith('operator.example.com/')
-                && oldAnnotations[?key] != newAnnotations[?key]))))
+        || (
+          oldObject.?metadata.?labels != object.?metadata.?labels
+          && [oldObject.?metadata.?labels.orValue({})].exists(oldLabels,
+            [object.?metadata.?labels.orValue({})].exists(newLabels,
+              [oldLabels, newLabels].exists(side,
+                side.exists(key,
+                  key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
+        )
+        || (
+          oldObject.?metadata.?annotations != object.?metadata.?annotations
+          && [oldObject.?metadata.?annotations.orValue({})].exists(oldAnnotations,
+            [object.?metadata.?annotations.orValue({})].exists(newAnnotations,
+              [oldAnnotations, newAnnotations].exists(side,
+                side.exists(key,
+                  key.startsWith('operator.example.com/')
+                  && oldAnnotations[?key] != newAnnotations[?key]))))
+        )
+        || (
+          oldObject.?spec.?template.?metadata.?labels != object.?spec.?template.?metadata.?labels
+          && [oldObject.?spec.?template.?metadata.?labels.orValue({})].exists(oldLabels,
+            [object.?spec.?template.?metadata.?labels.orValue({})].exists(newLabels,
+              [oldLabels, newLabels].exists(side,
+                side.exists(key,
+                  key.startsWith('operator.example.com/') && oldLabels[?key] != newLabels[?key]))))
+        )
+        || (
+          oldObject.?spec.?template.?metadata.?annotations
+            != object.?spec.?template.?metadata.?annotations
+          && [oldObject.?spec.?template.?metadata.?annotations.orValue({})].exists(oldAnnotations,
+            [object.?spec.?template.?metadata.?annotations.orValue({})].exists(newAnnotations,
+              [oldAnnotations, newAnnotations].exists(side,
+                side.exists(key,
+                  key.startsWith('operator.example.com/')
+                  && oldAnnotations[?key] != newAnnotations[?key]))))
+        )
         || (
           request.operation == 'UPDATE'
           && oldObject.?metadata.?labels[?'app.kubernetes.io/managed-by']
@@ -978,9 +998,9 @@ spec:
               oldOwn != newOwn
               && (
                 4096 < oldOwn.size()
-                || variables.digits.exists(high,
+                || (64 < oldOwn.size() ? variables.digits : [0]).exists(high,
                   high * 64 < oldOwn.size()
-                  && variables.digits.exists(low,
+                  && (8 < oldOwn.size() ? variables.digits : [0, 1, 2, 3, 4, 5, 6, 7]).exists(low,
                     [high * 64 + low].exists(n,
                       n < oldOwn.size()
                       && oldOwn[n] != newOwn[n]
@@ -1035,7 +1055,7 @@ spec:
               ? oldAlike != newAlike
                 && (
                   64 < oldAlike.size()
-                  || variables.digits.exists(n,
+                  || (1 < oldAlike.size() ? variables.digits : [0]).exists(n,
                     n < oldAlike.size()
                     && [oldAlike[n].?args.orValue([])].exists(oldArgs_1,
                       [newAlike[n].?args.orValue([])].exists(newArgs_1,

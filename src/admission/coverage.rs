@@ -1,5 +1,7 @@
 //! Which expressions ran, how they came out, and what they cost.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::{Policies, Role, Site};
@@ -21,6 +23,9 @@ pub struct PolicyTally {
     pub peak_cost: u64,
     #[serde(skip)]
     pub(super) sites: Vec<Tally>,
+    /// How often the variable at this site was a map in which this key held `true`.
+    #[serde(skip)]
+    pub(super) true_keys: BTreeMap<(usize, String), u64>,
 }
 
 /// Counts of one expression's results. A variable runs only when something reads it.
@@ -72,6 +77,9 @@ impl Coverage {
             for (ours, theirs) in ours.sites.iter_mut().zip(&theirs.sites) {
                 ours.add(*theirs);
             }
+            for (key, count) in &theirs.true_keys {
+                *ours.true_keys.entry(key.clone()).or_default() += count;
+            }
         }
     }
 
@@ -87,6 +95,12 @@ impl Coverage {
 }
 
 impl<'a> PolicyCoverage<'a> {
+    /// Each key that was ever `true` in a variable's map, and how often it was not.
+    pub fn true_keys(self) -> impl Iterator<Item = (&'a str, u64)> {
+        let keys = self.tally.true_keys.iter();
+        keys.map(|((site, key), count)| (key.as_str(), self.tally.sites[*site].ran - count))
+    }
+
     pub fn expressions(self) -> impl Iterator<Item = SiteCoverage<'a>> {
         let pairs = self.sites.iter().zip(&self.tally.sites);
         pairs.map(move |(site, &tally)| SiteCoverage {

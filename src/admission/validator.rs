@@ -165,6 +165,9 @@ impl<'p> Validator<'p, '_> {
             for (position, evaluation) in activation.evaluated_variables() {
                 tally.sites[position].count(&evaluation);
             }
+            for key in activation.true_keys() {
+                *tally.true_keys.entry(key).or_default() += 1;
+            }
         });
         results
     }

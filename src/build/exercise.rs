@@ -92,6 +92,12 @@ impl<'a> Exercise<'a> {
                 }
             }
         }
+        for policy in self.by_all_cases.of(self.policies) {
+            for (key, passed) in policy.true_keys() {
+                let seen = Seen { refused: true, let_through: passed + policy.tally.skipped > 0 };
+                found.insert((policy.name, Evidence::Variable(key.to_owned())), seen);
+            }
+        }
         found
     }
 

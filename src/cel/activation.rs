@@ -6,7 +6,7 @@ use super::failure::Failure;
 use super::input::Inputs;
 use super::program::Program;
 use super::run::{self, VariableSource};
-use super::value::Value;
+use super::value::{Map, Value};
 use super::variables::{Entry, Ledger, Reading, Variables};
 
 /// What an expression came to.
@@ -67,6 +67,20 @@ impl<'a> Activation<'a> {
         let evaluation =
             |Entry { result, cost, .. }: &Entry| Evaluation::new(result.clone(), *cost);
         self.ledger().paid().map(|(position, entry)| (position, evaluation(entry))).collect()
+    }
+
+    /// Each key that holds `true` in a map that a variable has built, after that variable's position.
+    pub fn true_keys(&self) -> Vec<(usize, String)> {
+        let mut found = Vec::new();
+        for (position, entry) in self.ledger().paid() {
+            if let Ok(Value::Map(map @ Map::Built(..))) = &entry.result {
+                found.extend(map.iter().filter_map(|entry| match entry {
+                    (Value::String(key), Value::Bool(true)) => Some((position, key.to_string())),
+                    _ => None,
+                }));
+            }
+        }
+        found
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger<'a>> {

@@ -130,16 +130,13 @@ impl Place<'_> {
     /// Where a key is repeated more or less often than before, only the untouched items are known
     /// to be the ones that stay.
     fn is_reordered(&self, old: &Expr, new: &Expr) -> Expr {
-        let staying = |old: &Expr, new: &Expr| {
-            [(old, new), (new, old)].map(|(one, other)| one.filter("i", |item| item.is_in(other)))
-        };
-        let [old_untouched, new_untouched] = staying(old, new);
+        let [old_untouched, new_untouched] = old.in_common_with(new);
         let untouched_moved = old_untouched.differs(&new_untouched);
         if self.identities(old) == *old {
             return untouched_moved;
         }
         self.bind("keys", [old, new].map(|list| self.identities(list).dynamic()), |old, new| {
-            self.bind("staying", staying(&old, &new), |old, new| {
+            self.bind("staying", old.in_common_with(&new), |old, new| {
                 all([old.differs(&new), any([old.size().equals(&new.size()), untouched_moved])])
             })
         })

@@ -1,20 +1,22 @@
 //! Each check of a group, said twice: exactly, and cheaply for the match condition.
 
+use itertools::izip;
+
 use super::{
     exemption::excuses,
     expression::{Expr, TRUE, all, any},
     group::Group,
+    guard::Guard,
     offence::{Offence, Offences},
     operations::Operations,
-    parents::Parents,
     place::Precision,
     scope::RuleScope,
     variables::{Names, Variables},
 };
-use crate::rules::{Check, Fence, Rule};
-
-/// So many loops over 1,000 entries fit in the match condition's budget, with room to spare.
-const MOST_LOOPS_IN_GUARD: usize = 12;
+use crate::{
+    request::Operation,
+    rules::{Check, Fence, Rule},
+};
 
 pub struct Clause<'r> {
     pub rule: &'r Rule,
@@ -33,6 +35,7 @@ pub fn clauses<'r>(group: &Group<'r>, variables: &Variables) -> (Vec<Clause<'r>>
     let exactly = Offences {
         target: group.target,
         door,
+        from_nothing: false,
         excuses: &excuses,
         precision: Precision::Exact,
         names,
@@ -42,44 +45,35 @@ pub fn clauses<'r>(group: &Group<'r>, variables: &Variables) -> (Vec<Clause<'r>>
         offences.iter().flatten().flat_map(|offence| offence.operations.iter().copied()).collect(),
     );
 
-    let parents = Parents::of(group);
-    let (mut offences, mut loops, mut clauses) = (offences.into_iter(), 0, Vec::new());
+    let (mut offences, mut guard, mut clauses) =
+        (offences.into_iter(), Guard::of(group), Vec::new());
     for member in &group.members {
         let (rule, fence) = (member.rule, member.fence);
         let [scope, inline_scope] = [names, Names::Inline]
             .map(|names| RuleScope::new(rule, fence, door, &operations, names));
-        for (check, offences) in member
-            .checks
-            .iter()
-            .copied()
-            .zip(&mut offences)
-            .filter(|(_, offences)| !offences.is_empty())
+        for (&check, mut offences, mut suspicions) in
+            izip!(&member.checks, &mut offences, guard.suspicions(member))
         {
-            let suspicions = |precision| {
-                Offences { excuses: &[], precision, names: Names::Inline, ..exactly }
-                    .of(&check.demand)
-            };
-            let mut suspected = suspicions(Precision::Rough);
-            loops += suspected.iter().map(|offence| offence.deed.loops()).sum::<usize>();
-            if loops > MOST_LOOPS_IN_GUARD {
-                suspected = suspicions(Precision::Coarse);
+            if offences.is_empty() {
+                continue;
             }
-            if let Some(parent) = parents.crowded(check).filter(|_| door.is_none()) {
-                for offence in &mut suspected {
-                    offence.deed = all([exactly.differs_at(parent), offence.deed.clone()]);
-                }
+            if door.is_none() && fence.holds_in_full_at_switch(check) {
+                let in_full = Offences { from_nothing: true, ..exactly }.of(&check.demand);
+                offences.push(at_switch(&scope, any(in_full.into_iter().map(|one| one.deed))));
+                suspicions.push(at_switch(&inline_scope, TRUE));
             }
             let is_broken = condition(check, &scope, offences, &operations);
-            clauses.push(Clause {
-                rule,
-                fence,
-                check,
-                is_broken,
-                is_suspect: condition(check, &inline_scope, suspected, &operations),
-            });
+            let is_suspect = condition(check, &inline_scope, suspicions, &operations);
+            clauses.push(Clause { rule, fence, check, is_broken, is_suspect });
         }
     }
     (clauses, operations)
+}
+
+/// An update that switches the rule on, for an object of which `is_violation` holds.
+fn at_switch(scope: &RuleScope, is_violation: Expr) -> Offence {
+    let deed = all([scope.comes_on.clone(), is_violation]);
+    Offence { by: TRUE, operations: vec![Operation::Update], deed }
 }
 
 fn condition(

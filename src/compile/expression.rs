@@ -271,6 +271,10 @@ impl Expr {
             || matches!(self, Self::Map(entries) if entries.is_empty())
     }
 
+    pub fn as_variable(&self) -> Option<&str> {
+        if let Self::Variable(name) = self { Some(name) } else { None }
+    }
+
     /// The name, if this key is one that can be written after a dot.
     pub fn as_field(&self) -> Option<&str> {
         // Of the reserved words, only these cannot follow a dot.
@@ -308,6 +312,11 @@ impl Expr {
             body if body == TRUE || self.is_empty() => self.clone(),
             body => self.over(LoopKind::Filter, variable, vec![body]),
         }
+    }
+
+    /// Of this list and then of the other, the items that both have.
+    pub fn in_common_with(&self, other: &Self) -> [Self; 2] {
+        [(self, other), (other, self)].map(|(one, other)| one.filter("i", |item| item.is_in(other)))
     }
 
     pub fn map(&self, variable: &str, body: impl FnOnce(Self) -> Self) -> Self {

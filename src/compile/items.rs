@@ -5,7 +5,7 @@
 
 use super::{
     expression::{Expr, FALSE, Operator, TRUE, all, any, choose, literal, name},
-    place::{Place, Precision, Test},
+    place::{Place, Test},
     spot::{Shape, Spot},
 };
 use crate::path::Pattern;
@@ -13,6 +13,8 @@ use crate::path::Pattern;
 /// A policy has no loop over positions, so it counts in this base: one digit for the items of one
 /// key, two for a list. Past that, all items count as changed.
 const BASE: usize = 64;
+/// Most lists have no more items than this.
+const FEW: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Length {
@@ -29,9 +31,6 @@ impl<'a> Place<'a> {
             list.filter("i", |item| self.key_matches(&Spot::Value(item), key, pattern))
         };
         let [old, new] = [&self.old, &self.new].map(|spot| spot.contents(Shape::List, self.schema));
-        if self.precision != Precision::Exact {
-            return items.summaries_differ(&chosen(&old), &chosen(&new), pattern);
-        }
         if old.is_empty() || new.is_empty() {
             return items.any_alone(&chosen(&old), &chosen(&new));
         }
@@ -61,18 +60,23 @@ impl<'a> Place<'a> {
         if let Some(view) = self.view(test) {
             return view.of(old).differs(&view.of(new));
         }
-        let digits = self.names.define("digits", literal((0..BASE).collect::<Vec<_>>()));
+        let first = |count: usize| literal((0..count).collect::<Vec<_>>());
+        let digits = self.names.define("digits", first(BASE));
+        // A loop cannot stop at the end of the list, so a list of at most `items` gets a shorter one.
+        let digits_unless = |items: usize, enough: usize| {
+            choose(literal(items).less_than(&old.size()), digits.clone(), first(enough))
+        };
         let at = |position: Expr| {
             let [old_item, new_item] =
                 [old, new].map(|list| Spot::Value(list.at(position.clone())));
             all([position.less_than(&old.size()), test(&self.item(old_item, new_item))])
         };
         let (found, most) = match length {
-            Length::Short => (digits.exists(&self.local("n"), at), BASE),
+            Length::Short => (digits_unless(1, 1).exists(&self.local("n"), at), BASE),
             Length::Long => {
-                let found = digits.exists(&self.local("high"), |high| {
+                let found = digits_unless(BASE, 1).exists(&self.local("high"), |high| {
                     let start = high.binary(Operator::Times, &literal(BASE));
-                    let in_block = digits.exists(&self.local("low"), |low| {
+                    let in_block = digits_unless(FEW, FEW).exists(&self.local("low"), |low| {
                         start.plus(&low).bind(&self.local("n"), at)
                     });
                     all([start.less_than(&old.size()), in_block])
@@ -167,81 +171,96 @@ impl Items<'_, '_> {
     }
 
     fn of_many_keys(&self, old: &Expr, new: &Expr) -> Expr {
-        // `in` on a dynamic value costs one, however long the list is.
-        self.list.bind(
-            "keys",
-            [old, new].map(|list| self.keys(list).dynamic()),
-            |old_keys, new_keys| {
-                let split = |is_kept: bool| {
-                    [(old, &new_keys), (new, &old_keys)].map(|(list, other_keys)| {
-                        list.filter("i", |item| {
-                            let kept = self.key_of(&item).is_in(other_keys);
-                            if is_kept { kept } else { !kept }
-                        })
+        self.with_keys("keys", [old, new], |old_keys, new_keys| {
+            let split = |is_kept: bool| {
+                [(old, &new_keys), (new, &old_keys)].map(|(list, other_keys)| {
+                    list.filter("i", |item| {
+                        let kept = self.key_of(&item).is_in(other_keys);
+                        if is_kept { kept } else { !kept }
                     })
-                };
-                let [removed, added] = split(false);
-                let kept = self.list.bind("kept", split(true).map(Expr::dynamic), |old, new| {
-                    let in_order = self.list.any_position(&old, &new, Length::Long, self.test);
-                    choose(
-                        self.keys(&old).equals(&self.keys(&new)),
-                        in_order,
-                        self.shuffled(&old, &new),
-                    )
-                });
-                any([self.any_alone(&removed, &added), kept])
-            },
-        )
-    }
-
-    /// Both lists have the same keys, but in another order or number. A key needs a closer look
-    /// only if one of its items was touched, or if the untouched ones moved and keys are repeated.
-    fn shuffled(&self, old: &Expr, new: &Expr) -> Expr {
-        let list = self.list;
-        let differs =
-            |key: Expr| self.of_one_key([old, new].map(|items| self.with_key(items, &key)));
-        let touched = old.plus(new).filter("i", |item| !all([item.is_in(old), item.is_in(new)]));
-        let untouched =
-            [(old, new), (new, old)].map(|(one, other)| one.filter("i", |item| item.is_in(other)));
-        list.bind("untouched", untouched, |old, new| {
-            let longer =
-                self.keys(&choose(old.size().less_than(&new.size()), new.clone(), old.clone()));
-            choose(old.equals(&new), Expr::List(Vec::new()), longer).bind(
-                &list.local("moved"),
-                |moved| {
-                    let is_repeated = |key: Expr| {
-                        moved
-                            .call("indexOf", [key.clone()])
-                            .differs(&moved.call("lastIndexOf", [key]))
-                    };
-                    moved.filter("k", is_repeated).bind(&list.local("repeated"), |repeated| {
-                        // The shorter list can repeat a key only if the longer does. The likeliest come first.
-                        let others = choose(
-                            repeated.size().equals(&literal(0)),
-                            Expr::List(Vec::new()),
-                            moved.clone(),
-                        );
-                        self.keys(&touched)
-                            .plus(&repeated)
-                            .plus(&others)
-                            .exists(&list.local("doubted"), differs)
-                    })
-                },
-            )
+                })
+            };
+            let [removed, added] = split(false);
+            let kept = split(true).map(Expr::dynamic);
+            let kept = self.list.bind("kept", kept, |old, new| self.of_same_keys([&old, &new]));
+            any([self.any_alone(&removed, &added), kept])
         })
     }
 
-    /// True whenever the exact answer is, and also if only the order has changed.
-    fn summaries_differ(&self, old: &Expr, new: &Expr, pattern: &Pattern) -> Expr {
-        match self.list.view(self.test).filter(|view| view.0 != name("i")) {
-            Some(view) if pattern.literal().is_some() => view.of(old).differs(&view.of(new)),
-            Some(View(seen)) => {
-                let view =
-                    View(Expr::List(vec![self.key_of(&name("i")).dynamic(), seen.dynamic()]));
-                view.of(old).differs(&view.of(new))
-            }
-            None => old.differs(new),
-        }
+    fn of_same_keys(&self, lists @ [old, new]: [&Expr; 2]) -> Expr {
+        self.with_keys("order", lists, |old_keys, new_keys| {
+            let in_order = self.list.any_position(old, new, Length::Long, self.test);
+            let shuffled = self.shuffled(lists, [&old_keys, &new_keys]);
+            choose(old_keys.equals(&new_keys), in_order, shuffled)
+        })
+    }
+
+    /// `in` on a dynamic value costs one, however long the list is.
+    fn with_keys(
+        &self,
+        noun: &str,
+        lists: [&Expr; 2],
+        body: impl FnOnce(Expr, Expr) -> Expr,
+    ) -> Expr {
+        self.list.bind(noun, lists.map(|list| self.keys(list).dynamic()), body)
+    }
+
+    /// Both lists have the same keys, but in another order or number. To find all items of a key
+    /// costs many times as much as to find the first, so that is done only for a repeated key.
+    fn shuffled(&self, [old, new]: [&Expr; 2], keys: [&Expr; 2]) -> Expr {
+        let list = self.list;
+        let differs = |item: Expr, doubted: &Expr, single: &Expr| {
+            let key = self.key_of(&item);
+            let is_single = key.is_in(single);
+            let partner = old.at(keys[0].call("indexOf", [key.clone()]));
+            let alike = [(old, partner), (new, item.clone())].map(|(items, only)| {
+                choose(is_single.clone(), Expr::List(vec![only]), self.with_key(items, &key))
+            });
+            let is_as_it_was = any([!key.is_in(doubted), all([is_single, item.is_in(old)])]);
+            all([!is_as_it_was, list.bind("alike", alike, |old, new| self.of_one_key([old, new]))])
+        };
+        self.doubted([old, new], keys[1]).bind(&list.local("doubted"), |doubted| {
+            self.with_single_keys(keys, &doubted, |single| {
+                new.exists(&list.local("one"), |item| differs(item, &doubted, &single))
+            })
+        })
+    }
+
+    /// The keys that need a closer look: those of the touched items, or all if the others moved.
+    fn doubted(&self, [old, new]: [&Expr; 2], all_keys: &Expr) -> Expr {
+        let touched = old.plus(new).filter("i", |item| !all([item.is_in(old), item.is_in(new)]));
+        let [old_untouched, new_untouched] = old.in_common_with(new);
+        choose(
+            old_untouched.equals(&new_untouched),
+            self.keys(&touched).dynamic(),
+            all_keys.clone(),
+        )
+    }
+
+    /// `body`, given doubted keys that neither list repeats. The search for repeats is the dearest
+    /// step, so only the longer list is searched, and the shorter counted.
+    fn with_single_keys(
+        &self,
+        [old, new]: [&Expr; 2],
+        doubted: &Expr,
+        body: impl FnOnce(Expr) -> Expr,
+    ) -> Expr {
+        let has_grown = old.size().less_than(&new.size());
+        let pick =
+            |grown: &Expr, other: &Expr| choose(has_grown.clone(), grown.clone(), other.clone());
+        pick(new, old).bind(&self.list.local("longer"), |longer| {
+            let position = |function, key: &Expr| longer.call(function, [key.clone()]);
+            let unrepeated = longer.filter("k", |key| {
+                let is_alone = position("indexOf", &key).equals(&position("lastIndexOf", &key));
+                all([key.is_in(doubted), is_alone])
+            });
+            unrepeated.dynamic().bind(&self.list.local("unrepeated"), |unrepeated| {
+                let in_shorter = pick(old, new).filter("k", |key| key.is_in(&unrepeated));
+                let agrees = in_shorter.size().equals(&unrepeated.size());
+                let none = Expr::List(Vec::new()).dynamic();
+                choose(agrees, unrepeated, none).bind(&self.list.local("single"), body)
+            })
+        })
     }
 
     /// The test's view, if two items that differ in it cannot both pass when they stand alone, and

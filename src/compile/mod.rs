@@ -6,12 +6,15 @@ mod defaults;
 mod exemption;
 mod expression;
 mod group;
+mod guard;
 mod items;
 mod manifest;
 mod message;
 mod offence;
 mod operations;
+mod outline;
 mod parents;
+mod parts;
 mod place;
 mod policy;
 mod print;
@@ -20,6 +23,8 @@ mod scope;
 mod spot;
 mod text;
 mod variables;
+mod verdicts;
+mod wildcard_keys;
 
 use group::Group;
 use manifest::Provenance;
@@ -53,7 +58,7 @@ pub struct Site<'r> {
 /// What shows, in a replay, that a request broke a check.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Evidence {
-    /// The variable of this name was true.
+    /// The variable of this name was true, or the entry of this name in a variable that is a map.
     Variable(String),
     /// The validation at this index was false.
     Validation(usize),

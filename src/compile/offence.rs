@@ -28,6 +28,8 @@ pub struct Offence {
 pub struct Offences<'a> {
     pub target: &'a Target,
     pub door: Option<SideDoor>,
+    /// Whether to judge the object as if it were new, whatever the old one holds.
+    pub from_nothing: bool,
     pub excuses: &'a [Excuse],
     pub precision: Precision,
     pub names: Names<'a>,
@@ -82,11 +84,6 @@ impl<'a> Offences<'a> {
         offences
     }
 
-    /// Whether anything has changed at these fields.
-    pub fn differs_at(&self, steps: &'a [Step]) -> Expr {
-        self.objects().any_at(steps, &Place::differs)
-    }
-
     fn offence(&self, allowed: &Who, operations: &[Operation], deed: Expr) -> Offence {
         let operations = match self.door {
             None => operations.to_vec(),
@@ -133,9 +130,8 @@ impl<'a> Offences<'a> {
 
     /// Whether a create gives the field anything but its placeholder.
     fn sets(&self, claim: &'a Claim) -> Expr {
-        let from_nothing =
-            self.root(&claim.region_on_create).with(Spot::Absent, Spot::Value(name("object")));
-        from_nothing.any_at(&claim.region.path.steps, &|place| {
+        let root = Self { from_nothing: true, ..*self }.root(&claim.region_on_create);
+        root.any_at(&claim.region.path.steps, &|place| {
             let Some(placeholder) = claim
                 .placeholder
                 .as_ref()
@@ -186,16 +182,18 @@ impl<'a> Offences<'a> {
     /// The fields of the parent that a side door writes, each with its old and new value.
     fn shown_at(&self, door: SideDoor) -> Vec<(Vec<&'a str>, Spot, Spot)> {
         let object = name("object");
-        // A Scale leaves out zero replicas.
-        let replicas =
-            |scale| Spot::Value(name(scale).maybe("spec").maybe("replicas").or_value(literal(0)));
         match door {
-            SideDoor::Scale => self
-                .target
-                .replicas
-                .iter()
-                .map(|path| (path.field_names(), replicas("oldObject"), replicas("object")))
-                .collect(),
+            SideDoor::Scale => {
+                // A Scale leaves out zero replicas, and those that the object leaves out.
+                let replicas = |scale| name(scale).maybe("spec").maybe("replicas");
+                let or_zero = |scale| Spot::Value(replicas(scale).or_value(literal(0)));
+                let old = match self.target.may_lack_replicas() {
+                    true => Spot::Maybe(replicas("oldObject")),
+                    false => or_zero("oldObject"),
+                };
+                let field = self.target.replicas.as_ref().map(Path::field_names);
+                Vec::from_iter(field.map(|field| (field, old, or_zero("object"))))
+            }
             SideDoor::Binding => vec![
                 (
                     vec!["spec", "nodeName"],
@@ -214,9 +212,10 @@ impl<'a> Offences<'a> {
         }
     }
 
-    fn objects(&self) -> Place<'a> {
+    /// The old and the new object.
+    pub fn objects(&self) -> Place<'a> {
         Place::new(
-            Spot::Object(name("oldObject")),
+            if self.from_nothing { Spot::Absent } else { Spot::Object(name("oldObject")) },
             Spot::Value(name("object")),
             self.target.schema(),
             self.names,

@@ -4,6 +4,7 @@ use super::expression::{Expr, TRUE, literal, name};
 use crate::request::Operation;
 
 /// The operations that a policy matches.
+#[derive(Clone)]
 pub struct Operations(pub BTreeSet<Operation>);
 
 impl Operations {

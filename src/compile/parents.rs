@@ -24,14 +24,25 @@ impl<'r> Parents<'r> {
     pub fn crowded(&self, check: &'r Check) -> Option<&'r [Step]> {
         parents(check).filter(|parent| self.0.get(parent) >= Some(&CROWD)).last()
     }
+
+    /// The innermost parent that plain fields lead to.
+    pub fn nearest(check: &'r Check) -> Option<&'r [Step]> {
+        parents(check).last()
+    }
+}
+
+/// The path of a check that only a change at that path can break.
+pub fn watched(check: &Check) -> Option<&[Step]> {
+    match &check.demand {
+        Demand::Own(claim) if claim.erased_through.is_empty() => Some(&claim.region.path.steps),
+        Demand::Values { region, .. } | Demand::Reserved { region, .. } => Some(&region.path.steps),
+        _ => None,
+    }
 }
 
 /// Outermost first, and not `metadata`, which differs on every write.
 fn parents(check: &Check) -> impl Iterator<Item = &[Step]> {
-    let steps = match &check.demand {
-        Demand::Own(claim) if claim.erased_through.is_empty() => claim.region.path.steps.as_slice(),
-        _ => &[],
-    };
+    let steps = watched(check).unwrap_or_default();
     let parents = (1..steps.len()).map(|length| &steps[..length]);
     parents
         .take_while(|parent| parent.iter().all(|step| step.name().is_some()))

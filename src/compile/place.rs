@@ -93,6 +93,7 @@ impl<'a> Place<'a> {
                 _ if !place.may_loop() => place.differs(),
                 (Step::Key(pattern), _) => place.any_key(pattern, &|_| true, &test),
                 (Step::Member(pattern), _) => place.any_member(pattern, &test),
+                (Step::Item { .. }, _) if place.precision != Precision::Exact => place.differs(),
                 (Step::Item { key, value }, _) => place.any_item(key, value, &test),
             };
             all([found, !place.defaulted_with(steps)])

@@ -12,7 +12,7 @@ use super::{group::Group, operations::Operations};
 use crate::{
     path::Path,
     request::Operation,
-    rules::{Demand, Label, SideDoor},
+    rules::{Check, Demand, Fence, Label, SideDoor},
     schema::{Carries, Door},
 };
 
@@ -88,9 +88,11 @@ fn subresources<'g>(group: &'g Group) -> BTreeMap<&'g str, BTreeSet<&'static str
     let target = group.target;
     let mut found = BTreeMap::<_, BTreeSet<_>>::new();
     for (version, door) in target.doors().filter(|(_, door)| door.carries == Carries::Parent) {
-        let Some(name) =
-            door.subresource.filter(|_| group.checks().any(|check| can_break(door, &check.demand)))
-        else {
+        let is_guarded = group
+            .members
+            .iter()
+            .any(|member| member.checks.iter().any(|check| can_break(door, member.fence, check)));
+        let Some(name) = door.subresource.filter(|_| is_guarded) else {
             continue;
         };
         // The server converts only to a version that has the subresource too.
@@ -102,20 +104,21 @@ fn subresources<'g>(group: &'g Group) -> BTreeMap<&'g str, BTreeSet<&'static str
     found
 }
 
-fn can_break(door: &Door, demand: &Demand) -> bool {
+fn can_break(door: &Door, fence: &Fence, check: &Check) -> bool {
     let writes = |path: &Path| match path.field_names().as_slice() {
         [] if path.steps.is_empty() => {
             door.writes.reaches(&["metadata"]) || door.writes.reaches(&["spec"])
         }
         names => door.writes.reaches(names),
     };
-    match demand {
+    match &check.demand {
         Demand::Raw(raw) => {
             raw.operations.contains(&Operation::Update)
                 && (raw.on_status || door.subresource != Some("status"))
         }
         Demand::Own(claim) if !claim.erased_through.is_empty() => true,
-        _ => demand.paths().iter().any(writes),
+        _ if fence.holds_in_full_at_switch(check) && fence.switches().any(writes) => true,
+        demand => demand.paths().iter().any(writes),
     }
 }
 

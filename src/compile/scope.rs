@@ -18,6 +18,8 @@ pub struct RuleScope {
     pub covers: Expr,
     /// `when` and `unless` have it on.
     pub is_on: Expr,
+    /// It is on for the new object, and was not for the old one.
+    pub comes_on: Expr,
 }
 
 impl RuleScope {
@@ -47,7 +49,7 @@ impl RuleScope {
             in_namespace,
             on_either(&|object| has_labels(&object, &scope.labels)),
         ]);
-        let is_on = on_either(&|object| {
+        let is_on_for = |object| {
             let object = Spot::Object(object);
             let holds = |condition| holds(condition, &object, fence);
             match all(fence
@@ -63,11 +65,13 @@ impl RuleScope {
                 }
                 on => on,
             }
-        });
+        };
+        let comes_on = all([is_on_for(name("object")), !is_on_for(name("oldObject"))]);
         let rule = &rule.name.value;
         Self {
             covers: names.define(&format!("covered by {rule}"), covers),
-            is_on: names.define(&format!("switched on {rule}"), is_on),
+            is_on: names.define(&format!("switched on {rule}"), on_either(&is_on_for)),
+            comes_on: names.define(&format!("switching on {rule}"), comes_on),
         }
     }
 }

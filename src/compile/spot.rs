@@ -86,6 +86,14 @@ impl Spot {
         }
     }
 
+    /// A value that equals another spot's only if both hold the same.
+    pub fn comparable(&self) -> Expr {
+        match self {
+            Self::Value(value) => value.clone(),
+            _ => self.optional(),
+        }
+    }
+
     pub fn or(&self, fallback: Expr) -> Expr {
         match self {
             Self::Absent => fallback,

@@ -60,6 +60,11 @@ impl Variables {
         name
     }
 
+    /// The bytes of a variable's expression.
+    pub fn length_of(&self, name: &str) -> usize {
+        self.0.borrow().by_name.get(name).map_or(0, |definition| definition.text.len())
+    }
+
     /// The name and text of each variable that these expressions need.
     pub fn needed_by<'e>(
         &self,

@@ -28,14 +28,16 @@ pub fn excuse(exemptions: &[Exemption], write: &mut Write) -> bool {
             Right::Release { list, .. } => {
                 let (old, new) = lists(write, list);
                 let may_go = |one: &Value| rights.iter().any(|right| releases(right, list, one));
-                if old.iter().filter(|one| new.contains(one) || !may_go(one)).eq(&new) {
+                if old != new && old.iter().filter(|one| new.contains(one) || !may_go(one)).eq(&new)
+                {
                     forget(write, list);
                 }
             }
             Right::Disown => {
                 let list = Path::of(["metadata", "ownerReferences"]);
                 let (old, new) = lists(write, &list);
-                if new.iter().all(|owner| old.iter().any(|known| known["uid"] == owner["uid"])) {
+                let is_known = |owner: &Value| old.iter().any(|known| known["uid"] == owner["uid"]);
+                if old != new && new.iter().all(is_known) {
                     forget(write, &list);
                 }
             }

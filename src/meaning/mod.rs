@@ -76,14 +76,21 @@ pub fn judge_among<'r>(
         if !(unseen || scope::is_labelled(fence, &write)) {
             continue;
         }
-        let is_on = unseen || scope::is_on(fence, &write);
+        let [was_on, will_be_on] = [&write.old, &write.new]
+            .map(|object| object.as_ref().map(|object| scope::is_on(fence, object)));
+        let is_on = unseen || was_on == Some(true) || will_be_on == Some(true);
+        let switches_on = !unseen && was_on == Some(false) && will_be_on == Some(true);
         if exemption::excuse(&fence.target.exemptions, &mut write) {
             continue;
         }
         for check in fence.checks.iter().filter(|check| is_on || check.holds_when_off) {
             let finding = Finding { rule, fence, check };
+            let is_broken_anew = switches_on
+                && fence.holds_in_full_at_switch(check)
+                && demand::is_broken(&check.demand, &write.as_create()) == Some(true);
             match demand::is_broken(&check.demand, &write) {
                 _ if needs_conversion(&check.demand, &write) => judgement.undecided.push(finding),
+                _ if is_broken_anew => judgement.broken.push(finding),
                 None => judgement.undecided.push(finding),
                 Some(true) => judgement.broken.push(finding),
                 Some(false) => {}

@@ -40,11 +40,9 @@ pub fn is_labelled(fence: &Fence, write: &Write) -> bool {
     write.objects().any(|object| has_labels(object, &fence.scope.labels))
 }
 
-pub fn is_on(fence: &Fence, write: &Write) -> bool {
-    write.objects().any(|object| {
-        fence.when.iter().all(|condition| holds(condition, object))
-            && !fence.unless.iter().any(|condition| holds(condition, object))
-    })
+pub fn is_on(fence: &Fence, object: &Value) -> bool {
+    fence.when.iter().all(|condition| holds(condition, object))
+        && !fence.unless.iter().any(|condition| holds(condition, object))
 }
 
 pub fn holds(condition: &Condition, object: &Value) -> bool {

@@ -35,7 +35,8 @@ impl<'a> Write<'a> {
             Some(door) if fence.leave_open.contains(&door) => return None,
             Some(SideDoor::Eviction) => (Operation::Delete, None, None),
             Some(SideDoor::Scale) => {
-                (Operation::Update, made(scaled(target, old?)?), made(scaled(target, new?)?))
+                let old = scaled(target, old?, (!target.may_lack_replicas()).then_some(0))?;
+                (Operation::Update, made(old), made(scaled(target, new?, Some(0))?))
             }
             Some(SideDoor::Binding) => (Operation::Update, made(json!({})), made(bound(new?))),
             // Such as exec and token, which leave the object as it is.
@@ -48,16 +49,23 @@ impl<'a> Write<'a> {
         Some(Self { request, target, operation, side_door, old, new, is_unconverted })
     }
 
+    /// The same new object, made from nothing.
+    pub fn as_create(&self) -> Write<'_> {
+        let new = self.new.as_deref().map(Cow::Borrowed);
+        Write { operation: Operation::Create, old: None, new, ..*self }
+    }
+
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
         [&self.old, &self.new].into_iter().flatten().map(|object| &**object)
     }
 }
 
-/// A Scale leaves out zero replicas.
-fn scaled(target: &Target, scale: &Value) -> Option<Value> {
-    let replicas = json!(scale["spec"]["replicas"].as_i64().unwrap_or(0));
-    let names = target.replicas.as_ref()?.steps.iter().filter_map(Step::name);
-    Some(names.rfold(replicas, |inner, name| json!({ name: inner })))
+/// A Scale leaves out zero replicas, and those that the object leaves out.
+fn scaled(target: &Target, scale: &Value, left_out: Option<i64>) -> Option<Value> {
+    let mut names = target.replicas.as_ref()?.steps.iter().filter_map(Step::name);
+    let (field, replicas) = (names.next_back()?, scale["spec"]["replicas"].as_i64().or(left_out));
+    let parent = replicas.map_or(json!({}), |replicas| json!({ field: replicas }));
+    Some(names.rfold(parent, |inner, name| json!({ name: inner })))
 }
 
 fn bound(binding: &Value) -> Value {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{cast::FILLER, invent::Inventor};
 use crate::{
     path::{Path, Pattern, Step},
-    rules::{Region, descend},
+    rules::Region,
     schema::{Fill, Schema, Type},
 };
 
@@ -39,7 +39,7 @@ pub fn parent(spot: &Path) -> Path {
 }
 
 pub fn schema_at<'s>(root: &'s Schema, spot: &Path) -> Option<&'s Schema> {
-    spot.steps.iter().try_fold(root, descend)
+    spot.steps.iter().try_fold(root, Schema::descend)
 }
 
 /// The same kind of step, to other keys, items or members.

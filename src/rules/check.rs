@@ -121,6 +121,11 @@ impl Demand {
         self.spares().is_some_and(Who::is_anyone)
     }
 
+    /// Whether it is about what the object holds, whoever writes it.
+    pub fn is_constraint(&self) -> bool {
+        matches!(self, Self::Values { .. } | Self::Required(_) | Self::Exclusive(_))
+    }
+
     /// Who can never break it.
     pub fn spares(&self) -> Option<&Who> {
         match self {

@@ -54,6 +54,20 @@ impl Fence {
         !(self.scope.labels.is_empty() && self.when.is_empty() && self.unless.is_empty())
     }
 
+    /// The paths in `when` and `unless`.
+    pub fn switches(&self) -> impl Iterator<Item = &Path> {
+        self.when.iter().chain(&self.unless).map(|condition| &condition.path)
+    }
+
+    /// Whether an update that switches the rule on must meet `check` in full, as a create must.
+    /// Not if the status is a switch: whoever writes that cannot mend the rest of the object.
+    pub fn holds_in_full_at_switch(&self, check: &Check) -> bool {
+        check.demand.is_constraint()
+            && self.switches().next().is_some()
+            && !self.switches().any(|path| path.starts_with(&["status"]))
+            && !self.target.discards_on_create(check.demand.paths())
+    }
+
     /// Each check, and then each again with every guarded side door that reaches it.
     pub fn checks_by_door(&self) -> impl Iterator<Item = (&Check, Option<SideDoor>)> {
         let doors = SideDoor::ALL.into_iter().filter(|door| !self.leave_open.contains(door));

@@ -21,7 +21,7 @@ pub use read::{
     Draft, FACADE_KEYS, FIELD_KEYS, FILE_KEYS, Located, MATCH_KEYS, PRINCIPAL_KEYS, RULE_KEYS,
     VALIDATION_KEYS,
 };
-pub use resolve::{Purpose, descend};
+pub use resolve::Purpose;
 use serde_json::Value;
 pub use target::{SideDoor, Target};
 pub use who::{Principal, Who};

@@ -94,6 +94,17 @@ impl Target {
             .is_some_and(|resource| !paths.is_empty() && resource.served().all(discards))
     }
 
+    /// Whether an object may leave its replicas out. Its Scale then looks like one of zero replicas,
+    /// and scaling it to zero like no change.
+    pub fn may_lack_replicas(&self) -> bool {
+        self.replicas.as_ref().is_some_and(|path| {
+            let schemas: Vec<_> = self.schema().along(path).collect();
+            let is_known = schemas.len() == path.steps.len();
+            let has_default = schemas.last().is_some_and(|field| field.fill().is_some());
+            !(is_known && (has_default || schemas.iter().all(|schema| schema.required)))
+        })
+    }
+
     /// The fields that `door` writes, or `None` if the resource has no such door.
     pub fn written_through(&self, door: SideDoor) -> Option<Vec<Path>> {
         let exists = self.resource.is_none()

@@ -3,6 +3,7 @@ use std::{collections::BTreeMap, fmt, sync::OnceLock};
 use serde_json::Value;
 
 use super::{Added, Fill, quirks, read};
+use crate::path::{Path, Step};
 
 /// The schema of one place in one kind. A Pod's `spec` and a template's are two schemas, since their defaults differ.
 ///
@@ -133,6 +134,24 @@ impl Schema {
     /// The schema of a property, or of a map's value. `None` for an unknown field, even if it is preserved.
     pub fn child(&self, name: &str) -> Option<&Schema> {
         self.properties().get(name).or(self.additional_properties())
+    }
+
+    /// The schema of what `step` selects. `None` where the object is free-form.
+    pub fn descend(&self, step: &Step) -> Option<&Schema> {
+        match step {
+            Step::Key(pattern) => {
+                pattern.literal().map_or(self.additional_properties(), |name| self.child(name))
+            }
+            Step::Item { .. } | Step::Member(_) => self.items(),
+        }
+    }
+
+    /// The schema after each step of `path`, for as long as there is one.
+    pub fn along<'s>(&'s self, path: &Path) -> impl Iterator<Item = &'s Schema> {
+        path.steps.iter().scan(self, |schema, step| {
+            *schema = schema.descend(step)?;
+            Some(*schema)
+        })
     }
 
     /// What admission may see in this property on a create that leaves it out.

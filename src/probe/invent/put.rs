@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use super::{Inventor, builtin};
 use crate::{
     path::{Pattern, Step},
-    rules::descend,
     schema::{Schema, Type},
 };
 
@@ -17,7 +16,7 @@ impl Inventor {
             *parent = value;
             return;
         };
-        let inner = schema.and_then(|schema| descend(schema, step));
+        let inner = schema.and_then(|schema| schema.descend(step));
         if let Step::Key(name) = step {
             if !parent.is_object() {
                 *parent = self.blank(schema, 0).into();
@@ -49,7 +48,7 @@ impl Inventor {
         let Some((step, rest)) = steps.split_first() else {
             return;
         };
-        let inner = schema.and_then(|schema| descend(schema, step));
+        let inner = schema.and_then(|schema| schema.descend(step));
         let child = match (step.name(), &mut *parent) {
             (Some(name), parent) => parent.get_mut(name),
             (None, Value::Array(items)) => items.iter_mut().find(|item| step.selects_item(item)),

@@ -118,6 +118,11 @@ impl Field {
             || self.placeholder.is_some()
             || self.once
     }
+
+    /// Whether it says how the field may be written, and does not only explain or hide it.
+    pub fn governs(&self) -> bool {
+        self.sets_terms() || self.values.is_some() || !self.reserved.is_empty() || self.required
+    }
 }
 
 pub fn located(node: &Node) -> Located<Value> {

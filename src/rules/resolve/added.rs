@@ -1,6 +1,5 @@
 //! What the server adds to a new object, beyond the defaults that a policy can work out.
 
-use super::paths;
 use crate::{
     path::{Path, Pattern, Step},
     rules::Target,
@@ -56,7 +55,7 @@ pub fn unforeseen(schema: &Schema, at: &Path, steps: &[Step], inside: &[&[Step]]
         return schema.added.is_none_or(is_in_the_way).then(|| at.clone());
     }
     if let Some((step, rest)) = steps.split_first() {
-        return unforeseen(paths::descend(schema, step)?, &at.then(step.clone()), rest, inside);
+        return unforeseen(schema.descend(step)?, &at.then(step.clone()), rest, inside);
     }
     let filled = schema
         .properties()
@@ -69,7 +68,7 @@ pub fn unforeseen(schema: &Schema, at: &Path, steps: &[Step], inside: &[&[Step]]
             .filter_map(|rest| rest.split_first())
             .filter(|(first, _)| first.contains(&step));
         let inside: Vec<_> = inside.map(|(_, rest)| rest).collect();
-        unforeseen(paths::descend(schema, &step)?, &at.then(step), &[], &inside)
+        unforeseen(schema.descend(&step)?, &at.then(step), &[], &inside)
     })
 }
 

@@ -3,7 +3,6 @@
 use super::{
     added,
     ownership::{Entry, Ownership},
-    paths,
 };
 use crate::{
     diagnostic::{Diagnostic, Diagnostics},
@@ -64,7 +63,7 @@ impl Creation {
 
 fn must_be_sent(ownership: &Ownership, entry: &Entry) -> bool {
     let path = entry.path();
-    let schemas: Vec<_> = paths::along(ownership.target.schema(), path).collect();
+    let schemas: Vec<_> = ownership.target.schema().along(path).collect();
     let is_needed = |(index, schema): (usize, &&Schema)| {
         schema.required || (index == 0 && path.steps.len() > 1 && path.starts_with(&["spec"]))
     };

@@ -25,7 +25,7 @@ pub fn selector<'a>(
     let owner = if lists.is_empty() { Who::NOBODY } else { Who::all_of(lists) };
     labels.iter().filter_map(move |label| {
         let path = Path::of(["metadata", "labels"]).then(Step::Key(label.key.clone()));
-        let is_written = ownership.is_some_and(|ownership| has_owner(ownership, &path));
+        let is_written = ownership.is_some_and(|ownership| is_named(ownership, &path));
         let claim = Claim {
             region_on_create: region(&path, []),
             region: region(&path, []),
@@ -44,7 +44,7 @@ pub fn selector<'a>(
 pub fn owner_references(rule: &WrittenRule, ownership: &Ownership) -> Option<Path> {
     let path = Path::of(["metadata", "ownerReferences"]);
     let is_limited = rule.delete.as_ref().is_some_and(|who| !who.value.is_anyone());
-    (is_limited && !has_owner(ownership, &path)).then_some(path)
+    (is_limited && !is_named(ownership, &path)).then_some(path)
 }
 
 /// On create, the path around it still decides.
@@ -75,6 +75,14 @@ pub fn switch(
         return;
     }
     let Some((entry, terms)) = ownership.deciding(path) else {
+        // Under constraints alone it is anyone's, and the author has said how far.
+        if ownership
+            .entries
+            .iter()
+            .any(|entry| entry.field.governs() && entry.path().contains(path))
+        {
+            return;
+        }
         let problem = Diagnostic::new(format!("`{}` switches the rule, and has no owner", at.text))
             .at(&at.span);
         return problems.push(
@@ -101,8 +109,8 @@ pub fn switch(
     }
 }
 
-fn has_owner(ownership: &Ownership, path: &Path) -> bool {
-    ownership.entries.iter().any(|entry| entry.path() == path && entry.field.owner.is_some())
+fn is_named(ownership: &Ownership, path: &Path) -> bool {
+    ownership.entries.iter().any(|entry| entry.path() == path && entry.field.governs())
 }
 
 fn implied(rule: &WrittenRule, by: Implication, span: &Span, claim: Claim) -> Check {

@@ -18,7 +18,6 @@ use creation::Creation;
 use foldhash::HashMap;
 use itertools::Itertools;
 use ownership::Ownership;
-pub use paths::descend;
 
 use super::{Draft, Mode, Rule, RuleFile, Target, Who, read::WrittenRule};
 use crate::{

@@ -103,7 +103,7 @@ impl<'a> Ownership<'a> {
     fn mirror_of(&self, path: &Path) -> Option<Path> {
         let (last, parent) = path.steps.split_last()?;
         let parent = Path { steps: parent.to_vec() };
-        let siblings = paths::along(self.target.schema(), &parent).last()?.properties();
+        let siblings = self.target.schema().along(&parent).last()?.properties();
         let mirrors = |schema: &Schema| matches!(schema.fill(), Some(Fill::Mirror(twin)) if last.name() == Some(twin));
         let (name, _) = siblings.iter().find(|(_, schema)| mirrors(schema))?;
         Some(parent.then(Step::field(name)))
@@ -119,7 +119,7 @@ impl<'a> Ownership<'a> {
         let candidates =
             on_the_way.unique().flat_map(|path| [path.then(Step::field("metadata")), path]);
         let is_template = |path: &Path| {
-            let schemas = paths::along(self.target.schema(), path).collect_vec();
+            let schemas = self.target.schema().along(path).collect_vec();
             path.steps.len() > 1
                 && schemas.len() == path.steps.len()
                 && schemas.iter().all(|schema| schema.is_builtin())

@@ -176,21 +176,3 @@ impl<'t> Place<'_, 't> {
         Diagnostic::new(message).at(&self.at.step_span(self.index))
     }
 }
-
-/// The schema after each step of `path`, for as long as there is one.
-pub fn along<'s>(root: &'s Schema, path: &Path) -> impl Iterator<Item = &'s Schema> {
-    path.steps.iter().scan(root, |schema, step| {
-        *schema = descend(schema, step)?;
-        Some(*schema)
-    })
-}
-
-/// The schema of what `step` selects. `None` where the object is free-form.
-pub fn descend<'s>(schema: &'s Schema, step: &Step) -> Option<&'s Schema> {
-    match step {
-        Step::Key(pattern) => {
-            pattern.literal().map_or(schema.additional_properties(), |name| schema.child(name))
-        }
-        Step::Item { .. } | Step::Member(_) => schema.items(),
-    }
-}

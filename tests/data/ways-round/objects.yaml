@@ -71,3 +71,8 @@ apiVersion: example.com/v2
 kind: Gear
 metadata: {name: guarded}
 spec: {teeth: 12, mode: safe}
+---
+apiVersion: example.com/v2
+kind: Gear
+metadata: {name: plain}
+spec: {colour: red}

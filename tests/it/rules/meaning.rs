@@ -172,6 +172,9 @@ fn the_control_plane_may_clean_up_and_no_more() {
         ("stranger", leaving, "null", Allow),
         ("owner", "{}", "null", Deny),
     ]);
+    check("fields: {metadata: {once: true}}", &[
+        (COLLECTOR, "{metadata: {finalizers: [b]}}", "{metadata: {finalizers: [b], labels: {a: b}}}", Deny),
+    ]);
 }
 
 #[test]
@@ -190,5 +193,37 @@ fn an_item_that_stays_cannot_hide_a_change_behind_a_default() {
         ("other", "{}", "{ports: [{k: a}]}", Allow),
         ("other", "{ports: [{k: a, via: udp}]}", "{ports: [{k: a, via: tcp}]}", Deny),
         ("other", "{ports: [{k: a}]}", "{ports: [{k: a, tls: {}}]}", Deny),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn switching_a_rule_on_makes_its_violations() {
+    check("when: {spec.public: true}, exclusive: [[spec.c, spec.d]], fields: {spec.public: anyone, spec.a: {values: [1]}, spec.b: {required: true}}", &[
+        ("other", "{}", "{public: true}", Deny),
+        ("other", "{a: 2, b: 1}", "{public: true, a: 2, b: 1}", Deny),
+        ("other", "{b: 1, c: 1, d: 1}", "{public: true, b: 1, c: 1, d: 1}", Deny),
+        ("other", "{a: 1, b: 1}", "{public: true, a: 1, b: 1}", Allow),
+        ("other", "{public: true, a: 2}", "{public: true, a: 2, c: 1}", Allow),
+        ("other", "{public: true, a: 2}", "{a: 2}", Allow),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_constraint_is_enough_to_name_a_label_or_a_switch() {
+    let [dev, prod, odd] = ["dev", "prod", "odd"].map(|env| format!("{{metadata: {{labels: {{env: {env}}}}}}}"));
+    check("match: {labels: {env: '*'}}, fields: {metadata.labels.env: {values: [dev, prod], required: true}}", &[
+        ("other", &dev, &prod, Allow),
+        ("other", &dev, &odd, Deny),
+        ("other", &dev, "{}", Deny),
+    ]);
+    check("match: {labels: {env: dev}}, fields: {spec.a: owner, metadata.labels.env: {because: It says so.}}", &[
+        ("other", &dev, &prod, Deny),
+    ]);
+    check("unless: {spec.done: true}, delete: nobody, fields: {spec.done: {values: [true]}}", &[
+        ("other", "{}", "null", Deny),
+        ("other", "{}", "{done: true}", Allow),
+        ("other", "{done: true}", "null", Allow),
     ]);
 }

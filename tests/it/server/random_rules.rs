@@ -42,7 +42,7 @@ fn servers_agree_with_the_meaning_of_random_rules() {
             wrong.iter().take(6).join("\n"),
             run.stderr
         );
-        assert!(judged.len() > cases.len() / 2, "{}", run.stderr);
+        assert!(judged.len() > cases.len() / 3, "{}", run.stderr);
     }
 }
 

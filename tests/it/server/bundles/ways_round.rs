@@ -110,7 +110,8 @@ fn scale(server: &TestServer) -> Vec<Way> {
         ways.push((merge(&path, &change), "spec.replicas"));
         ways.push((apply(server, &path, &change), "spec.replicas"));
     }
-    for parent in [GEAR, OLD_GEAR] {
+    // The last has no teeth, so its Scale shows zero before and after.
+    for parent in [GEAR, OLD_GEAR, &GEAR.replace("guarded", "plain")] {
         ways.push((merge(&format!("{parent}/scale"), "spec: {replicas: 0}"), "spec.teeth"));
     }
     ways

@@ -63,8 +63,12 @@ fn rule(rng: &mut Rng, resource: &Resource, index: u8) -> Value {
         }
         paths.push(if one_in(rng, 8) { start } else { extend(rng, schema, start) });
     }
-    let fields: Map<_, _> =
+    let mut fields: Map<_, _> =
         paths.iter().map(|path| (path.to_string(), field(rng, schema_at(schema, path)))).collect();
+    if one_in(rng, 4) {
+        let (path, owner) = (pick(rng, &paths), who(rng));
+        fields.extend(siblings(rng, schema, &path).map(|path| (path.to_string(), owner.clone())));
+    }
     let name = if is_on_all { "*".into() } else { resource.name() };
     let mut rule =
         json!({"name": format!("{AWKWARD} {index}"), "resource": name, "fields": fields});
@@ -96,6 +100,19 @@ fn rule(rng: &mut Rng, resource: &Resource, index: u8) -> Value {
     sometimes(6, "leaveOpen", &doors);
     sometimes(3, "because", &|_| json!(AWKWARD));
     rule
+}
+
+/// Paths that differ from `path` in one step. With one owner, they share their tests in a policy.
+fn siblings(rng: &mut Rng, schema: &Schema, path: &Path) -> impl Iterator<Item = Path> {
+    let depth = rng.usize(..path.steps.len().max(1));
+    let parent = Path { steps: path.steps.iter().take(depth).cloned().collect() };
+    let steps = (0..12)
+        .filter_map(move |_| extend(rng, schema, parent.clone()).steps.into_iter().nth(depth));
+    steps.map(move |step| {
+        let mut sibling = path.clone();
+        sibling.steps.splice(depth..path.steps.len().min(depth + 1), [step]);
+        sibling
+    })
 }
 
 fn scope(rng: &mut Rng) -> Value {
