@@ -26,13 +26,14 @@ pub fn bracketed(rest: &mut &str) -> Result<String, String> {
         }
         let range = *rest;
         let low = character(rest)?;
-        members += &escape::literal(low);
         if rest.len() >= 2 && !rest.starts_with("-]") && skip(rest, "-") {
             let high = character(rest)?;
             if high < low {
                 return refusal(INVALID, between(range, rest));
             }
-            members.extend(["-", &escape::literal(high)]);
+            members += &escape::range(low, high);
+        } else {
+            members += &escape::literal(low);
         }
     }
     Ok(format!("[{negation}{members}]"))

@@ -6,11 +6,25 @@ use super::{between, next_character, refusal, skip};
 const SCRIPTS_OF_FOUR_LETTERS: [&str; 9] =
     ["Ahom", "Cham", "Kawi", "Lisu", "Miao", "Modi", "Newa", "Thai", "Toto"];
 
+/// A class with no members. Go lets a pattern name surrogates, which no text holds.
+const NOTHING: &str = r"\P{Any}";
+
 /// A code point in a form that means itself, inside a class or out.
 pub fn literal(code: u32) -> String {
     match char::from_u32(code) {
         Some(character) if character.is_ascii_alphanumeric() => character.to_string(),
-        _ => format!("\\x{{{code:x}}}"),
+        Some(_) => format!("\\x{{{code:x}}}"),
+        None => NOTHING.to_owned(),
+    }
+}
+
+/// The members of a class from one code point to another.
+pub fn range(low: u32, high: u32) -> String {
+    let first = char::from_u32(low).unwrap_or('\u{e000}');
+    let last = char::from_u32(high).unwrap_or('\u{d7ff}');
+    match first <= last {
+        true => format!("{}-{}", literal(first.into()), literal(last.into())),
+        false => NOTHING.to_owned(),
     }
 }
 
@@ -91,6 +105,9 @@ fn unicode_class(rest: &mut &str) -> Result<String, String> {
         _ => between(&start[2..], rest),
     };
     let is_negated = start.starts_with(r"\P") != skip(&mut name, "^");
+    if name == "Cs" {
+        return Ok(if is_negated { r"\p{Any}" } else { NOTHING }.to_owned());
+    }
     // Go knows only the short names of categories, and the long names of scripts.
     let property = match name {
         "Any" => "",
