@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use crate::{
     admission::World,
     audit::{Gap, Write},
-    fixture::{ClientRequest, Object, Patch, Verb},
+    diagnostic::Source,
+    fixture::{self, Case, ClientRequest, Fixture, Object, Patch, Verb},
     request::Request,
-    yaml::Place,
+    yaml::{self, Place},
 };
 
 /// Whole objects are written out, never the logged patch: it is one more place for a secret.
@@ -76,6 +77,13 @@ pub fn object(mut value: Value) -> Object {
         }
     }
     Object::new(value, place())
+}
+
+/// Whether a fixture file can hold the case. One that it cannot would spoil the whole recording.
+pub fn reads_back(case: &Case) -> bool {
+    let text = yaml::to_string(&Fixture { cases: vec![case.clone()], ..Fixture::default() });
+    let documents = yaml::documents(&Source::new("", text));
+    documents.and_then(|documents| fixture::read(documents, &|_, _| Ok(Vec::new()))).is_ok()
 }
 
 pub fn place() -> Place {

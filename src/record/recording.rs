@@ -133,9 +133,14 @@ impl<'a> Recording<'a> {
         if meant.is_some_and(|meant| meant != expect) {
             return Err(Gap::Altered);
         }
+        let case = Case::new(name, client, expect, case::place());
+        if !case::reads_back(&case) {
+            return Err(Gap::Misfit);
+        }
         if meant.is_some() && expect != answered {
             self.differences.push(format!(
-                "{name} (server: {}, rules: {})",
+                "{} (server: {}, rules: {})",
+                case.name,
                 answered.as_str(),
                 expect.as_str()
             ));
@@ -161,7 +166,7 @@ impl<'a> Recording<'a> {
         if let Some((known, crd)) = known.and_then(|known| Some((known, known.crd.as_ref()?))) {
             part.crds.entry(known.name()).or_insert_with(|| definition(&known.name(), crd));
         }
-        part.cases.push(Case::new(name, client, expect, case::place()));
+        part.cases.push(case);
         Ok(())
     }
 

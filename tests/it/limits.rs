@@ -131,12 +131,14 @@ fn values_that_outgrow_memory() {
 #[test]
 fn expressions() {
     let matches = |pattern: String| format!("'a'.matches('{pattern}')");
+    let groups = |count| matches("(".repeat(count) + &")".repeat(count));
+    capped(&project(validating(&format!("true || {}", groups(999)))), POLICY_READERS[0]).code(0);
     for (expression, cause) in [
         ("(".repeat(200_000), "size exceeds limit"),
         ("true && ".repeat(20_000) + "true", "size exceeds limit"),
         ("1+".repeat(20_000) + "1 == 1", "recursion limit exceeded: 250"),
         (matches("[".repeat(90_000)), "missing closing ]"),
-        (matches("(".repeat(40_000) + &")".repeat(40_000)), "expression nests too deeply"),
+        (groups(1_000), "expression nests too deeply"),
     ] {
         refused(&project(validating(&expression)), &POLICY_READERS, cause);
         let raw = json!([{"expression": expression, "message": "no"}]);

@@ -112,3 +112,19 @@ fn a_broken_rule_file_stops_it_lest_a_secret_be_missed() {
         .code(2)
         .stdout("");
 }
+
+#[test]
+fn a_write_that_no_fixture_can_hold_is_left_out() {
+    let mut log = Log::default();
+    log.add("ann", "create", settings(json!({})));
+    log.add("bob", "update", settings(json!({"a": "b"})))["responseObject"]["kind"] =
+        "Other".into();
+    let deep = (0..124).fold(json!(1), |inner, _| json!({"a": inner}));
+    let metadata = json!({"name": "a", "namespace": "shop"});
+    let revision = json!({"apiVersion": "apps/v1", "kind": "ControllerRevision", "metadata": metadata, "data": deep});
+    log.add("cat", "create", revision);
+    let project = project().file("audit.log", log.text());
+    let run = project.run("record --audit-log audit.log").code(0);
+    let recorded = run.stderr_has("recorded 1 case").stderr_has("left out 2 writes").stdout;
+    project.run_with_input("test -", recorded).code(0);
+}
