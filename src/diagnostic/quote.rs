@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Span;
+use super::{Span, text::steers};
 
 /// The most bytes that are shown before a span, and from its start. A file may be one line.
 const MOST_BYTES: usize = 128 << 10;
@@ -48,12 +48,19 @@ impl Quote {
         };
         let masked = |part: Range<usize>| {
             let characters = text[part.clone()].char_indices();
-            characters.map(|(at, c)| if is_shown(part.start + at) { c } else { mask(c) }).collect()
+            characters
+                .map(|(at, c)| if is_shown(part.start + at) { harmless(c) } else { mask(c) })
+                .collect()
         };
         let parts: [String; 3] = [from..start, start..end, end..to].map(masked);
         let underlined = parts[0].len()..parts[0].len() + parts[1].len();
         Some(Self { text: parts.concat(), line: span.source.line_at(from), underlined })
     }
+}
+
+/// The renderer has pictures for the controls of ASCII, and would pass the others on.
+fn harmless(c: char) -> char {
+    if steers(c) && !c.is_ascii() { char::REPLACEMENT_CHARACTER } else { c }
 }
 
 fn mask(c: char) -> char {
@@ -96,6 +103,12 @@ mod tests {
             let shown = shown(text, underlined, message);
             assert!(shown.ends_with(quoted), "{shown}");
         }
+    }
+
+    #[test]
+    fn a_quoted_line_cannot_steer_the_terminal() {
+        let span = Span::new(&Source::new("file", "a\u{1b}\u{9b}\u{202e}b"), 0..1);
+        assert!(Diagnostic::new("").at(&span).to_string().contains("a␛��b"));
     }
 
     #[test]
