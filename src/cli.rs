@@ -70,7 +70,9 @@ pub fn main() -> Exit {
     let result = match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global() {
         // The main thread's stack is whatever the system gave, so the command runs in the pool.
         Ok(()) => rayon::scope(|_| command.run()),
-        Err(error) => Err(Diagnostic::new(format!("cannot start threads: {error}")).into()),
+        Err(error) => Err(Diagnostic::new(format!("cannot start threads: {error}"))
+            .help("use fewer, as with RAYON_NUM_THREADS=2")
+            .into()),
     };
     result.unwrap_or_else(|problems| {
         terminal::report(&problems);

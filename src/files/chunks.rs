@@ -39,9 +39,10 @@ impl Chunks {
 
     fn read(&mut self, mut input: Box<dyn Read + Send>) -> Result<Arc<Source>, Diagnostic> {
         let end = loop {
-            // Doubling keeps the search for a boundary linear in a long document.
+            // Growth by a share keeps the search for a boundary linear in a long document. A small
+            // share brings few others into its chunk, which the limit on memory holds for as a whole.
             let room = (MAX_BYTES + 1).saturating_sub(self.pending.len());
-            let wanted = self.pending.len().max(CHUNK_BYTES).min(room);
+            let wanted = (self.pending.len() / 8).max(CHUNK_BYTES).min(room);
             let count = input.by_ref().take(wanted as u64).read_to_end(&mut self.pending);
             if count.map_err(|error| failure("read", &self.path, error))? < wanted {
                 break self.pending.len();

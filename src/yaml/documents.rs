@@ -102,7 +102,7 @@ fn json(source: &Arc<Source>, range: &Range<usize>) -> Option<Result<Vec<Documen
         return None;
     }
     if is_too_heavy(text) {
-        return Some(Err(too_heavy(Extent { source, range: range.clone() })));
+        return Some(Err(too_heavy(MOST_WEIGHT, Extent { source, range: range.clone() })));
     }
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let mut found = Vec::new();

@@ -117,8 +117,10 @@ impl<'a, T: Tree> Reader<'a, T> {
 
     fn content(&mut self, (event, range): Located<'a>, depth: usize) -> Result<T, Diagnostic> {
         self.bytes += VALUE_BYTES;
-        if self.bytes > MOST_WEIGHT {
-            return Err(too_heavy(self.extent(range)));
+        // A strict tree has a span on every value.
+        let most = if self.dialect == Dialect::Strict { MOST_WEIGHT / 2 } else { MOST_WEIGHT };
+        if self.bytes > most {
+            return Err(too_heavy(most, self.extent(range)));
         }
         match event {
             Event::Scalar { value: text, style, tag, .. } => {

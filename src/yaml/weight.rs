@@ -44,9 +44,9 @@ pub fn is_too_heavy(json: &str) -> bool {
     weight > MOST_WEIGHT
 }
 
-/// The refusal of a source that weighs more than [`MOST_WEIGHT`].
-pub fn too_heavy(at: Extent) -> Diagnostic {
-    Diagnostic::new(format!("these values need more than {} MiB of memory", MOST_WEIGHT >> 20))
+/// The refusal of a source that weighs more than `most`.
+pub fn too_heavy(most: usize, at: Extent) -> Diagnostic {
+    Diagnostic::new(format!("these values need more than {} MiB of memory", most >> 20))
         .at(&at.first_line())
         .help("use several files; `jq -c '.items[]'` turns a long list into a stream for `test`")
 }

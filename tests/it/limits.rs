@@ -60,10 +60,10 @@ fn project(input: impl AsRef<[u8]>) -> Project {
         .file("log", "")
 }
 
-/// Only Linux enforces the cap.
+/// Only Linux enforces the cap. Each thread reserves address space, so their number is fixed.
 fn capped(project: &Project, arguments: &str) -> Run {
     let cap = if cfg!(target_os = "linux") { "ulimit -v 1048576;" } else { "" };
-    let script = format!("{cap} exec \"$0\" {arguments}");
+    let script = format!("{cap} RAYON_NUM_THREADS=2 exec \"$0\" {arguments}");
     let mut shell = Command::new("sh");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_fieldfence")]);
     Run::of(shell.current_dir(project.path("")).env("KUBECONFIG", project.path("kubeconfig")))
@@ -123,6 +123,7 @@ fn values_that_outgrow_memory() {
     for input in [maps(2_000_000), format!("a: {}", maps(600_000))] {
         refused(&project(input), &OBJECT_READERS[..1], "need more than 384 MiB of memory");
     }
+    refused(&project(maps(300_000)), &["compile input"], "need more than 192 MiB of memory");
     let object = |count| project(format!("{OBJECT}data: {{a: {}}}", maps(count)));
     refused(&object(90_000), &OBJECT_READERS[..1], "object needs more than 64 MiB of memory");
     capped(&object(85_000), OBJECT_READERS[0]).code(0);
