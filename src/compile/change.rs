@@ -48,6 +48,14 @@ impl Place<'_> {
         }
     }
 
+    /// The default, if it is always the same.
+    fn constant_default(&self) -> Option<Expr> {
+        match self.schema?.fill()? {
+            Fill::Constant(value) if self.defaulted != FALSE => Some(literal(value.clone())),
+            _ => None,
+        }
+    }
+
     /// Whether a more specific path goes on from here with such a step.
     fn on_the_way(&self, is_wanted: fn(&Step) -> bool) -> Expr {
         let going_on = self

@@ -25,8 +25,7 @@ impl<'r> Group<'r> {
     pub fn all(file: &'r RuleFile) -> impl Iterator<Item = Self> {
         let mut groups = IndexMap::new();
         for (rule, fence) in file.fences() {
-            let doors = SideDoor::ALL.into_iter().filter(|door| !fence.leave_open.contains(door));
-            for door in [None].into_iter().chain(doors.map(Some)) {
+            for door in [None].into_iter().chain(fence.guarded_doors().map(Some)) {
                 let mut checks = match door {
                     None => fence.checks.iter().collect_vec(),
                     Some(door) => fence.reached_through(door).collect(),

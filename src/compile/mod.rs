@@ -1,4 +1,14 @@
 //! Rules to policies: each check becomes a CEL tree, and the trees of one resource a policy.
+//!
+//! From the top down:
+//!
+//! - A `group` holds the checks that share a policy. `policy` gives it its expressions, `routes` the
+//!   requests that it is asked about, and `manifest` its YAML.
+//! - A `clause` says one check twice: exactly, as its `scope` and its `offence`s, and cheaply for the
+//!   match condition, which is the `guard`'s work.
+//! - An offence is a test at each `place` that a path names: a `spot` in the old object and the same
+//!   one in the new. `keys`, `members` and `items` find such places, and `change` is the usual test.
+//! - All of them build an `expression`, which only `print` turns into text.
 
 mod change;
 mod clause;
@@ -8,7 +18,9 @@ mod expression;
 mod group;
 mod guard;
 mod items;
+mod keys;
 mod manifest;
+mod members;
 mod message;
 mod offence;
 mod operations;
@@ -17,9 +29,11 @@ mod parents;
 mod parts;
 mod place;
 mod policy;
+mod presence;
 mod print;
 mod routes;
 mod scope;
+mod side_door;
 mod spot;
 mod text;
 mod variables;

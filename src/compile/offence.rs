@@ -1,17 +1,16 @@
 //! When a request breaks a check.
 
-use serde_json::Value;
-
 use super::{
     exemption::Excuse,
     expression::{Expr, FALSE, TRUE, all, any, literal, name},
     place::{Exception, Place, Precision, Test},
+    side_door::shown_at,
     spot::Spot,
     text::is,
     variables::Names,
 };
 use crate::{
-    path::{Path, Step},
+    path::Path,
     request::Operation::{self, Create, Delete, Update},
     rules::{Claim, Demand, Raw, Region, SideDoor, Target, Who},
 };
@@ -169,47 +168,15 @@ impl<'a> Offences<'a> {
         let Some(door) = self.door else {
             return root.any_at(steps, test);
         };
-        let reached =
-            self.shown_at(door).into_iter().filter(|(field, ..)| region.reaches(&Path::of(field)));
+        let reached = shown_at(door, self.target)
+            .into_iter()
+            .filter(|(field, ..)| region.reaches(&Path::of(field)));
         any(reached.map(|(field, old, new)| {
             let place = field
                 .iter()
                 .fold(root.with(Spot::Absent, Spot::Absent), |place, name| place.field(name));
             place.with(old, new).any_at(steps.get(field.len()..).unwrap_or_default(), test)
         }))
-    }
-
-    /// The fields of the parent that a side door writes, each with its old and new value.
-    fn shown_at(&self, door: SideDoor) -> Vec<(Vec<&'a str>, Spot, Spot)> {
-        let object = name("object");
-        match door {
-            SideDoor::Scale => {
-                // A Scale leaves out zero replicas, and those that the object leaves out.
-                let replicas = |scale| name(scale).maybe("spec").maybe("replicas");
-                let or_zero = |scale| Spot::Value(replicas(scale).or_value(literal(0)));
-                let old = match self.target.may_lack_replicas() {
-                    true => Spot::Maybe(replicas("oldObject")),
-                    false => or_zero("oldObject"),
-                };
-                let field = self.target.replicas.as_ref().map(Path::field_names);
-                Vec::from_iter(field.map(|field| (field, old, or_zero("object"))))
-            }
-            SideDoor::Binding => vec![
-                (
-                    vec!["spec", "nodeName"],
-                    Spot::Absent,
-                    Spot::Value(
-                        object.field("target").maybe("name").or_value(literal(Value::Null)),
-                    ),
-                ),
-                (
-                    vec!["metadata", "annotations"],
-                    Spot::Absent,
-                    Spot::Maybe(object.field("metadata").maybe("annotations")),
-                ),
-            ],
-            SideDoor::Eviction => Vec::new(),
-        }
     }
 
     /// The old and the new object.
@@ -238,37 +205,6 @@ impl<'a> Offences<'a> {
         }
     }
 
-    fn goes_missing(&self, path: &'a Path) -> Expr {
-        // Each thing that a wildcard stands for must have the rest of the path.
-        let last_wildcard = path.steps.iter().rev().skip(1).rev().rposition(Step::is_wildcard);
-        let (each, rest) = path.steps.split_at(last_wildcard.map_or(0, |index| index + 1));
-        if self.precision != Precision::Exact && path.steps.iter().any(|step| step.name().is_none())
-        {
-            let root = Place { precision: Precision::Coarse, ..self.objects() };
-            return any([!root.old.is_present(), root.any_at(&path.steps, &Place::differs)]);
-        }
-        let missing = self.objects().any_at(each, &|place| {
-            let lacks = |spot: &Spot| all([spot.is_present(), lacks(&alone(place, spot), rest)]);
-            all([lacks(&place.new), !lacks(&place.old)])
-        });
-        let excused = self.excuses.iter().filter(|excuse| {
-            excuse.path.contains(path)
-                && excuse.alters.iter().any(|altered| altered.overlap(path).is_some())
-        });
-        all([!any(excused.map(|excuse| excuse.when.clone())), missing])
-    }
-
-    fn come_together(&self, paths: &'a [Path]) -> Expr {
-        let root = self.objects();
-        let has = |spot: &Spot, path: &'a Path| has(&alone(&root, spot), &path.steps);
-        let present = Expr::List(paths.iter().map(|path| has(&root.new, path)).collect());
-        let several = literal(1).less_than(&present.filter("present", |present| present).size());
-        all([
-            several,
-            any(paths.iter().map(|path| all([has(&root.new, path), !has(&root.old, path)]))),
-        ])
-    }
-
     fn is_asked(&self, raw: &Raw) -> Expr {
         let is_status =
             name("request").maybe("subResource").or_value(literal("")).equals(&literal("status"));
@@ -280,21 +216,4 @@ impl<'a> Offences<'a> {
             !all([literal(raw.operations.contains(&Update)), is_update, any(cleans_up)]),
         ])
     }
-}
-
-/// One side of a place, by itself.
-fn alone<'a>(place: &Place<'a>, spot: &Spot) -> Place<'a> {
-    Place { names: Names::Inline, ..place.with(Spot::Absent, spot.clone()) }
-}
-
-fn has<'a>(place: &Place<'a>, steps: &'a [Step]) -> Expr {
-    place.any_at(steps, &|found| found.new.is_present())
-}
-
-/// Where a key is repeated, each of its items must have the rest of the path.
-fn lacks<'a>(place: &Place<'a>, steps: &'a [Step]) -> Expr {
-    let items = (1..steps.len()).filter(|length| matches!(steps[length - 1], Step::Item { .. }));
-    let in_one_item =
-        items.map(|length| place.any_at(&steps[..length], &|item| !has(item, &steps[length..])));
-    any([!has(place, steps)].into_iter().chain(in_one_item))
 }

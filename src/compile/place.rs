@@ -5,8 +5,7 @@ use itertools::Itertools;
 use super::{
     defaults::{is_default, is_made_of_defaults},
     expression::{Expr, FALSE, TRUE, all, any, literal},
-    spot::{Shape, Spot, spellings},
-    text,
+    spot::{Shape, Spot},
     variables::{Names, identifier},
 };
 use crate::{
@@ -49,7 +48,7 @@ pub struct Exception<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Precision {
     Exact,
-    /// No loop inside another, and no pairing of items.
+    /// No loop inside another, and none over items.
     Rough,
     /// No loop.
     Coarse,
@@ -159,7 +158,8 @@ impl<'a> Place<'a> {
         Self { is_item: true, depth: self.depth + 1, ..entered }
     }
 
-    fn enter(
+    /// The place one step down. `leads_there` says whether an exception's next step does.
+    pub fn enter(
         &self,
         old: Spot,
         new: Spot,
@@ -239,118 +239,5 @@ impl<'a> Place<'a> {
         }
         let [old_name, new_name] = ["old", "new"].map(|age| self.local(&format!("{age} {noun}")));
         old.bind(&old_name, |old| new.bind(&new_name, |new| body(old, new)))
-    }
-
-    /// Whether `test` holds under any key that matches. Keys that an exception names, and fields
-    /// whose schema `matters`, are tested by name; the others in a loop.
-    pub fn any_key(
-        &self,
-        pattern: &Pattern,
-        matters: &dyn Fn(&Schema) -> bool,
-        test: Test<'_, 'a>,
-    ) -> Expr {
-        let next_steps = || self.exceptions.iter().filter_map(|exception| exception.steps.first());
-        let is_excepted = |name: &str| {
-            next_steps().any(|step| step.is_wildcard() && step.pattern().matches(name))
-        };
-        let fields = self.schema.into_iter().flat_map(Schema::properties);
-        let fields = fields
-            .filter(|(name, schema)| matters(schema) || is_excepted(name))
-            .map(|(name, _)| name.as_str());
-        let named = next_steps()
-            .filter_map(Step::name)
-            .chain(fields)
-            .filter(|name| pattern.matches(name))
-            .unique()
-            .collect_vec();
-        let others = self.with_contents(Shape::Map, |old, new| {
-            let among = |keys: Expr| {
-                keys.exists(&self.local("key"), |key| {
-                    let is_other = !key.is_in(&literal(named.clone()));
-                    all([
-                        text::matches(&key, pattern),
-                        is_other,
-                        test(&self.entry(&old, &new, &key)),
-                    ])
-                })
-            };
-            if old.is_empty() || new.is_empty() {
-                return among(old.plus(&new));
-            }
-            if matches!(self.names, Names::Inline)
-                && self
-                    .exceptions
-                    .iter()
-                    .all(|exception| exception.steps.first().is_none_or(|step| !step.is_wildcard()))
-            {
-                return Expr::List(vec![old.clone(), new.clone()])
-                    .exists(&self.local("side"), among);
-            }
-            // Most entries have not changed, and all the paths on this map share the search for those that have.
-            let edited =
-                old.filter("k", |key| old.maybe_at(key.clone()).differs(&new.maybe_at(key)));
-            among(self.shared("edited", edited.plus(&new.filter("k", |key| !key.is_in(&old)))))
-        });
-        any([others].into_iter().chain(named.iter().map(|name| test(&self.field(name)))))
-    }
-
-    fn entry(&self, old: &Expr, new: &Expr, key: &Expr) -> Self {
-        let spot = |map: &Expr, other: &Expr| match () {
-            () if map.is_empty() => Spot::Absent,
-            () if other.is_empty() => Spot::Value(map.at(key.clone())),
-            () => Spot::Maybe(map.maybe_at(key.clone())),
-        };
-        let leads_there = |step: &Step| match step {
-            Step::Key(pattern) if step.is_wildcard() => text::matches(key, pattern),
-            _ => FALSE,
-        };
-        let schema = self.schema.and_then(Schema::additional_properties);
-        Self {
-            depth: self.depth + 1,
-            ..self.enter(spot(old, new), spot(new, old), schema, leads_there)
-        }
-    }
-
-    /// Whether `test` holds of a member that has come or gone.
-    fn any_member(&self, pattern: &Pattern, test: Test<'_, 'a>) -> Expr {
-        let gone = |member: &Expr| test(&self.item(Spot::Value(member.clone()), Spot::Absent));
-        let come = |member: &Expr| test(&self.item(Spot::Absent, Spot::Value(member.clone())));
-        if pattern.literal().is_some() {
-            let [old, new] =
-                [&self.old, &self.new].map(|spot| spot.contents(Shape::List, self.schema));
-            return any(spellings(pattern, self.item_schema()).into_iter().map(literal).map(
-                |member| {
-                    let (was, is) = (member.is_in(&old), member.is_in(&new));
-                    match (gone(&member), come(&member)) {
-                        (gone, come) if gone == come && !old.is_empty() => {
-                            all([was.differs(&is), gone])
-                        }
-                        (gone, come) => {
-                            any([all([was.clone(), !is.clone(), gone]), all([is, !was, come])])
-                        }
-                    }
-                },
-            ));
-        }
-        self.with_contents(Shape::List, |old, new| {
-            let only_in = |one: &Expr, other: &Expr, test: &dyn Fn(&Expr) -> Expr| {
-                one.exists(&self.local("member"), |member| {
-                    all([
-                        Spot::Value(member.clone()).matches(pattern, self.item_schema()),
-                        !member.is_in(other),
-                        test(&member),
-                    ])
-                })
-            };
-            any([only_in(&old, &new, &gone), only_in(&new, &old, &come)])
-        })
-    }
-
-    /// The default, if it is always the same.
-    pub fn constant_default(&self) -> Option<Expr> {
-        match self.schema?.fill()? {
-            Fill::Constant(value) if self.defaulted != FALSE => Some(literal(value.clone())),
-            _ => None,
-        }
     }
 }

@@ -2,10 +2,14 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
 use pretty::RcDoc;
 use serde_json::Value;
 
-use super::expression::{Expr, LoopKind, Operator};
+use super::{
+    LONGEST_EXPRESSION,
+    expression::{Expr, LoopKind, Operator},
+};
 
 const WIDTH: usize = 100;
 const INDENT: isize = 2;
@@ -26,6 +30,15 @@ enum Binding {
 
 pub fn print(expression: &Expr) -> String {
     doc(expression, Binding::Choice).pretty(WIDTH).to_string()
+}
+
+/// For an expression with no raw CEL in it. Most of a very long one is indentation, which the server
+/// counts against its limit, so that is left out.
+pub fn print_to_fit(expression: &Expr) -> String {
+    match print(expression) {
+        text if text.len() > LONGEST_EXPRESSION => text.lines().map(str::trim_start).join("\n"),
+        text => text,
+    }
 }
 
 fn doc(expression: &Expr, at_least: Binding) -> Doc {

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use super::{expression::Expr, print::print};
+use super::{expression::Expr, print::print_to_fit};
 
 /// Where an expression will stand. A match condition cannot read variables, so there all is inline.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ struct Definition {
 impl Variables {
     /// The name of the variable. The same value is defined only once.
     pub fn define(&self, words: &str, value: Expr) -> String {
-        let (mut table, text) = (self.0.borrow_mut(), print(&value));
+        let (mut table, text) = (self.0.borrow_mut(), print_to_fit(&value));
         if let Some(name) = table.by_text.get(&text) {
             return name.clone();
         }

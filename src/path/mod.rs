@@ -1,11 +1,12 @@
 //! Paths that name fields, map keys, list items and list members of an object.
 
+mod parse;
 mod pattern;
-mod syntax;
+mod print;
 
+pub use parse::SyntaxError;
 pub use pattern::Pattern;
 use serde_json::Value;
-pub use syntax::SyntaxError;
 
 /// The places in an object that a rule speaks of. With no steps, the whole object.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -142,6 +143,11 @@ impl Path {
             if self.steps.len() <= other.steps.len() { (self, other) } else { (other, self) };
         if short.steps.is_empty() {
             return short.contains(long).then(|| long.clone());
+        }
+        // Most paths part at a field, which is found without building anything.
+        let part = |(a, b): (&Step, &Step)| a.name().zip(b.name()).is_some_and(|(a, b)| a != b);
+        if short.steps.iter().zip(&long.steps).any(part) {
+            return None;
         }
         let shared = short.steps.iter().zip(&long.steps).map(|(a, b)| a.overlap(b));
         let rest = long.steps.iter().skip(short.steps.len()).cloned().map(Some);

@@ -68,9 +68,14 @@ impl Fence {
             && !self.target.discards_on_create(check.demand.paths())
     }
 
+    /// The side doors that are not left open.
+    pub fn guarded_doors(&self) -> impl Iterator<Item = SideDoor> {
+        SideDoor::ALL.into_iter().filter(|door| !self.leave_open.contains(door))
+    }
+
     /// Each check, and then each again with every guarded side door that reaches it.
     pub fn checks_by_door(&self) -> impl Iterator<Item = (&Check, Option<SideDoor>)> {
-        let doors = SideDoor::ALL.into_iter().filter(|door| !self.leave_open.contains(door));
+        let doors = self.guarded_doors();
         let at_doors =
             doors.flat_map(|door| self.reached_through(door).map(move |check| (check, Some(door))));
         self.checks.iter().map(|check| (check, None)).chain(at_doors)

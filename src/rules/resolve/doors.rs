@@ -1,14 +1,13 @@
 //! Rules that a side door would get round.
 
-use super::super::read::WrittenRule;
 use crate::{
     diagnostic::{Diagnostic, Diagnostics},
     path::Path,
-    rules::{Demand, Fence, SideDoor},
+    rules::{Demand, Fence, read::WrittenRule},
 };
 
 pub fn refuse_unguarded(rule: &WrittenRule, fence: &Fence, problems: &mut Diagnostics) {
-    for door in SideDoor::ALL.into_iter().filter(|door| !fence.leave_open.contains(door)) {
+    for door in fence.guarded_doors() {
         let name = door.as_str();
         let written = fence.target.written_through(door).unwrap_or_default();
         let blind = fence.reads_object() && !rule.close_for_all.contains(&door);

@@ -5,6 +5,7 @@ mod creation;
 mod doors;
 mod fence;
 mod implied;
+mod overlaps;
 mod ownership;
 mod paths;
 mod raw;

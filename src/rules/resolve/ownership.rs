@@ -1,9 +1,9 @@
-//! Which path decides for what: inheritance, the most specific path, and overlaps.
+//! Which path decides for what: inheritance, and the most specific path.
 
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{added, paths, values, versions};
+use super::{added, overlaps::refuse_overlaps, paths, values, versions};
 use crate::{
     diagnostic::{Diagnostic, Diagnostics},
     path::{Path, Step},
@@ -33,7 +33,10 @@ pub struct Terms {
 pub struct Ownership<'a> {
     pub target: &'a Target,
     pub entries: Vec<Entry<'a>>,
+    /// The entries that anyone's create may have.
     added: Vec<Path>,
+    /// The fields that the server keeps equal to an owned one.
+    mirrors: Vec<Path>,
 }
 
 impl<'a> Entry<'a> {
@@ -48,8 +51,8 @@ impl<'a> Ownership<'a> {
             let schema = paths::locate(target, &field.at).ok()?;
             Some(Entry { field, schema, terms: None, because: field.because.as_ref() })
         });
-        let mut ownership =
-            Self { target, entries: existing.collect(), added: added::harmless(target) };
+        let (entries, added) = (existing.collect(), added::harmless(target));
+        let mut ownership = Self { target, entries, added, mirrors: Vec::new() };
         for index in ownership.outermost_first() {
             let entry = &ownership.entries[index];
             let enclosing = ownership.deciding(entry.path());
@@ -60,7 +63,9 @@ impl<'a> Ownership<'a> {
             ownership.entries[index].terms = terms;
             ownership.entries[index].because = because;
         }
-        ownership.refuse_overlaps(problems);
+        let mirrors = ownership.owning().filter_map(|(entry, _)| ownership.mirror_of(entry.path()));
+        ownership.mirrors = mirrors.collect();
+        refuse_overlaps(&ownership, problems);
         ownership
     }
 
@@ -77,8 +82,7 @@ impl<'a> Ownership<'a> {
     /// `also` names further paths that decide for themselves.
     pub fn claim(&self, path: &Path, terms: &Terms, also: &[Path]) -> Claim {
         let written = self.owning().map(|(entry, _)| entry.path());
-        let mirrors = self.owning().filter_map(|(entry, _)| self.mirror_of(entry.path()));
-        let mut region = region(path, written.chain(also).cloned().chain(mirrors));
+        let mut region = region(path, written.chain(also).chain(&self.mirrors));
         if path.steps.is_empty() {
             region.except.push(Path::of(["status"]));
         }
@@ -140,43 +144,12 @@ impl<'a> Ownership<'a> {
         };
         (0..self.entries.len()).sorted_by_cached_key(|index| depth(&self.entries[*index])).collect()
     }
-
-    fn refuse_overlaps(&self, problems: &mut Diagnostics) {
-        for ((first, first_terms), (second, second_terms)) in self.owning().tuple_combinations() {
-            let (a, b) = (first.path(), second.path());
-            let Some(overlap) = a.overlap(b).filter(|_| !a.contains(b) && !b.contains(a)) else {
-                continue;
-            };
-            let (one, other) = (&first_terms.owner, &second_terms.owner);
-            let settles = |third: &Entry| {
-                third.field.owner.is_some()
-                    && third.path().contains(&overlap)
-                    && a.contains(third.path())
-                    && b.contains(third.path())
-            };
-            if (one.contains(other) && other.contains(one)) || self.entries.iter().any(settles) {
-                continue;
-            }
-            let help = match a.contains(&overlap) && b.contains(&overlap) {
-                true => format!("add `{overlap}`, with the owner that it should have"),
-                false => "choose the items of a list by one key in both paths".to_owned(),
-            };
-            let (first, second) = (&first.field.at, &second.field.at);
-            let problem = Diagnostic::new(format!(
-                "`{}` overlaps `{}`, which has another owner",
-                second.text, first.text
-            ));
-            problems.push(
-                problem.at(&second.span).related(&first.span, format!("owned by {one}")).help(help),
-            );
-        }
-    }
 }
 
 /// All of `path`, but for what is never owned and those of `others` that lie inside it.
-pub fn region(path: &Path, others: impl IntoIterator<Item = Path>) -> Region {
-    let others = others.into_iter().chain(NEVER_OWNED.iter().cloned());
-    let except = others.filter(|other| other != path && path.contains(other)).collect();
+pub fn region<'p>(path: &Path, others: impl IntoIterator<Item = &'p Path>) -> Region {
+    let others = others.into_iter().chain(NEVER_OWNED.iter());
+    let except = others.filter(|other| path.contains(other) && *other != path).cloned().collect();
     Region { path: path.clone(), except }
 }
 

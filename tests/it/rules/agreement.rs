@@ -21,7 +21,7 @@ fn meaning_and_replay_agree() {
     let files: Vec<_> =
         (0..requests / REQUESTS_PER_FILE as u64).into_par_iter().map(shown).collect();
     let (verdicts, faults): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
-    assert!(faults.is_empty(), "{} rule files fail", faults.len());
+    assert!(faults.is_empty(), "{} rule files fail, such as\n{}", faults.len(), faults[0]);
 
     let counts = verdicts.concat().into_iter().counts();
     let total = counts.values().sum::<usize>();

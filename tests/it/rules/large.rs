@@ -1,4 +1,4 @@
-//! Rules with more paths than one message, or one policy, can hold.
+//! Rules with more than one message, expression or policy can hold.
 
 use std::{collections::BTreeMap, ops::Range};
 
@@ -52,4 +52,13 @@ fn a_denial_that_would_be_too_long_names_the_paths_alone() {
         .file("bundle.yaml", bundle)
         .run_with_input("test - --policies bundle.yaml", fixture.to_string())
         .code(0);
+}
+
+#[test]
+fn a_path_through_three_lists_fits_one_expression() {
+    let rules = things::rules("fields: {'spec.a[k=*].a[k=*].a[k=*].v': owner}");
+    let judges = Judges::new(&rules, &[]).unwrap();
+    let [old, new] = [1, 2].map(|v| json!({"a": [{"a": [{"a": [{"v": v}]}]}]}));
+    let request = things::request("other", Some(&old), Some(&new));
+    assert_eq!(judges.verdict(&request), Some(Ok(Verdict::Deny)));
 }

@@ -3,25 +3,18 @@
 //! Comparing each item with each other one runs out of budget at some 460 items. So long lists are
 //! paired by position where their keys allow, and searched only for the items that need it.
 
+mod positions;
+mod shuffled;
+
+pub use positions::Length;
+use positions::View;
+
 use super::{
-    expression::{Expr, FALSE, Operator, TRUE, all, any, choose, literal, name},
+    expression::{Expr, FALSE, TRUE, all, any, choose, literal, name},
     place::{Place, Test},
     spot::{Shape, Spot},
 };
 use crate::path::Pattern;
-
-/// A policy has no loop over positions, so it counts in this base: one digit for the items of one
-/// key, two for a list. Past that, all items count as changed.
-const BASE: usize = 64;
-/// Most lists have no more items than this.
-const FEW: usize = 8;
-
-#[derive(Clone, Copy)]
-pub enum Length {
-    /// The items that share a key.
-    Short,
-    Long,
-}
 
 impl<'a> Place<'a> {
     /// Whether `test` holds of any pair of items whose `key` matches, or of one that has no partner.
@@ -55,55 +48,6 @@ impl<'a> Place<'a> {
         })
     }
 
-    /// Whether `test` holds of any two items at the same position of lists of one length.
-    pub fn any_position(&self, old: &Expr, new: &Expr, length: Length, test: Test<'_, 'a>) -> Expr {
-        if let Some(view) = self.view(test) {
-            return view.of(old).differs(&view.of(new));
-        }
-        let first = |count: usize| literal((0..count).collect::<Vec<_>>());
-        let digits = self.names.define("digits", first(BASE));
-        // A loop cannot stop at the end of the list, so a list of at most `items` gets a shorter one.
-        let digits_unless = |items: usize, enough: usize| {
-            choose(literal(items).less_than(&old.size()), digits.clone(), first(enough))
-        };
-        let at = |position: Expr| {
-            let [old_item, new_item] =
-                [old, new].map(|list| Spot::Value(list.at(position.clone())));
-            all([position.less_than(&old.size()), test(&self.item(old_item, new_item))])
-        };
-        let (found, most) = match length {
-            Length::Short => (digits_unless(1, 1).exists(&self.local("n"), at), BASE),
-            Length::Long => {
-                let found = digits_unless(BASE, 1).exists(&self.local("high"), |high| {
-                    let start = high.binary(Operator::Times, &literal(BASE));
-                    let in_block = digits_unless(FEW, FEW).exists(&self.local("low"), |low| {
-                        start.plus(&low).bind(&self.local("n"), at)
-                    });
-                    all([start.less_than(&old.size()), in_block])
-                });
-                (found, BASE * BASE)
-            }
-        };
-        if found == FALSE {
-            FALSE
-        } else {
-            all([old.differs(new), any([literal(most).less_than(&old.size()), found])])
-        }
-    }
-
-    /// Many tests only ask whether one thing that can be read from an item differs.
-    fn view(&self, test: Test<'_, 'a>) -> Option<View> {
-        let (old, new) = (name("i"), name("j"));
-        match test(&self.item(Spot::Value(old.clone()), Spot::Value(new.clone()))) {
-            Expr::Binary(left, Operator::NotEqual, right)
-                if !left.mentions(&new) && !right.mentions(&old) =>
-            {
-                Some(View(*left))
-            }
-            _ => None,
-        }
-    }
-
     /// No Pod has so many containers that the plainest pairing is too dear.
     fn holds_containers(&self) -> bool {
         self.item_schema()
@@ -112,15 +56,7 @@ impl<'a> Place<'a> {
     }
 }
 
-/// What is read from the item `i`.
-struct View(Expr);
-
-impl View {
-    fn of(&self, list: &Expr) -> Expr {
-        list.map("i", |_| self.0.clone())
-    }
-}
-
+/// The items of one list, the property that pairs them, and what is asked of each pair.
 struct Items<'p, 'a> {
     list: &'p Place<'a>,
     key: &'p str,
@@ -203,64 +139,6 @@ impl Items<'_, '_> {
         body: impl FnOnce(Expr, Expr) -> Expr,
     ) -> Expr {
         self.list.bind(noun, lists.map(|list| self.keys(list).dynamic()), body)
-    }
-
-    /// Both lists have the same keys, but in another order or number. To find all items of a key
-    /// costs many times as much as to find the first, so that is done only for a repeated key.
-    fn shuffled(&self, [old, new]: [&Expr; 2], keys: [&Expr; 2]) -> Expr {
-        let list = self.list;
-        let differs = |item: Expr, doubted: &Expr, single: &Expr| {
-            let key = self.key_of(&item);
-            let is_single = key.is_in(single);
-            let partner = old.at(keys[0].call("indexOf", [key.clone()]));
-            let alike = [(old, partner), (new, item.clone())].map(|(items, only)| {
-                choose(is_single.clone(), Expr::List(vec![only]), self.with_key(items, &key))
-            });
-            let is_as_it_was = any([!key.is_in(doubted), all([is_single, item.is_in(old)])]);
-            all([!is_as_it_was, list.bind("alike", alike, |old, new| self.of_one_key([old, new]))])
-        };
-        self.doubted([old, new], keys[1]).bind(&list.local("doubted"), |doubted| {
-            self.with_single_keys(keys, &doubted, |single| {
-                new.exists(&list.local("one"), |item| differs(item, &doubted, &single))
-            })
-        })
-    }
-
-    /// The keys that need a closer look: those of the touched items, or all if the others moved.
-    fn doubted(&self, [old, new]: [&Expr; 2], all_keys: &Expr) -> Expr {
-        let touched = old.plus(new).filter("i", |item| !all([item.is_in(old), item.is_in(new)]));
-        let [old_untouched, new_untouched] = old.in_common_with(new);
-        choose(
-            old_untouched.equals(&new_untouched),
-            self.keys(&touched).dynamic(),
-            all_keys.clone(),
-        )
-    }
-
-    /// `body`, given doubted keys that neither list repeats. The search for repeats is the dearest
-    /// step, so only the longer list is searched, and the shorter counted.
-    fn with_single_keys(
-        &self,
-        [old, new]: [&Expr; 2],
-        doubted: &Expr,
-        body: impl FnOnce(Expr) -> Expr,
-    ) -> Expr {
-        let has_grown = old.size().less_than(&new.size());
-        let pick =
-            |grown: &Expr, other: &Expr| choose(has_grown.clone(), grown.clone(), other.clone());
-        pick(new, old).bind(&self.list.local("longer"), |longer| {
-            let position = |function, key: &Expr| longer.call(function, [key.clone()]);
-            let unrepeated = longer.filter("k", |key| {
-                let is_alone = position("indexOf", &key).equals(&position("lastIndexOf", &key));
-                all([key.is_in(doubted), is_alone])
-            });
-            unrepeated.dynamic().bind(&self.list.local("unrepeated"), |unrepeated| {
-                let in_shorter = pick(old, new).filter("k", |key| key.is_in(&unrepeated));
-                let agrees = in_shorter.size().equals(&unrepeated.size());
-                let none = Expr::List(Vec::new()).dynamic();
-                choose(agrees, unrepeated, none).bind(&self.list.local("single"), body)
-            })
-        })
     }
 
     /// The test's view, if two items that differ in it cannot both pass when they stand alone, and

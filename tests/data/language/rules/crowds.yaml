@@ -1,0 +1,23 @@
+# Many paths that are alike, which share their tests in the match condition and their variable.
+apiVersion: fieldfence/v1
+name: crowds
+principals:
+  operator: {users: [operator]}
+rules:
+- name: crowded
+  resource: statefulsets.apps
+  match: {names: [crowded]}
+  fields:
+    metadata.annotations["a.example.com/*"]: operator
+    metadata.annotations["b.example.com/*"]: operator
+    spec.template.spec.containers[name=*].env[name=A]: operator
+    spec.template.spec.containers[name=*].env[name=B]: operator
+    spec.template.spec.containers[name=app].env[name=*].valueFrom: operator
+    spec.template.spec.volumes[name=*].hostPath: operator
+    spec.template.spec.hostIPC: operator
+    spec.template.spec.hostNetwork: operator
+    spec.template.spec.hostPID: operator
+    spec.template.spec.hostname: operator
+    spec.template.spec.nodeName: operator
+    spec.template.spec.priorityClassName: operator
+    spec.template.spec.subdomain: operator
