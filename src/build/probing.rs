@@ -10,6 +10,7 @@ use crate::{
     compile::{Bundle, Evidence},
     diagnostic::Diagnostics,
     fixture::{Case, Object},
+    meaning::verdict_of,
     probe::Probe,
     replay::{CaseResult, Outcome, Replay},
     request::{GroupVersionResource, Request, Verdict},
@@ -75,22 +76,14 @@ impl<'a> Probing<'a> {
 
     fn result(&self, probe: &Probe, coverage: &mut Coverage) -> Option<CaseResult> {
         let (request, world) = (&probe.request, probe.world(&self.replay.world));
-        let result = match self
-            .unconverted
-            .get(&request.resource)
-            .filter(|_| SideDoor::of(request).is_none())
-        {
-            None => self.replay.derived(&probe.case, request, &world, Some(coverage)),
+        let unconverted =
+            self.unconverted.get(&request.resource).filter(|_| SideDoor::of(request).is_none());
+        let result = match unconverted {
+            None => self.replay.derived_in_clear(&probe.case, request, &world, coverage),
             Some(replay) => {
                 let seen = probe.broken.iter().filter(|one| !needs_conversion(one.fence, request));
-                let expect =
-                    seen.map(|one| one.rule.mode.verdict()).max().unwrap_or(Verdict::Allow);
-                replay.derived(
-                    &Case { expect, ..probe.case.clone() },
-                    request,
-                    &world,
-                    Some(coverage),
-                )
+                let case = Case { expect: verdict_of(seen), ..probe.case.clone() };
+                replay.derived_in_clear(&case, request, &world, coverage)
             }
         };
         let result = self.without_raw_validations(result);

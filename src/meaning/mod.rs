@@ -35,11 +35,14 @@ pub struct Judgement<'r> {
 impl Judgement<'_> {
     /// `None` if an undecided check could make it worse.
     pub fn verdict(&self) -> Option<Verdict> {
-        let worst =
-            |findings: &[Finding]| findings.iter().map(|finding| finding.rule.mode.verdict()).max();
-        let verdict = worst(&self.broken).unwrap_or(Verdict::Allow);
-        (worst(&self.undecided) <= Some(verdict)).then_some(verdict)
+        let verdict = verdict_of(&self.broken);
+        (verdict_of(&self.undecided) <= verdict).then_some(verdict)
     }
+}
+
+/// What becomes of a request that breaks just these checks.
+pub fn verdict_of<'a>(broken: impl IntoIterator<Item = &'a Finding<'a>>) -> Verdict {
+    broken.into_iter().map(|one| one.rule.mode.verdict()).max().unwrap_or(Verdict::Allow)
 }
 
 /// `namespace` is the Namespace that the object is in.

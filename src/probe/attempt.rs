@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::{cast::Actor, spot};
 use crate::{
-    fixture::{ClientRequest, Object, Patch, PatchType, Verb},
+    fixture::{self, ClientRequest, Object, Patch, PatchType, Verb},
     object,
     path::Path,
     request::Verdict,
@@ -129,7 +129,7 @@ impl Attempt {
         };
         let metadata = |key| self.new["metadata"][key].as_str();
         let kind = self.new["kind"].as_str().unwrap_or_default();
-        let object = crate::fixture::title(kind, metadata("namespace"), metadata("name"));
+        let object = fixture::title(kind, metadata("namespace"), metadata("name"));
         let (before, after) = &self.deed;
         format!("{} {modal} {before} {object}{after}{door}", actor.title)
     }

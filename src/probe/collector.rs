@@ -70,12 +70,16 @@ impl<'a, 'r> Collector<'a, 'r> {
     /// False once nothing more that this section offers would be kept.
     pub fn wants_more(&mut self) -> bool {
         self.is_thinned |= self.left == 0;
-        let doors = [None].into_iter().chain(SideDoor::ALL.map(Some));
-        self.left > 0
-            || match self.focus {
-                Some(check) => doors.into_iter().any(|door| self.pending.contains(&(check, door))),
-                None => !self.pending.is_empty(),
-            }
+        self.left > 0 || self.is_waiting()
+    }
+
+    /// Whether a check that this section is about has yet to refuse something, through some door.
+    pub fn is_waiting(&self) -> bool {
+        let mut doors = [None].into_iter().chain(SideDoor::ALL.map(Some));
+        match self.focus {
+            Some(check) => doors.any(|door| self.pending.contains(&(check, door))),
+            None => !self.pending.is_empty(),
+        }
     }
 
     pub fn has_refused(&self, check: &Check) -> bool {

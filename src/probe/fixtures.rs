@@ -10,6 +10,7 @@ use super::{Probe, Probes};
 use crate::{
     fixture::{Fixture, Object},
     rules::RuleFile,
+    yaml::Place,
 };
 
 impl Probes<'_> {
@@ -64,7 +65,7 @@ fn fixture(
         .unique_by(|one| (&one.group, &one.resource));
     let crds =
         resources.filter_map(|one| file.catalog.by_plural(&one.group, &one.resource)?.crd.clone());
-    let place = crate::yaml::Place::generated(&file.name.value);
+    let place = Place::generated(&file.name.value);
     let given =
         crds.chain(namespaces.into_values()).map(|value| Object { value, place: place.clone() });
     Fixture {

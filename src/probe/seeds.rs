@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::{is_readable, spot};
 use crate::{
     fixture::{Action, Fixture},
     object,
@@ -53,7 +54,7 @@ impl Seeds {
                     && !file.fences().any(|(_, fence)| {
                         !fence.sensitive.is_empty()
                             && fence.target.name() == resource.name()
-                            && !super::is_readable(fence, resource, version)
+                            && !is_readable(fence, resource, version)
                     })
             };
             if known.len() < MOST_OF_A_KIND && is_safe() {
@@ -94,8 +95,8 @@ fn as_written(mut object: Value) -> Value {
         [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]]
             .map(Path::of);
     for path in NEVER_OWNED.iter().filter(|path| !identity.contains(path)) {
-        super::spot::remove(&mut object, &path.steps);
+        spot::remove(&mut object, &path.steps);
     }
-    super::spot::remove(&mut object, &Path::of(["metadata", "generateName"]).steps);
+    spot::remove(&mut object, &Path::of(["metadata", "generateName"]).steps);
     object
 }

@@ -17,8 +17,8 @@ use crate::{
     admission::derive,
     cel::KubernetesVersion,
     fixture::{Action, Case, ClientRequest, Review},
-    meaning::judge_among,
-    request::{Request, Verdict},
+    meaning::{judge_among, verdict_of},
+    request::Request,
 };
 
 #[derive(Clone)]
@@ -74,8 +74,7 @@ impl Sent {
         let (context, place) = (subject.context, subject.context.place.clone());
         let fences = context.fences_on(subject.resource);
         let judgement = judge_among(context.file, fences, &request, namespace.as_deref());
-        let verdicts = judgement.broken.iter().map(|one| one.rule.mode.verdict());
-        let expect = verdicts.max().unwrap_or(Verdict::Allow);
+        let expect = verdict_of(&judgement.broken);
         let action = match attempt.way {
             Way::Unheard => Action::Review(Box::new(Review {
                 request: request.clone(),

@@ -70,6 +70,18 @@ impl Replay {
         self.admit(case, request, attempt, world, coverage)
     }
 
+    /// As [`Self::derived`], for a request that holds no secret. It is quicker if the case passes.
+    pub fn derived_in_clear(
+        &self,
+        case: &Case,
+        request: &Request,
+        world: &World,
+        coverage: &mut Coverage,
+    ) -> CaseResult {
+        let result = judge(case, self.policies.admit(request, world, Some(coverage)));
+        if result.passed { result } else { self.derived(case, request, world, None) }
+    }
+
     /// What a report says of a case's request, and the secrets to keep out of any message about it.
     pub fn describe(&self, case: &Case, world: &World) -> (Details, Secrets) {
         let request = match &case.action {

@@ -70,15 +70,12 @@ impl Edits<'_, '_, '_> {
                 self.everywhere(&edit, if index == 0 { 2 } else { self.restricted });
             }
             let value = spot::get(&states.set, &inner).cloned().unwrap_or_default();
-            let created =
-                Attempt::on("create", Way::Create, &subject.given(self.bare, &inner, value));
-            let mut edits = vec![created.adding(format!("with {inner}"))];
+            self.create_oddly(|bare| subject.given(bare, &inner, value), format!("with {inner}"));
             if !matches!(inner.steps.last(), Some(Step::Key(_))) {
-                edits.extend(lists::edits(subject, &inner, &states));
+                for edit in lists::edits(subject, &inner, &states) {
+                    self.by_the_usual_way(&edit.at(&inner), self.restricted);
+                }
             }
-            edits
-                .into_iter()
-                .for_each(|edit| self.by_the_usual_way(&edit.at(&inner), self.restricted));
         }
     }
 

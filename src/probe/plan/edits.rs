@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::states::States;
 use crate::{
+    meaning::includes,
     path::Path,
     probe::{
         attempt::{Attempt, Way},
@@ -84,9 +85,17 @@ impl Edits<'_, '_, '_> {
     }
 
     pub fn by_the_usual_way(&mut self, edit: &Attempt, actors: usize) {
-        let ways = self.subject.ways(&edit.spot);
-        let usual = ways.first().filter(|_| edit.way != Way::Create);
-        self.offer(&edit.by(*usual.unwrap_or(&edit.way)), actors);
+        let usual = self.subject.ways(&edit.spot).into_iter().next();
+        self.offer(&edit.by(usual.unwrap_or(edit.way)), actors);
+    }
+
+    /// By the restricted alone; and not at all if they may create nothing, which settles it.
+    pub fn create_oddly(&mut self, object: impl FnOnce(&Value) -> Arc<Value>, words: String) {
+        let is_barred = |check: &Check| matches!(&check.demand, Demand::Create(who) if !includes(who, &self.actors[0].user));
+        if self.collector.is_waiting() || !self.subject.fence.checks.iter().any(is_barred) {
+            let attempt = Attempt::on("create", Way::Create, &object(self.bare));
+            self.offer(&attempt.adding(words), self.restricted);
+        }
     }
 
     fn offer(&mut self, attempt: &Attempt, actors: usize) {

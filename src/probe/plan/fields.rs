@@ -11,10 +11,7 @@ use super::{
 };
 use crate::{
     path::{Path, Step},
-    probe::{
-        attempt::{Attempt, Way},
-        spot,
-    },
+    probe::{attempt::Attempt, spot},
 };
 
 impl Edits<'_, '_, '_> {
@@ -36,6 +33,13 @@ impl Edits<'_, '_, '_> {
         let value = spot::get(&states.set, spot).cloned().unwrap_or_default();
         self.create(&subject.given(self.bare, spot, value), spot, format!("with {spot}"));
         self.create(&subject.without(self.bare, spot), spot, format!("without {spot}"));
+        for empty in empties(spot::schema_at(subject.schema(), spot)) {
+            let words = format!("with {spot} as {empty}");
+            self.create_oddly(|bare| subject.with(bare, spot, empty), words);
+        }
+        for parent in parents(spot) {
+            self.create_oddly(|bare| subject.without(bare, &parent), format!("without {parent}"));
+        }
         self.constants(spot, &states);
 
         let replaced = Attempt::update(format!("replace {spot} of"), object, &states.set);
@@ -48,9 +52,6 @@ impl Edits<'_, '_, '_> {
     fn oddities(&self, spot: &Path, states: &States) -> Vec<Attempt> {
         let (subject, mut edits) = (self.subject, Vec::new());
         for empty in empties(spot::schema_at(subject.schema(), spot)) {
-            let created =
-                Attempt::on("create", Way::Create, &subject.with(self.bare, spot, empty.clone()));
-            edits.push(created.adding(format!("with {spot} as {empty}")));
             let emptied = subject.with(&states.set, spot, empty.clone());
             edits.push(
                 Attempt::update(format!("empty {spot} of"), &states.set, &emptied)
@@ -75,8 +76,6 @@ impl Edits<'_, '_, '_> {
                     object,
                 ));
             }
-            let created = Attempt::on("create", Way::Create, &subject.without(self.bare, &parent));
-            edits.push(created.adding(format!("without {parent}")));
         }
         edits.extend(lists::edits(subject, spot, states));
         for (object, words) in [(&states.set, "has"), (&states.absent, "lacks")] {

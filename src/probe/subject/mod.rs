@@ -14,6 +14,7 @@ use super::{
     attempt::{Attempt, Way},
     cast::Cast,
     invent::Before,
+    is_readable,
     spot::{self, Finder},
 };
 use crate::{
@@ -51,7 +52,7 @@ impl<'a, 'r> Subject<'a, 'r> {
         let version = fence.target.version().unwrap_or(resource.preferred());
         let mut readable = [version].into_iter().chain(&resource.versions);
         let mut subject = Self {
-            served: readable.find(|one| one.served && super::is_readable(fence, resource, one))?,
+            served: readable.find(|one| one.served && is_readable(fence, resource, one))?,
             seeds: context.seeds.of(resource, version),
             cast: Cast::new(context.file, rule),
             base: Arc::default(),
