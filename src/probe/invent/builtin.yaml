@@ -64,6 +64,7 @@ values:
   - {type: RollingUpdate, rollingUpdate: {maxUnavailable: 2}}
   - {type: RollingUpdate, rollingUpdate: {maxUnavailable: 3}}
   "CronJob.spec.schedule": ["1 0 * * *", "2 0 * * *"]
+  "CronJob.spec.timeZone": [Etc/UTC, Etc/GMT]
   "Service.spec.ports[]": [{name: probe-1, port: 81}, {name: probe-2, port: 82}, {name: probe-3, port: 83}]
   "Service.spec.type": [NodePort, LoadBalancer]
   "Service.spec.externalIPs[]": [192.0.2.1, 192.0.2.2]
@@ -86,6 +87,9 @@ values:
   - {metadata: {name: probe-2}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
   "StatefulSet.spec.persistentVolumeClaimRetentionPolicy.when*": [Delete, Retain]
   "ResourceQuota.spec.hard": [{pods: "1"}, {services: "1"}]
+  "HorizontalPodAutoscaler.spec.metrics[]":
+  - {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}
+  - {type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 50}}}
   "HorizontalPodAutoscaler.*.selectPolicy": [Min, Disabled]
   "HorizontalPodAutoscaler.*.policies[]": [{type: Pods, value: 1, periodSeconds: 60}, {type: Pods, value: 2, periodSeconds: 60}]
   "CertificateSigningRequest.status.certificate":
@@ -98,6 +102,7 @@ values:
   - {apiGroups: [""], resources: [probe-1], verbs: [get]}
   - {apiGroups: [""], resources: [probe-2], verbs: [get]}
   "*RoleBinding.subjects[]": [{kind: User, name: probe-1}, {kind: User, name: probe-2}]
+  "*RoleBinding.subjects[].kind": [Group, User]
   "*.status.conditions[]":
   - {type: Probe1, status: "True", reason: Probe, message: a, lastTransitionTime: "2024-01-01T00:00:00Z"}
   - {type: Probe2, status: "True", reason: Probe, message: a, lastTransitionTime: "2024-01-01T00:00:00Z"}
@@ -129,6 +134,10 @@ needed:
 - "*.template.spec.containers"
 - "*.spec.accessModes"
 - "Service.spec.ports"
+- "APIService.spec"
+- "HorizontalPodAutoscaler.spec"
+- "Ingress.spec"
+- "PersistentVolume.spec.nodeAffinity.required"
 - "PersistentVolumeClaim.spec.resources.requests"
 
 # May be empty, though the schema requires them.
@@ -158,6 +167,7 @@ fixed:
 - "Job.spec.template"
 - "Job.spec.completion*"
 - "Service.spec.clusterIP*"
+- "Service.spec.loadBalancerClass"
 - "Secret.type"
 - "*RoleBinding.roleRef"
 - "PersistentVolumeClaim.spec"
@@ -182,6 +192,7 @@ onlyAdded:
 - "CertificateSigningRequest.status.c*"
 - "Node.spec.podCIDR*"
 - "Node.spec.providerID"
+- "PersistentVolume.spec.nodeAffinity"
 - "Pod.spec.ephemeralContainers"
 
 # Lists in which the server lets a key repeat.

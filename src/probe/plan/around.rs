@@ -84,13 +84,15 @@ impl Edits<'_, '_, '_> {
         let (subject, base) = (self.subject, &self.subject.base);
         let parents = region.except.iter().filter(|path| !path.steps.iter().any(Step::is_wildcard));
         let maps = parents.filter(|path| matches!(path.steps.last(), Some(Step::Key(_))));
-        for map in maps.map(spot::parent).unique() {
-            if spot::get(base, &map).is_none()
-                && region.decides(&map)
-                && self.collector.wants_more()
-            {
-                let added = subject.with(base, &map, json!({}));
-                let edit = Attempt::update(format!("add {map} to"), base, &added).adding("as {}");
+        for map in maps.map(spot::parent).unique().filter(|map| region.decides(map)) {
+            let can_be_empty =
+                spot::schema_at(subject.schema(), &map).is_some_and(|one| !one.omits_empty);
+            let is_needed = map.steps.is_empty() || map == Path::of(["metadata"]);
+            if can_be_empty && !is_needed && self.collector.wants_more() {
+                let (absent, empty) =
+                    (subject.without(base, &map), subject.with(base, &map, json!({})));
+                let edit =
+                    Attempt::update(format!("add {map} to"), &absent, &empty).adding("as {}");
                 self.by_the_usual_way(&edit.at(&map).plainly(Effect::Add), self.restricted);
             }
         }

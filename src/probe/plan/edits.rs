@@ -91,7 +91,10 @@ impl Edits<'_, '_, '_> {
 
     /// By the restricted alone; and not at all if they may create nothing, which settles it.
     pub fn create_oddly(&mut self, object: impl FnOnce(&Value) -> Arc<Value>, words: String) {
-        let is_barred = |check: &Check| matches!(&check.demand, Demand::Create(who) if !includes(who, &self.actors[0].user));
+        let is_barred = |check: &Check| match (&check.demand, self.actors.first()) {
+            (Demand::Create(who), Some(actor)) => !includes(who, &actor.user),
+            _ => false,
+        };
         if self.collector.is_waiting() || !self.subject.fence.checks.iter().any(is_barred) {
             let attempt = Attempt::on("create", Way::Create, &object(self.bare));
             self.offer(&attempt.adding(words), self.restricted);

@@ -16,6 +16,11 @@ impl Edits<'_, '_, '_> {
             paths.iter().fold(Arc::clone(object), |object, path| subject.without(&object, path))
         };
         let (none, bare) = (clear(&subject.base), clear(self.bare));
+        // The base's own value may be the one that has the rule on.
+        let having = |object: &Value, spot: &Path| match spot::get(&subject.base, spot) {
+            Some(value) => subject.given(object, spot, value.clone()),
+            None => subject.having(object, spot),
+        };
         let spots = paths.iter().map(|path| subject.spot_in(&none, path));
         for (first, second) in
             spots.collect_vec().iter().tuple_combinations().flat_map(|(a, b)| [(a, b), (b, a)])
@@ -23,8 +28,8 @@ impl Edits<'_, '_, '_> {
             if !self.collector.wants_more() {
                 return;
             }
-            let [one, other] = [first, second].map(|spot| subject.having(&none, spot));
-            let both = subject.having(&one, second);
+            let [one, other] = [first, second].map(|spot| having(&none, spot));
+            let both = having(&one, second);
             let edits = [
                 Attempt::update(format!("add {second} beside {first} in"), &one, &both),
                 Attempt::update(format!("add both {first} and {second} to"), &none, &both),
@@ -35,13 +40,9 @@ impl Edits<'_, '_, '_> {
                     .adding(format!("while it has {first} and {second}")),
             ];
             edits.into_iter().for_each(|edit| self.everywhere(&edit.at(second), self.restricted));
-            let created = subject.having(&bare, first);
+            let created = having(&bare, first);
             self.create(&created, first, format!("with {first}"));
-            self.create(
-                &subject.having(&created, second),
-                first,
-                format!("with {first} and {second}"),
-            );
+            self.create(&having(&created, second), first, format!("with {first} and {second}"));
         }
     }
 }

@@ -30,14 +30,19 @@ pub fn crowds(collector: &mut Collector) {
     let Some(common) = ledger.pages().find(|page| page.actor.user == intruder.user) else {
         return;
     };
+    let furnished = furnished(subject, common);
     for page in ledger.pages() {
         let own = page.allowed.keys().filter(|spot| !common.allowed.contains_key(*spot));
         let (own, is_common) = (own.collect_vec(), std::ptr::eq(page, common));
         if !collector.wants_more() || (own.is_empty() && !is_common) {
             continue;
         }
-        let crowds = [Effect::Change, Effect::Add, Effect::Remove]
-            .map(|effect| allowed(subject, [common, page], effect));
+        let starts = [
+            (Effect::Change, &subject.base),
+            (Effect::Add, &furnished),
+            (Effect::Remove, &subject.base),
+        ];
+        let crowds = starts.map(|(effect, start)| allowed(subject, start, [common, page], effect));
         crowds.iter().for_each(|crowd| collector.offer(&page.actor, crowd));
         for (check, edit) in &common.refused {
             if is_common || own.iter().any(|spot| makes_room(check, &page.actor, spot)) {
@@ -79,7 +84,7 @@ pub fn loners(collector: &mut Collector) {
 }
 
 /// An edit at each spot that these pages allow, with this effect wherever it is allowed.
-fn allowed(subject: &Subject, pages: [&Page; 2], effect: Effect) -> Attempt {
+fn allowed(subject: &Subject, start: &Arc<Value>, pages: [&Page; 2], effect: Effect) -> Attempt {
     let spots = pages.into_iter().flat_map(|page| page.allowed.iter().take(MOST_EDITS / 2));
     let spots = spots.unique_by(|(spot, _)| *spot);
     let edits = spots.filter_map(|(_, edits)| edits.get(&effect).or(edits.values().next()));
@@ -88,7 +93,16 @@ fn allowed(subject: &Subject, pages: [&Page; 2], effect: Effect) -> Attempt {
         Effect::Add => "add many fields at once to",
         Effect::Remove => "remove many fields at once from",
     };
-    grafted(subject, &Attempt::on(deed, Way::Update(None), &subject.base), edits)
+    // An edit of a whole map would undo those inside it.
+    let edits = edits.sorted_by_key(|edit| edit.spot.steps.len());
+    grafted(subject, &Attempt::on(deed, Way::Update(None), start), edits)
+}
+
+/// The base, with a value wherever this page's actor may not set one.
+fn furnished(subject: &Subject, page: &Page) -> Arc<Value> {
+    let edits = page.refused.iter().map(|(_, edit)| edit);
+    let lacking = edits.filter(|edit| spot::get(&subject.base, &edit.spot).is_none());
+    grafted(subject, &Attempt::on("", Way::Update(None), &subject.base), lacking).new
 }
 
 /// Whether the check holds this actor to all around the spot, and leaves the spot to another path.

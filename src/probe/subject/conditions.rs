@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Subject;
 use crate::{
     meaning::holds,
+    path::{Pattern, Step},
     probe::{invent::least_flawed, spot},
     rules::{Condition, Fence},
 };
@@ -34,7 +35,11 @@ impl Subject<'_, '_> {
 
     /// Puts one of a condition's values at its path.
     pub fn satisfy(&self, object: &mut Value, condition: &Condition, value: &Value) {
-        let spot = self.spot_in(object, &condition.path);
+        let mut spot = self.spot_in(object, &condition.path);
+        // A member is what its step spells.
+        if let (Some(Step::Member(member)), Value::String(text)) = (spot.steps.last_mut(), value) {
+            *member = Pattern::exactly(text);
+        }
         self.put(object, &spot, value.clone());
     }
 

@@ -154,6 +154,12 @@ impl<'a> Traffic<'a> {
         }
         let before = object.clone();
         edit(rng, object, Some(schema), &path.steps);
+        if rng.u8(..3) == 0 {
+            let list = Path { steps: path.steps[..rng.usize(..=path.steps.len())].to_vec() };
+            list.visit_mut(object, &mut |list| {
+                list.as_array_mut().into_iter().for_each(|items| rng.shuffle(items))
+            });
+        }
         if let Some((_, constant)) = constant {
             path.visit_mut(object, &mut |value| value.clone_from(constant));
         }
