@@ -30,7 +30,8 @@ impl<'r> Ledger<'r> {
 
     pub fn note(&mut self, actor: &Actor, attempt: &Attempt, probe: &Probe<'r>) {
         let is_usual = attempt.way == Way::Update(None) && probe.is_realistic;
-        let Some(effect) = attempt.effect.filter(|_| is_usual) else {
+        let changes_something = || probe.request.object != probe.request.old_object;
+        let Some(effect) = attempt.effect.filter(|_| is_usual && changes_something()) else {
             return;
         };
         let page = self.0.entry(actor.user.clone()).or_insert_with(|| Page {

@@ -6,7 +6,10 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::{edits::Edits, objects};
-use crate::{path::Path, probe::attempt::Attempt};
+use crate::{
+    path::Path,
+    probe::{attempt::Attempt, spot},
+};
 
 impl Edits<'_, '_, '_> {
     /// Each pair of the paths, in both orders.

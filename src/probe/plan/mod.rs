@@ -17,13 +17,14 @@ use super::{attempt::Way, cast::entitled, collector::Collector, is_readable};
 use crate::rules::Fence;
 
 /// Those that follow the one for each check. The last ones vary what the earlier found refused.
-const SECTIONS: [fn(&mut Collector); 9] = [
+const SECTIONS: [fn(&mut Collector); 10] = [
     objects::whole,
     around::unowned,
     around::bookkeeping,
     control_plane::chores,
     together::crowds,
     together::every_offence,
+    together::stragglers,
     together::loners,
     scope::edges,
     other_people_and_versions,

@@ -15,7 +15,7 @@ use crate::{
         spot,
         subject::{Subject, example},
     },
-    rules::Label,
+    rules::{Demand, Label},
 };
 
 /// A way in which an object could differ from the subject's, to which the scope is not blind.
@@ -60,6 +60,19 @@ pub fn edges(collector: &mut Collector) {
                 .crossings(&witness.attempt)
                 .iter()
                 .for_each(|crossing| collector.offer_to(&actors, crossing));
+        }
+    }
+    // What was let stand while the rule was off may not stand once it is on.
+    let constraints = witnesses.iter().filter(|one| {
+        let is_owned = matches!(one.check.demand, Demand::Own(_) | Demand::Reserved { .. });
+        !is_owned && one.attempt.way == Way::Update(None)
+    });
+    for (witness, variation) in constraints.cartesian_product(&variations) {
+        if variation.spot.is_some() && collector.wants_more() {
+            let standing = Attempt::on("update", Way::Update(None), &witness.attempt.new);
+            let [_, entering] = variation.crossings(&standing);
+            let entering = entering.adding(format!("while it breaks {}", witness.check.label));
+            collector.offer(&witness.actor, &entering);
         }
     }
     // Each check has a scope of its own in a policy.

@@ -22,6 +22,8 @@ use crate::{
 
 /// So that a request stays small, however many paths the rule has.
 const MOST_EDITS: usize = 128;
+/// CEL cannot count, so a policy walks a list by a table of positions. This is past the usual ones.
+const LONG_LIST: usize = 72;
 
 /// All that somebody may do, by itself and around each thing that they may not.
 pub fn crowds(collector: &mut Collector) {
@@ -44,6 +46,9 @@ pub fn crowds(collector: &mut Collector) {
         ];
         let crowds = starts.map(|(effect, start)| allowed(subject, start, [common, page], effect));
         crowds.iter().for_each(|crowd| collector.offer(&page.actor, crowd));
+        for list in page.allowed.keys().filter_map(list_of).unique() {
+            collector.offer(&page.actor, &with_a_twin(&crowds[1], &list));
+        }
         for (check, edit) in &common.refused {
             if is_common || own.iter().any(|spot| makes_room(check, &page.actor, spot)) {
                 let hidden =
@@ -59,6 +64,39 @@ pub fn every_offence(collector: &mut Collector) {
     let edits = witnesses.iter().map(|one| &one.attempt).filter(|one| one.way == Way::Update(None));
     let start = Attempt::on("make every refused edit at once in", Way::Update(None), &subject.base);
     collector.offer(&subject.cast.intruder(&[]), &grafted(subject, &start, edits));
+}
+
+/// Refused edits inside an item, when that is the last of a long list.
+pub fn stragglers(collector: &mut Collector) {
+    let Some(page) = collector.ledger.pages().next().cloned() else {
+        return;
+    };
+    let inside = page.refused.iter().filter_map(|(check, edit)| {
+        let list = list_of(&spot::parent(&edit.spot))?;
+        Some((std::ptr::from_ref(*check), spot::ancestor(&edit.spot, list.steps.len() + 1), edit))
+    });
+    for (_, item, edit) in inside.unique_by(|(check, item, _)| (*check, item.clone())) {
+        let (Some(Step::Item { key, .. }), Some(model)) =
+            (item.steps.last(), spot::get(&edit.old, &item))
+        else {
+            continue;
+        };
+        let others = (0..LONG_LIST).map(|number| {
+            let mut other = model.clone();
+            other[key] = match model[key].is_number() {
+                true => (1000 + number).into(),
+                false => format!("other-{number}").into(),
+            };
+            other
+        });
+        let others = others.collect_vec();
+        let padded = edit.with_objects(|object| {
+            change_list(object, &spot::parent(&item), |items| {
+                drop(items.splice(..0, others.clone()))
+            });
+        });
+        collector.offer(&page.actor, &padded.adding(format!("behind {LONG_LIST} other items")));
+    }
 }
 
 /// Refused requests again, on an object that has nothing else: no spec, labels or annotations.
@@ -98,6 +136,24 @@ fn allowed(subject: &Subject, start: &Arc<Value>, pages: [&Page; 2], effect: Eff
     grafted(subject, &Attempt::on(deed, Way::Update(None), start), edits)
 }
 
+/// The attempt, with a copy of the list's first item that it leaves alone.
+fn with_a_twin(attempt: &Attempt, list: &Path) -> Attempt {
+    let first = spot::get(&attempt.old, list).and_then(|items| items.get(0));
+    let twinned = attempt
+        .with_objects(|object| change_list(object, list, |items| items.extend(first.cloned())));
+    twinned.adding(format!("while {list} has an item twice"))
+}
+
+/// The outermost list that the spot picks an item from.
+fn list_of(spot: &Path) -> Option<Path> {
+    let length = spot.steps.iter().position(|step| matches!(step, Step::Item { .. }))?;
+    Some(spot::ancestor(spot, length))
+}
+
+fn change_list(object: &mut Value, list: &Path, change: impl Fn(&mut Vec<Value>)) {
+    list.visit_mut(object, &mut |list| list.as_array_mut().into_iter().for_each(&change));
+}
+
 /// The base, with a value wherever this page's actor may not set one.
 fn furnished(subject: &Subject, page: &Page) -> Arc<Value> {
     let edits = page.refused.iter().map(|(_, edit)| edit);
@@ -119,14 +175,17 @@ fn grafted<'e>(
 ) -> Attempt {
     let mut all = start.clone();
     for edit in edits.into_iter().take(MOST_EDITS).filter(|edit| !edit.spot.steps.is_empty()) {
-        // An item that the spot is in comes along whole, if it is not there yet.
-        let is_new_item = |at: &Path| {
-            matches!(at.steps.last(), Some(Step::Item { .. }))
-                && [&all.old, &all.new].iter().all(|object| spot::get(object, at).is_none())
+        let ancestors = (1..edit.spot.steps.len()).map(|length| spot::ancestor(&edit.spot, length));
+        let items = ancestors.filter(|at| matches!(at.steps.last(), Some(Step::Item { .. })));
+        let sides =
+            |at: &Path| [&all.old, &all.new].iter().filter_map(|one| spot::get(one, at)).count();
+        let spot = match items.map(|item| (sides(&item), item)).find(|(sides, _)| *sides < 2) {
+            None => edit.spot.clone(),
+            // The spot is in an item that is not there yet, and which comes along whole.
+            Some((0, item)) => item,
+            // An earlier edit adds or removes that item.
+            Some(_) => continue,
         };
-        let mut ancestors =
-            (1..edit.spot.steps.len()).map(|length| spot::ancestor(&edit.spot, length));
-        let spot = ancestors.find(is_new_item).unwrap_or_else(|| edit.spot.clone());
         for (from, to) in [(&edit.old, &mut all.old), (&edit.new, &mut all.new)] {
             match spot::get(from, &spot) {
                 Some(value) => subject.put(Arc::make_mut(to), &spot, value.clone()),

@@ -115,8 +115,16 @@ impl<'a> Traffic<'a> {
             }
             object
         };
-        let old = disturbed(&start.value, &[0, 1, 2, 3, 5]);
-        let new = disturbed(&old, &[1, 2, 2, 3, 3, 4]);
+        let mut old = disturbed(&start.value, &[0, 1, 2, 3, 5]);
+        let mut new = disturbed(&old, &[1, 2, 2, 3, 3, 4]);
+        let in_list =
+            rng.choice(&paths)?.steps.iter().take_while(|step| matches!(step, Step::Key(_)));
+        let list = Path { steps: in_list.cloned().collect() };
+        if rng.u8(..20) == 0 {
+            [&mut old, &mut new]
+                .into_iter()
+                .for_each(|object| list.visit_mut(object, &mut lengthen));
+        }
         let object = |value| Some(Object::new(value, start.place.clone()));
         let user = rng.choice(&self.users).filter(|_| rng.bool());
         let group = rng.choice(&self.groups).filter(|_| user.is_none() && rng.u8(..6) == 0);
@@ -169,5 +177,12 @@ impl<'a> Traffic<'a> {
         let kept = IDENTITY.map(|key| (key, before["metadata"][key].clone()));
         let identity = json!({"apiVersion": before["apiVersion"], "kind": before["kind"], "metadata": Value::from_iter(kept)});
         json_patch::merge(object, &identity);
+    }
+}
+
+/// Puts ten more items before those of a list.
+fn lengthen(list: &mut Value) {
+    if let Value::Array(items) = list {
+        items.splice(..0, (0..10).map(|number| json!({"name": format!("item-{number}")})));
     }
 }
