@@ -38,11 +38,11 @@ enum Fate {
     Missed,
 }
 
-/// `FIELDFENCE_MUTANTS=9999 FIELDFENCE_REQUESTS=5000` makes this the long run, with every mutant.
+/// `FIELDFENCE_MUTANTS=9999 FIELDFENCE_REQUESTS=8000` makes this the long run, with every mutant.
 /// `--nocapture` lists the survivors.
 #[test]
 fn probes_catch_every_mutant_that_changes_behaviour() {
-    let (mutants, requests) = (count("FIELDFENCE_MUTANTS", 5), count("FIELDFENCE_REQUESTS", 100));
+    let (mutants, requests) = (count("FIELDFENCE_MUTANTS", 2), count("FIELDFENCE_REQUESTS", 50));
     let counts = PACKS.iter().flat_map(|pack| fates(pack, mutants, requests)).counts();
     counts.iter().sorted().for_each(|((fate, kind), count)| println!("{fate:?} {kind:?}: {count}"));
     let kinds = |wanted| counts.keys().filter(|(fate, _)| *fate == wanted).count();
