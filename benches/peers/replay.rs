@@ -11,6 +11,8 @@ use crate::measure::Job;
 use crate::table::Table;
 
 const POLICIES: &str = include_str!("inputs/policies.yaml");
+/// A validation on each line, of the heavier kind that pod security libraries have.
+const LOOPS: &str = include_str!("inputs/loops.txt");
 const DEPLOYMENT: &str = include_str!("inputs/deployment.yaml");
 
 /// One Deployment in this many breaks a policy.
@@ -23,9 +25,12 @@ pub fn beside_kyverno(folder: &Path, table: &mut Table) -> Outcome {
     fs::write(folder.join("ten.yaml"), POLICIES)?;
     let first: Vec<_> = POLICIES.split("---\n").take(2).collect();
     fs::write(folder.join("one.yaml"), first.join("---\n"))?;
+    fs::write(folder.join("loops.yaml"), LOOPS.lines().zip(1..).map(looping).collect::<String>())?;
     for (what, policies, count, sidecars, rounds) in [
         ("1 policy, 1 Deployment", "one.yaml", 1, 0, 5),
         ("10 policies, 500 Deployments", "ten.yaml", 500, 0, 1),
+        ("10 policies with nested loops, 500 Deployments", "loops.yaml", 500, 0, 1),
+        ("10 policies, 500 Deployments of 3 containers", "ten.yaml", 500, 2, 1),
         ("10 policies, 500 Deployments of 20 containers", "ten.yaml", 500, 19, 1),
         ("10 policies, 5,000 Deployments", "ten.yaml", 5_000, 0, 1),
     ] {
@@ -80,6 +85,30 @@ fn write(
         file.write_all(item(index)?.as_bytes())?;
     }
     Ok(file.flush()?)
+}
+
+/// A policy and its binding.
+fn looping((expression, number): (&str, usize)) -> String {
+    const CONTAINERS: &str = "object.spec.template.spec.containers \
+                              + object.spec.template.spec.?initContainers.orValue([])";
+    let name = format!("loops-{number}");
+    let manifest = |kind: &str, spec| {
+        let api_version = "admissionregistration.k8s.io/v1";
+        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
+    };
+    let policy = json!({
+        "matchConstraints": {"resourceRules": [{
+            "apiGroups": ["apps"],
+            "apiVersions": ["v1"],
+            "resources": ["deployments"],
+            "operations": ["CREATE", "UPDATE"],
+        }]},
+        "variables": [{"name": "containers", "expression": CONTAINERS}],
+        "validations": [{"expression": expression}],
+    });
+    let binding = json!({"policyName": name, "validationActions": ["Deny"]});
+    let policy = manifest("ValidatingAdmissionPolicy", policy);
+    format!("---\n{policy}\n---\n{}\n", manifest("ValidatingAdmissionPolicyBinding", binding))
 }
 
 fn deployment(index: usize, sidecars: usize) -> String {
