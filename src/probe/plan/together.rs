@@ -24,6 +24,8 @@ use crate::{
 const MOST_EDITS: usize = 128;
 /// CEL cannot count, so a policy walks a list by a table of positions. This is past the usual ones.
 const LONG_LIST: usize = 72;
+/// Each takes as long as dozens of other probes.
+const MOST_STRAGGLERS: usize = 4;
 
 /// All that somebody may do, by itself and around each thing that they may not.
 pub fn crowds(collector: &mut Collector) {
@@ -75,7 +77,9 @@ pub fn stragglers(collector: &mut Collector) {
         let list = list_of(&spot::parent(&edit.spot))?;
         Some((std::ptr::from_ref(*check), spot::ancestor(&edit.spot, list.steps.len() + 1), edit))
     });
-    for (_, item, edit) in inside.unique_by(|(check, item, _)| (*check, item.clone())) {
+    for (_, item, edit) in
+        inside.unique_by(|(check, item, _)| (*check, item.clone())).take(MOST_STRAGGLERS)
+    {
         let (Some(Step::Item { key, .. }), Some(model)) =
             (item.steps.last(), spot::get(&edit.old, &item))
         else {
