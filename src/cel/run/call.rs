@@ -26,11 +26,22 @@ impl Call {
         arguments: Evaluated<'_, '_, 'v>,
     ) -> Result<Value<'v>, Failure> {
         let mut values: [Value; MOST_ARGUMENTS] = Default::default();
+        let mut failure: Option<Failure> = None;
         for (value, operand) in values.iter_mut().zip(&self.operands) {
-            *value = operand.value(frame, arguments)?;
+            if let Some(failure) = failure.take_if(|_| self.stops_at_failure()) {
+                return Err(failure);
+            }
+            match operand.value(frame, arguments) {
+                Ok(result) => *value = result,
+                Err(later) => {
+                    frame.meter.check()?;
+                    failure.get_or_insert(later);
+                }
+            }
         }
         let values = &values[..self.operands.len()];
-        let result = dispatch(&self.overloads, values);
+        // The server charges for a call that an operand has failed, taking that for one of size 1.
+        let result = failure.map_or_else(|| dispatch(&self.overloads, values), Err);
         frame.meter.charge((self.cost)(Arguments(values), result.as_ref().ok()));
         frame.meter.check()?;
         let result = result?;
@@ -38,6 +49,14 @@ impl Call {
         match values.iter().any(|value| matches!(value, Value::String(Text::Shuffled(_)))) {
             true => self.after_shuffled_text(result),
             false => Ok(result),
+        }
+    }
+
+    /// The server evaluates both of two operands, unless it has compiled the second as a pattern.
+    fn stops_at_failure(&self) -> bool {
+        match self.operands.as_slice() {
+            [_, second] => matches!(second, Operand::Constant(Value::Pattern(_))),
+            _ => true,
         }
     }
 

@@ -37,6 +37,9 @@ const SHAPES: &[&str] = &[
     "items.all(a, !format.uuid().validate(a.text).hasValue() || format.date().validate(a.text).hasValue())",
     "items.all(a, items.all(b, semver('1.2.3-rc.1+build').major() == 1))",
     "items.all(a, items.all(b, authorizer.requestResource.labelSelector('a=b,c').name('x') != null))",
+    "items.all(a, items.all(b, a.nope == b.text || b.nope.size() in items || true))",
+    "items.all(a, items.all(b, b.text.contains(a.nope) || a.nope.matches('^[a-z]+$') || true))",
+    "items.all(a, items.all(b, a.nope.replace(b.text, b.name) == b.text.replace('a', a.nope) || true))",
 ];
 
 fn spec(size: usize, ballast: usize) -> Value {
