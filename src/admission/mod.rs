@@ -19,7 +19,7 @@ mod validator;
 mod world;
 
 pub use attributes::Attempt;
-pub use coverage::{Coverage, PolicyCoverage, PolicyTally, SiteCoverage, Tally};
+pub use coverage::{Coverage, PolicyTally, SiteCoverage, Tally};
 pub use decision::{Action, Cause, Decision, Failure, Reason, Unsupported};
 pub use derive::{Underived, UnknownKind, derive, options_of, requester};
 pub use dispatcher::FAILURE_ANNOTATION;

@@ -48,14 +48,15 @@ pub fn call(function: &str, arguments: impl IntoIterator<Item = IdedExpr>) -> Id
     }))
 }
 
-pub fn step(number: usize, arguments: Vec<IdedExpr>) -> IdedExpr {
+/// `holder` is a name that leads to the frame.
+pub fn step(number: usize, holder: &str, arguments: Vec<IdedExpr>) -> IdedExpr {
     let number = node(Expr::Literal(LiteralValue::UInt((number as u64).into())));
     match arguments.as_slice() {
-        [] => call(operators::INDEX, [name(FRAME), number]),
+        [] => call(operators::INDEX, [name(holder), number]),
         [IdedExpr { expr: Expr::Ident(round), .. }] if round.starts_with(LOCAL) => {
             call(operators::INDEX, [name(round), number])
         }
-        _ => call(STEP, [name(FRAME), number].into_iter().chain(arguments)),
+        _ => call(STEP, [name(holder), number].into_iter().chain(arguments)),
     }
 }
 

@@ -17,8 +17,14 @@ use crate::cel::value::Value;
 use crate::cel::version::KubernetesVersion;
 
 pub fn lower(tree: &Node, version: KubernetesVersion) -> Result<Plan, Problem> {
-    let mut lowering =
-        Lowering { version, steps: Vec::new(), inputs: Vec::new(), depth: 0, tallest_operand: 0 };
+    let mut lowering = Lowering {
+        version,
+        steps: Vec::new(),
+        inputs: Vec::new(),
+        depth: 0,
+        holder: build::FRAME.to_owned(),
+        tallest_operand: 0,
+    };
     let expression = lowering.last(tree)?;
     Ok(Plan {
         height: build::height(&expression) + lowering.tallest_operand,
@@ -34,6 +40,8 @@ pub struct Lowering {
     pub inputs: Vec<Input>,
     /// The number of enclosing macros.
     pub depth: usize,
+    /// The nearest name that leads to the frame. The interpreter seeks a name scope by scope.
+    pub holder: String,
     tallest_operand: usize,
 }
 
@@ -47,7 +55,7 @@ pub struct Lowered {
 impl Lowering {
     pub fn step(&mut self, step: Step, arguments: impl Into<Vec<IdedExpr>>) -> IdedExpr {
         self.steps.push(step);
-        build::step(self.steps.len() - 1, arguments.into())
+        build::step(self.steps.len() - 1, &self.holder, arguments.into())
     }
 
     /// A step that has an operand, whose arguments come after `given`. A name is passed once only.

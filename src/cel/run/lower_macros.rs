@@ -51,7 +51,8 @@ impl Lowering {
             ),
             false => (operators::LOGICAL_AND, so_far),
         };
-        let step = build::call(operator, [build::name(ACCUMULATOR), self.truth(&loop_.body)?]);
+        let body = self.in_round(&local, |lowering| lowering.truth(&loop_.body))?;
+        let step = build::call(operator, [build::name(ACCUMULATOR), body]);
         Ok(build::fold(rounds, local, build::boolean(!decisive), undecided, step))
     }
 
@@ -63,22 +64,40 @@ impl Lowering {
         collection: Collection,
     ) -> Result<IdedExpr, Problem> {
         let rounds = self.rounds(loop_, range, None);
-        let body = self.node(&loop_.body)?;
-        let cost = collection.cost_of_item(body.constant().is_some());
-        let item =
-            self.step_with(|value| Step::Yield { value, cost }, vec![build::name(&local)], body);
-        let appended = [build::name(ACCUMULATOR), build::list(vec![item])];
-        let mut step = build::call(operators::ADD, appended);
-        if let Some(filter) = &loop_.filter {
-            // The server goes on after a filter has failed, and reports the last failure.
-            let caught = build::call(operators::NOT_STRICTLY_FALSE, [self.truth(filter)?]);
-            let mark = self.step(Step::Mark, []);
-            let passed = self.step(Step::Filter, [mark, caught]);
-            step = build::conditional(passed, step, build::name(ACCUMULATOR));
-        }
+        let step = self.in_round(&local, |lowering| lowering.append(loop_, &local, collection))?;
         let fold = build::fold(rounds, local, build::list(Vec::new()), build::boolean(true), step);
         let mark = self.step(Step::Mark, []);
         Ok(self.step(Step::Collect(collection), [mark, fold]))
+    }
+
+    /// Adds what one round gives to the accumulator, if it passes the filter.
+    fn append(
+        &mut self,
+        loop_: &Loop,
+        local: &str,
+        collection: Collection,
+    ) -> Result<IdedExpr, Problem> {
+        let body = self.node(&loop_.body)?;
+        let cost = collection.cost_of_item(body.constant().is_some());
+        let item =
+            self.step_with(|value| Step::Yield { value, cost }, vec![build::name(local)], body);
+        let appended =
+            build::call(operators::ADD, [build::name(ACCUMULATOR), build::list(vec![item])]);
+        let Some(filter) = &loop_.filter else {
+            return Ok(appended);
+        };
+        // The server goes on after a filter has failed, and reports the last failure.
+        let caught = build::call(operators::NOT_STRICTLY_FALSE, [self.truth(filter)?]);
+        let mark = self.step(Step::Mark, []);
+        let passed = self.step(Step::Filter, [mark, caught]);
+        Ok(build::conditional(passed, appended, build::name(ACCUMULATOR)))
+    }
+
+    fn in_round<T>(&mut self, local: &str, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.holder, local.to_owned());
+        let lowered = lower(self);
+        self.holder = outer;
+        lowered
     }
 
     fn map_optional(
