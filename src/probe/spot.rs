@@ -83,6 +83,17 @@ impl Finder<'_> {
         [None, last_wildcard].into_iter().dedup().map(instance).dedup().collect()
     }
 
+    /// A member is what its step spells, so each of these values that the path takes has its own spot.
+    pub fn members(&self, path: &Path, values: &[Value]) -> Vec<Path> {
+        let Some(Step::Member(pattern)) = path.steps.last() else {
+            return Vec::new();
+        };
+        let list = self.instances(&parent(path)).swap_remove(0);
+        let names = values.iter().filter_map(spelling).filter(|name| pattern.matches(name));
+        let spots = names.map(|name| list.then(Step::Member(Pattern::exactly(&name))));
+        spots.filter(|spot| !self.is_excepted(spot)).collect()
+    }
+
     /// Spots inside a region that has exceptions: some beside each step on the way to each.
     pub fn around_exceptions(&self, region: &Region, spot: &Path) -> Vec<Path> {
         let mut found = Vec::new();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::states::States;
@@ -48,7 +49,8 @@ pub fn of<'r>(collector: &mut Collector<'_, 'r>, check: &'r Check, bare: &Arc<Va
     }
     let finder = subject.finder(&subject.base, region.map_or(&[], |region| &region.except));
     for path in check.demand.paths() {
-        let spots = finder.instances(path);
+        let spots = finder.instances(path).into_iter().chain(finder.members(path, constants));
+        let spots = spots.unique().collect_vec();
         for spot in spots.iter().filter(|spot| !spot.steps.is_empty()) {
             edits.at(spot, &subject.base);
         }

@@ -41,6 +41,12 @@ fn checks_that_are_hard_to_exercise_are() {
   resource: horizontalpodautoscalers.autoscaling
   version: v1
   fields: {spec.targetCPUUtilizationPercentage: operator, metadata.labels.a: operator}
+- name: reserved-members
+  resource: pods
+  fields:
+    metadata.finalizers[=*]: {reserved: {example.com/drain: operator}}
+    spec.containers[name=*].args[=--*]: {reserved: {--debug: operator}}
+    spec.securityContext.supplementalGroups[=*]: {reserved: {7: operator}}
 - name: by-the-name-label
   resource: secrets
   match: {namespaceLabels: {kubernetes.io/metadata.name: vault}}
