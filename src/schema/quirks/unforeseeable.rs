@@ -80,7 +80,6 @@ pub const UNFORESEEABLE: &[(&str, Option<Added>)] = &[
     ("Pod.spec.priority", None),
     ("Pod.spec.priorityClassName", None),
     ("Pod.spec.resources.requests", None),
-    ("Pod.spec.serviceAccountName", None),
     ("Pod.spec.tolerations", TOLERATIONS),
     ("Pod.spec.volumes", TOKEN_VOLUME),
     ("Pod.status", None),

@@ -13,6 +13,10 @@ rules:
   resource: deployments.apps
   match: {names: [account]}
   fields: {spec.template.spec.serviceAccountName: owner}
+- name: pod-account
+  resource: pods
+  match: {names: [pod-account]}
+  fields: {spec.serviceAccountName: owner}
 - name: given-account
   resource: deployments.apps
   match: {names: [given-account]}

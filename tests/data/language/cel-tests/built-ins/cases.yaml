@@ -24,6 +24,17 @@ cases:
     spec: {selector: {matchLabels: {a: a}}, template: {metadata: {labels: {a: a}},
       spec: {serviceAccount: admin, containers: [{name: a, image: "a:1"}]}}}}
   expect: deny
+- name: "pod-account: none is named"
+  object: {apiVersion: v1, kind: Pod, metadata: {name: pod-account}, spec: {containers: [{name: a, image: "a:1"}]}}
+  expect: allow
+- name: "pod-account: the one that the server gives is no change"
+  object: {apiVersion: v1, kind: Pod, metadata: {name: pod-account},
+    spec: {serviceAccountName: default, containers: [{name: a, image: "a:1"}]}}
+  expect: allow
+- name: "pod-account: another, by the older name"
+  object: {apiVersion: v1, kind: Pod, metadata: {name: pod-account},
+    spec: {serviceAccount: admin, containers: [{name: a, image: "a:1"}]}}
+  expect: deny
 - name: "given-account: the older name follows"
   oldObject: {apiVersion: apps/v1, kind: Deployment, metadata: {name: given-account},
     spec: {selector: {matchLabels: {a: a}}, template: {metadata: {labels: {a: a}},
