@@ -142,13 +142,14 @@ fn node_classes_need_no_image_and_are_checked_as_before() {
     let [relaxed, facade] = ["relax", "facade"]
         .map(|how| project.run(&format!("crd {how} --crds crd.yaml")).code(0).stdout);
     let tenants = parse(
-        "{role: r, subnetSelectorTerms: [{id: subnet-0a}], securityGroupSelectorTerms: [{id: sg-0a}]}",
+        "{instanceProfile: p, subnetSelectorTerms: [{id: subnet-0a}], securityGroupSelectorTerms: [{id: sg-0a}]}",
     );
     on_each_release(|server| {
         let source = Kind::install(server, &fs::read_to_string(&file).unwrap(), "source");
         let relaxed = Kind::install(server, &relaxed, "relaxed");
         let facade = Kind::install(server, &facade, "facade");
-        assert!(source.try_spec(&tenants).unwrap_err().contains("amiSelectorTerms"));
+        let refusal = source.try_spec(&tenants).unwrap_err();
+        assert!(refusal.contains("amiSelectorTerms"), "{refusal}");
         relaxed.try_spec(&tenants).unwrap();
         facade.try_spec(&tenants).unwrap();
         assert!(facade.answer(&tenants, "{userData: x}").unwrap_err().contains("unknown field"));
@@ -161,8 +162,8 @@ fn node_classes_need_no_image_and_are_checked_as_before() {
         let mut whole = tenants.clone();
         whole["amiSelectorTerms"] = json!([{"alias": "al2023@latest"}]);
         for patch in [
-            "{instanceProfile: p}",
-            "{role: null}",
+            "{role: r}",
+            "{instanceProfile: null}",
             "{subnetSelectorTerms: []}",
             "{tags: {karpenter.sh/nodepool: a}}",
         ] {
