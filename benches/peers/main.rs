@@ -6,6 +6,7 @@ mod admission_time;
 mod build;
 mod impact;
 mod measure;
+mod policy;
 mod replay;
 mod start_up;
 mod table;

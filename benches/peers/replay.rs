@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::Outcome;
 use crate::measure::Job;
+use crate::policy;
 use crate::table::Table;
 
 const POLICIES: &str = include_str!("inputs/policies.yaml");
@@ -91,24 +92,13 @@ fn write(
 fn looping((expression, number): (&str, usize)) -> String {
     const CONTAINERS: &str = "object.spec.template.spec.containers \
                               + object.spec.template.spec.?initContainers.orValue([])";
-    let name = format!("loops-{number}");
-    let manifest = |kind: &str, spec| {
-        let api_version = "admissionregistration.k8s.io/v1";
-        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
-    };
-    let policy = json!({
-        "matchConstraints": {"resourceRules": [{
-            "apiGroups": ["apps"],
-            "apiVersions": ["v1"],
-            "resources": ["deployments"],
-            "operations": ["CREATE", "UPDATE"],
-        }]},
+    let spec = json!({
         "variables": [{"name": "containers", "expression": CONTAINERS}],
         "validations": [{"expression": expression}],
     });
-    let binding = json!({"policyName": name, "validationActions": ["Deny"]});
-    let policy = manifest("ValidatingAdmissionPolicy", policy);
-    format!("---\n{policy}\n---\n{}\n", manifest("ValidatingAdmissionPolicyBinding", binding))
+    let (name, resource) = (format!("loops-{number}"), ("apps", "deployments"));
+    let manifests = policy::with_binding(&name, resource, &["CREATE", "UPDATE"], spec);
+    manifests.map(|manifest| format!("---\n{manifest}\n")).concat()
 }
 
 fn deployment(index: usize, sidecars: usize) -> String {

@@ -17,6 +17,7 @@ use serde_json::{Map, Value, json};
 use subjects::Subject;
 
 use crate::Outcome;
+use crate::policy;
 use crate::table::Table;
 
 /// The two forms take turns, and each is given its fastest round: other work on the machine only adds time.
@@ -179,16 +180,11 @@ fn hand_written(subject: &Subject, count: usize) -> [Value; 2] {
     let validations = subject.owned.iter().take(count).map(|owned| {
         json!({"expression": owned.validation, "message": format!("{} is the owner's", owned.path)})
     });
-    let rule = json!({"apiGroups": [subject.group], "apiVersions": ["v1"], "resources": [subject.plural], "operations": ["UPDATE"]});
-    let policy = json!({
-        "matchConstraints": {"resourceRules": [rule]},
+    let spec = json!({
         "matchConditions": [{"name": "not-the-owner", "expression": format!("request.userInfo.username != '{OWNER}'")}],
         "validations": validations.collect_vec(),
     });
-    let binding = json!({"policyName": subject.plural, "validationActions": ["Deny"]});
-    [("ValidatingAdmissionPolicy", policy), ("ValidatingAdmissionPolicyBinding", binding)].map(|(kind, spec)| {
-        json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": subject.plural}, "spec": spec})
-    })
+    policy::with_binding(subject.plural, (subject.group, subject.plural), &["UPDATE"], spec)
 }
 
 fn failure(problem: Diagnostic) -> String {

@@ -56,7 +56,7 @@ fn call_step<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Result<CowVal<'b, 'v>, E
     }
 }
 
-/// `frame[number]` and `round[number]`, which cost the interpreter a third of what a call does.
+/// `frame[number]` and `round[number]`, which spare the interpreter a list and a function look-up.
 impl Indexer for Carried<'_> {
     fn get<'b, 'v>(&'b self, number: &dyn Val) -> Result<CowVal<'b, 'v>, ExecutionError>
     where

@@ -14,6 +14,8 @@ use fieldfence::{
 };
 use serde_json::Value;
 
+use crate::fuzz::targets;
+
 /// Compiles a policy's variables and one of its expressions, and evaluates it. `inputs` has the
 /// values of `object` and its like.
 pub fn evaluate(
@@ -32,14 +34,8 @@ pub fn evaluate(
     }
     let program = environment.compile(expression, expect)?;
     let request = admin_request();
-    let inputs = Inputs {
-        object: inputs.get("object"),
-        old_object: inputs.get("oldObject"),
-        request: inputs.get("request"),
-        namespace_object: inputs.get("namespaceObject"),
-        params: None,
-        authorizer: Some((&OnlyAdmins, &request)),
-    };
+    let inputs =
+        Inputs { authorizer: Some((&OnlyAdmins, &request)), ..targets::cel::inputs(inputs) };
     Ok(Activation::new(inputs, &programs).evaluate(&program))
 }
 

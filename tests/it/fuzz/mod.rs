@@ -1,6 +1,6 @@
 //! Runs the fuzz targets on their seeds, so that they keep working between runs of `make fuzz`.
 
-mod targets;
+pub mod targets;
 
 #[test]
 fn every_target_holds_on_its_seeds() {

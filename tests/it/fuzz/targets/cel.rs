@@ -45,14 +45,18 @@ pub fn check(text: &str) {
     }
 }
 
-pub fn evaluate(program: &Program, inputs: &Value) -> Evaluation {
-    let inputs = Inputs {
-        object: inputs.get("object"),
-        old_object: inputs.get("oldObject"),
-        request: inputs.get("request"),
-        namespace_object: inputs.get("namespaceObject"),
+pub fn evaluate(program: &Program, values: &Value) -> Evaluation {
+    Activation::new(inputs(values), &Variables::default()).evaluate(program)
+}
+
+/// From a map of `object` and its like.
+pub fn inputs(values: &Value) -> Inputs<'_> {
+    Inputs {
+        object: values.get("object"),
+        old_object: values.get("oldObject"),
+        request: values.get("request"),
+        namespace_object: values.get("namespaceObject"),
         params: None,
         authorizer: None,
-    };
-    Activation::new(inputs, &Variables::default()).evaluate(program)
+    }
 }

@@ -1,7 +1,7 @@
 //! What must hold of any text that a parser is given. `fuzz/main.rs` includes this folder.
 
 mod audit;
-mod cel;
+pub mod cel;
 mod fixtures;
 mod paths;
 mod quantities;
